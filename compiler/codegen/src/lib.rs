@@ -1,0 +1,1 @@
+//! Prints NURL's MIR as LLVM IR.

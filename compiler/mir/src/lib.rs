@@ -1,0 +1,1 @@
+//! The lowered form of a NURL program: ownership, drops, coverage and parts.

@@ -1,0 +1,1 @@
+//! NURL imports, names, types, traits and generic instances.

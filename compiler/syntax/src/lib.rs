@@ -1,0 +1,1 @@
+//! NURL sources, diagnostics, tokens and declarations.

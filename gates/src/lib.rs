@@ -1,0 +1,1 @@
+//! Judges measurements against nurl-wb.toml.

@@ -1,0 +1,1 @@
+//! Shows measurements as text, JSON, HTML and CI formats.

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    nurl_cli::nurlc_main()
+}

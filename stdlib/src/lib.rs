@@ -1,0 +1,1 @@
+//! The NURL standard library, embedded.

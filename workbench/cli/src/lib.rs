@@ -1,0 +1,5 @@
+//! The nurl-wb command.
+
+pub fn main() -> std::process::ExitCode {
+    std::process::ExitCode::from(2)
+}

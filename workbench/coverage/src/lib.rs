@@ -1,0 +1,1 @@
+//! Reads and merges gcno, gcda and lcov files.

@@ -1,0 +1,1 @@
+//! Explains crashes and sanitizer reports.

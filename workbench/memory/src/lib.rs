@@ -1,0 +1,1 @@
+//! Measures resident memory, the heap and leaks.

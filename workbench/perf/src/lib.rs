@@ -1,0 +1,1 @@
+//! Counts instructions and samples CPU time.

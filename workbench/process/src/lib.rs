@@ -1,0 +1,1 @@
+//! Launches and watches a program.

@@ -1,0 +1,1 @@
+//! Resolves addresses to frames.
