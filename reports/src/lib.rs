@@ -1,1 +1,26 @@
 //! Shows measurements as text, JSON, HTML and CI formats.
+
+pub mod coverage;
+pub mod faults;
+pub mod memory;
+pub mod perf;
+
+pub mod flame;
+pub mod highlight;
+pub mod html;
+pub mod json;
+pub mod plot;
+mod sources;
+pub mod text;
+
+pub use sources::{SourceFile, Sources};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReportError {
+    #[error("cannot render the page: {0}")]
+    Template(#[from] askama::Error),
+    #[error("cannot draw the plot: {0}")]
+    Plot(#[from] plotters::drawing::DrawingAreaErrorKind<std::io::Error>),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}

@@ -1,5 +1,86 @@
 //! The nurl-wb command.
 
-pub fn main() -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
+pub mod console;
+pub mod destination;
+pub mod outputs;
+pub mod target_args;
+
+mod coverage;
+mod faults;
+mod memory;
+mod perf;
+
+use std::process::ExitCode;
+
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
+use nurl_wb_measure::MeasureError;
+use nurl_wb_model::Outcome;
+use nurl_wb_process::interrupt;
+
+use crate::destination::Destination;
+
+const EXAMPLES: &str = "\
+Examples:
+  nurl-wb report main.nu --out report -- input.json
+  nurl-wb memgate ./server --budget 64MiB
+  nurl-wb leakgate make --only 'test_*' -- check
+
+Exit status:
+  0  measured, and fine
+  1  measured, and a gate failed, something was found or the program itself failed
+  2  could not measure";
+
+/// Tells you what a compiled program does: coverage, instructions, memory, leaks and crashes.
+#[derive(Debug, Parser)]
+#[command(name = "nurl-wb", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 900)]
+    color: ColorChoice,
+    /// The same as --color never
+    #[arg(long, global = true, display_order = 900)]
+    no_color: bool,
+}
+
+#[derive(Debug, Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one of these in a process")]
+enum Command {
+    #[command(flatten)]
+    Faults(faults::Command),
+    #[command(flatten)]
+    Coverage(coverage::Command),
+    #[command(flatten)]
+    Perf(perf::Command),
+    #[command(flatten)]
+    Memory(memory::Command),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    console::set_color(if cli.no_color { ColorChoice::Never } else { cli.color });
+    let result = interrupt::install().map_err(Into::into).and_then(|()| run(cli.command));
+    interrupt::finish();
+    let outcome = result.unwrap_or_else(|error| {
+        console::error(format!("{error:#}"));
+        error.downcast_ref().map_or(Outcome::Unmeasured, MeasureError::outcome)
+    });
+    ExitCode::from(outcome as u8)
+}
+
+fn run(command: Command) -> anyhow::Result<Outcome> {
+    match command {
+        Command::Faults(command) => command.run(),
+        Command::Coverage(command) => command.run(),
+        Command::Perf(command) => command.run(),
+        Command::Memory(command) => command.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "nurl-wb", &mut script);
+            Destination::Stdout.write_bytes(script).map(|()| Outcome::Pass)
+        }
+    }
 }

@@ -1,1 +1,19 @@
 //! What a measurement is, and the store of runs.
+
+pub mod coverage;
+pub mod faults;
+pub mod memory;
+pub mod perf;
+
+mod check;
+pub mod document;
+mod finding;
+mod frame;
+pub mod profile;
+pub mod units;
+
+pub use check::{Check, Outcome, Verdict};
+pub use document::Document;
+pub use finding::{Finding, RelatedStack};
+pub use frame::{Frame, Stack};
+pub use profile::{Profile, ProfileBuilder, ProfileDiff, Unit};

@@ -1,0 +1,74 @@
+// Zoom, search and source links for the frames that inferno drew.
+for (const figure of document.querySelectorAll("figure.flame")) {
+  const CHARACTER_WIDTH = 7;
+  const svg = figure.querySelector("svg");
+  const links = new Map(Object.entries(JSON.parse(figure.querySelector("script").textContent)));
+  const frames = [...svg.firstChild.children].map((group) => {
+    const rect = group.querySelector("rect");
+    const title = group.querySelector("title").textContent;
+    const [x, width, y] = ["fg:x", "fg:w", "y"].map((name) => Number(rect.getAttribute(name)));
+    return { group, rect, text: group.querySelector("text"), title, name: title.slice(0, title.lastIndexOf(" (")), x, width, y };
+  });
+  const root = frames.reduce((a, b) => (b.y < a.y ? b : a));
+  let zoomed = root;
+
+  const tools = document.createElement("div");
+  tools.className = "flame-tools";
+  tools.innerHTML = '<output></output><a hidden>Go to source</a><input type="search" placeholder="Find a function" aria-label="Find a function"><button>Reset</button>';
+  const [status, source, search, reset] = tools.children;
+  figure.prepend(tools);
+
+  function layOut() {
+    const pixels = svg.clientWidth / zoomed.width;
+    for (const frame of frames) {
+      const left = Math.max(frame.x, zoomed.x) - zoomed.x;
+      const width = Math.min(frame.x + frame.width - zoomed.x, zoomed.width) - left;
+      frame.group.style.display = width > 0 ? "" : "none";
+      if (width <= 0) continue;
+      frame.group.classList.toggle("outer", frame.y < zoomed.y);
+      frame.rect.setAttribute("x", left * pixels);
+      frame.rect.setAttribute("width", width * pixels);
+      frame.text.setAttribute("x", left * pixels + 4);
+      const room = Math.floor((width * pixels - 6) / CHARACTER_WIDTH);
+      frame.text.textContent = room >= frame.name.length ? frame.name : room > 2 ? frame.name.slice(0, room - 1) + "…" : "";
+    }
+  }
+
+  function describe() {
+    status.value = zoomed === root ? "Click a frame to zoom; double-click for its source." : zoomed.title;
+    if (!search.value) return;
+    // Nested matches count once.
+    let covered = 0;
+    let end = 0;
+    for (const { x, width } of frames.filter((frame) => frame.group.classList.contains("found")).sort((a, b) => a.x - b.x)) {
+      covered += Math.max(0, x + width - Math.max(x, end));
+      end = Math.max(end, x + width);
+    }
+    status.value = `Matches hold ${((100 * covered) / root.width).toFixed(1)}% of the total.`;
+  }
+
+  function zoom(frame) {
+    zoomed = frame;
+    source.hidden = !links.has(frame.name);
+    source.href = links.get(frame.name) ?? "#";
+    reset.disabled = frame === root;
+    layOut();
+    describe();
+  }
+
+  for (const frame of frames) {
+    frame.group.onclick = (event) => (event.detail > 1 && !source.hidden ? source.click() : zoom(frame));
+    frame.group.onmouseenter = () => (status.value = frame.title);
+  }
+  svg.onmouseleave = describe;
+  reset.onclick = () => zoom(root);
+  search.oninput = () => {
+    const wanted = search.value.toLowerCase();
+    for (const frame of frames) {
+      frame.group.classList.toggle("found", wanted !== "" && frame !== root && frame.name.toLowerCase().includes(wanted));
+    }
+    describe();
+  };
+  zoom(root);
+  new ResizeObserver(layOut).observe(figure);
+}

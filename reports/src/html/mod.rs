@@ -1,0 +1,140 @@
+//! The self-contained HTML page that every report shares.
+
+mod listing;
+mod stack;
+
+use askama::Template;
+
+pub use stack::{finding, frame_link, stack};
+
+use crate::{ReportError, Sources};
+
+/// One measurement's part of a page. `page.css` lists the classes that its body may use.
+#[derive(Clone, Debug)]
+pub struct Section {
+    /// Its anchor.
+    pub id: String,
+    pub title: String,
+    pub status: Status,
+    /// The result in one plain sentence, which also serves the terminal summary.
+    pub headline: String,
+    /// HTML.
+    pub body: String,
+    /// CSS and JavaScript; the page holds each once.
+    pub style: &'static str,
+    pub script: &'static str,
+}
+
+/// What most needs attention compares least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    /// A gate failed, or a fault was found.
+    Problem,
+    Unmeasured,
+    /// Worth a look, such as lines that never ran.
+    Attention,
+    /// Figures that pass no judgement.
+    Measured,
+    Fine,
+    NotApplicable,
+}
+
+impl Status {
+    pub fn label(self) -> &'static str {
+        match self {
+            Status::Problem => "problem",
+            Status::Unmeasured => "error",
+            Status::Attention => "look",
+            Status::Measured => "measured",
+            Status::Fine => "ok",
+            Status::NotApplicable => "skipped",
+        }
+    }
+}
+
+impl From<nurl_wb_model::Outcome> for Status {
+    fn from(outcome: nurl_wb_model::Outcome) -> Self {
+        match outcome {
+            nurl_wb_model::Outcome::Pass => Status::Fine,
+            nurl_wb_model::Outcome::Fail => Status::Problem,
+            nurl_wb_model::Outcome::Unmeasured => Status::Unmeasured,
+        }
+    }
+}
+
+impl Section {
+    pub fn new(
+        id: &str,
+        title: &str,
+        status: impl Into<Status>,
+        headline: impl Into<String>,
+        body: String,
+    ) -> Self {
+        Section {
+            id: id.into(),
+            title: title.into(),
+            status: status.into(),
+            headline: headline.into(),
+            body,
+            style: "",
+            script: "",
+        }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "html/page.html")]
+struct Page<'a> {
+    title: &'a str,
+    sections: &'a [Section],
+    summary: Vec<&'a Section>,
+    listings: Vec<listing::Listing>,
+    style: String,
+    script: String,
+}
+
+/// The whole page. It ends with the source lines that were linked through `sources`.
+pub fn page(title: &str, sections: &[Section], sources: &Sources) -> Result<String, ReportError> {
+    let assets = |own: &[&'static str], of: fn(&Section) -> &'static str| {
+        let mut assets = own.to_vec();
+        for asset in sections.iter().map(of) {
+            if !assets.contains(&asset) {
+                assets.push(asset);
+            }
+        }
+        assets.join("\n")
+    };
+    let mut summary: Vec<&Section> = sections.iter().collect();
+    summary.sort_by_key(|section| section.status);
+    let style = assets(&[include_str!("page.css")], |section| section.style);
+    let script =
+        assets(&[include_str!("page.js"), include_str!("flame.js")], |section| section.script);
+    Ok(Page { title, sections, summary, listings: listing::linked(sources), style, script }
+        .render()?)
+}
+
+/// Text that is safe in an element or a quoted attribute, of HTML or XML.
+pub fn escape(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    escape_into(text, &mut out);
+    out
+}
+
+pub fn escape_into(text: &str, out: &mut String) {
+    let mut done = 0;
+    for (at, byte) in text.bytes().enumerate() {
+        let replacement = match byte {
+            b'<' => "&lt;",
+            b'>' => "&gt;",
+            b'&' => "&amp;",
+            b'"' => "&quot;",
+            b'\'' => "&#39;",
+            b'\t' | b'\n' | b' '.. => continue,
+            // XML has no way to write the other control characters.
+            _ => "\u{fffd}",
+        };
+        out.extend([&text[done..at], replacement]);
+        done = at + 1;
+    }
+    out.push_str(&text[done..]);
+}

@@ -1,0 +1,46 @@
+"use strict";
+// The theme switch, sortable tables, and links into folded source.
+(() => {
+  const theme = document.getElementById("theme");
+  let dark = matchMedia("(prefers-color-scheme: dark)").matches;
+  theme.hidden = false;
+  theme.onclick = () => {
+    dark = !dark;
+    document.documentElement.style.colorScheme = dark ? "dark" : "light";
+  };
+
+  const collator = new Intl.Collator("en", { numeric: true });
+
+  function sortBy(heading) {
+    const numeric = heading.classList.contains("num");
+    const order = heading.getAttribute("aria-sort");
+    const descending = order ? order === "ascending" : numeric;
+    for (const other of heading.parentNode.cells) other.removeAttribute("aria-sort");
+    heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
+
+    const body = heading.closest("table").tBodies[0];
+    const keyed = [...body.rows].map((row) => {
+      const cell = row.cells[heading.cellIndex];
+      const text = cell?.dataset.value ?? cell?.textContent ?? "";
+      return { row, key: numeric ? parseFloat(text.replaceAll(",", "")) || 0 : text };
+    });
+    const compare = numeric ? (a, b) => a - b : collator.compare;
+    keyed.sort((a, b) => (descending ? compare(b.key, a.key) : compare(a.key, b.key)));
+    for (const { row } of keyed) body.append(row);
+  }
+
+  for (const heading of document.querySelectorAll("table.sortable > thead th")) {
+    heading.tabIndex = 0;
+    heading.onclick = () => sortBy(heading);
+    heading.onkeydown = (event) => event.key === "Enter" && sortBy(heading);
+  }
+
+  function reveal(hash) {
+    const target = document.getElementById(hash.slice(1));
+    for (let box = target?.closest("details"); box; box = box.parentNode.closest("details")) box.open = true;
+    return target;
+  }
+  addEventListener("click", (event) => reveal(event.target.closest?.("a")?.hash ?? ""));
+  addEventListener("hashchange", () => reveal(location.hash));
+  reveal(location.hash)?.scrollIntoView();
+})();

@@ -1,0 +1,64 @@
+//! Stacks and findings, with links to their source.
+
+use std::fmt::Write;
+
+use nurl_wb_model::{Finding, Frame};
+
+use super::{escape, listing};
+use crate::{Sources, text};
+
+/// `file:line`, as a link where the source is at hand.
+pub fn frame_link(path: &str, line: u32, sources: &Sources) -> String {
+    let place = format!("{}:{line}", escape(sources.short(path)));
+    match sources.link(path, line) {
+        Some(href) => format!(r#"<a class="place" href="{href}">{place}</a>"#),
+        None => format!(r#"<span class="place">{place}</span>"#),
+    }
+}
+
+/// The frames, with the source of the one to blame.
+pub fn stack(frames: &[Frame], sources: &Sources) -> String {
+    let culprit = sources.culprit(frames);
+    let mut out = String::from(r#"<ol class="stack" start="0">"#);
+    for frame in frames {
+        let place = match (frame.location(), &frame.module) {
+            (Some((path, line)), _) => frame_link(path, line, sources),
+            (None, Some(module)) => format!(
+                r#"<span class="place">{}</span>"#,
+                escape(&text::module_place(module, frame.offset))
+            ),
+            (None, None) => String::new(),
+        };
+        let inlined = if frame.inlined { r#" <span class="note">inlined</span>"# } else { "" };
+        let blamed = frame
+            .location()
+            .filter(|_| culprit.is_some_and(|culprit| std::ptr::eq(culprit, frame)));
+        let excerpt =
+            blamed.map(|(path, line)| listing::excerpt(path, line, sources)).unwrap_or_default();
+        let _ = write!(
+            out,
+            "<li><code>{}</code> {place}{inlined}{excerpt}</li>",
+            escape(&frame.function)
+        );
+    }
+    out + "</ol>"
+}
+
+pub fn finding(finding: &Finding, sources: &Sources) -> String {
+    let times = if finding.count > 1 {
+        format!(r#" <span class="note">{} times</span>"#, finding.count)
+    } else {
+        String::new()
+    };
+    let mut out = format!(
+        r#"<article class="finding"><h4><span class="kind">{}</span> {}{times}</h4>{}"#,
+        escape(&finding.kind),
+        escape(&finding.message),
+        stack(&finding.stack, sources)
+    );
+    for related in &finding.related {
+        let _ =
+            write!(out, "<h5>{}</h5>{}", escape(&related.label), stack(&related.stack, sources));
+    }
+    out + "</article>"
+}

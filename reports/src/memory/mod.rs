@@ -1,0 +1,1 @@
+//! Resident memory, the heap and leaks.

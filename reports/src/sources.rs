@@ -1,0 +1,140 @@
+//! Finds the source text behind a frame or a coverage record.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use nurl_wb_model::{Finding, Frame};
+use rustc_hash::FxHashMap;
+
+/// Larger files are not shown. SQLite's amalgamation is a thirtieth of this.
+const MAX_SOURCE_BYTES: u64 = 256 << 20;
+
+#[derive(Debug)]
+pub struct SourceFile {
+    text: String,
+    line_starts: Vec<usize>,
+}
+
+impl SourceFile {
+    pub fn new(text: &str) -> Self {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
+        let line_starts = text
+            .split_inclusive('\n')
+            .scan(0, |next, line| Some(std::mem::replace(next, *next + line.len())));
+        SourceFile { line_starts: line_starts.collect(), text }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn line_count(&self) -> u32 {
+        self.line_starts.len() as u32
+    }
+
+    /// Counted from 1, without its line end.
+    pub fn line(&self, number: u32) -> Option<&str> {
+        let start = *self.line_starts.get(number.checked_sub(1)? as usize)?;
+        self.text[start..].lines().next()
+    }
+}
+
+/// Source files, on disk or in the embedded library, and the lines that a page links to.
+#[derive(Debug)]
+pub struct Sources {
+    root: PathBuf,
+    files: Mutex<FxHashMap<String, Option<Arc<SourceFile>>>>,
+    linked: Mutex<BTreeMap<String, LinkedFile>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct LinkedFile {
+    pub id: usize,
+    pub lines: BTreeSet<u32>,
+}
+
+impl Default for Sources {
+    fn default() -> Self {
+        Sources::new(std::env::current_dir().unwrap_or_default())
+    }
+}
+
+impl Sources {
+    /// Paths are shown relative to `root`, and relative ones are looked up there.
+    pub fn new(root: impl Into<PathBuf>) -> Self {
+        Sources { root: root.into(), files: Mutex::default(), linked: Mutex::default() }
+    }
+
+    /// Reads a file without keeping it.
+    pub fn read(&self, path: &str) -> Option<SourceFile> {
+        if let Some(text) = nurl_driver::library_source(Path::new(path)) {
+            return Some(SourceFile::new(text));
+        }
+        let path = self.root.join(path);
+        path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_SOURCE_BYTES)?;
+        Some(SourceFile::new(&String::from_utf8_lossy(&std::fs::read(path).ok()?)))
+    }
+
+    /// Reads a file once.
+    pub fn get(&self, path: &str) -> Option<Arc<SourceFile>> {
+        lock(&self.files)
+            .entry(path.to_owned())
+            .or_insert_with(|| self.read(path).map(Arc::new))
+            .clone()
+    }
+
+    /// The path as it is shown.
+    pub fn short<'a>(&self, path: &'a str) -> &'a str {
+        let below = |folder: &Path| Path::new(path).strip_prefix(folder).ok()?.to_str();
+        let library_parent = Path::new(nurl_driver::LIBRARY_PREFIX).parent();
+        let in_library = library_parent.filter(|_| path.starts_with(nurl_driver::LIBRARY_PREFIX));
+        in_library
+            .or(Some(&self.root).filter(|root| root.parent().is_some()).map(PathBuf::as_path))
+            .and_then(below)
+            .unwrap_or(path)
+    }
+
+    /// Whether the file is the user's own, rather than a library's or the system's.
+    pub fn is_own(&self, path: &str) -> bool {
+        const FOREIGN_ROOTS: [&str; 5] =
+            [nurl_driver::LIBRARY_PREFIX, "/usr/include/", "/usr/lib/", "/usr/bin/", "/rustc/"];
+        const FOREIGN_FOLDERS: [&str; 3] = ["/.cargo/registry/", "/.cargo/git/", "/lib/rustlib/"];
+        !FOREIGN_ROOTS.iter().any(|root| path.starts_with(root))
+            && !FOREIGN_FOLDERS.iter().any(|folder| path.contains(folder))
+            && self.root.join(path).is_file()
+    }
+
+    /// The innermost frame in the user's own code, or else the innermost with a line.
+    pub fn culprit<'a>(&self, stack: &'a [Frame]) -> Option<&'a Frame> {
+        let mut located = stack.iter().filter(|frame| frame.location().is_some());
+        located
+            .clone()
+            .find(|frame| frame.location().is_some_and(|(file, _)| self.is_own(file)))
+            .or(located.next())
+    }
+
+    /// Where a finding is best shown: a short path and a line.
+    pub fn place<'a>(&self, finding: &'a Finding) -> Option<(&'a str, u32)> {
+        self.culprit(&finding.stack)?.location().map(|(file, line)| (self.short(file), line))
+    }
+
+    /// The `href` of a line in the page's source section, which this call adds it to.
+    pub fn link(&self, path: &str, line: u32) -> Option<String> {
+        self.get(path)?.line(line)?;
+        let mut linked = lock(&self.linked);
+        let id = linked.len();
+        let file =
+            linked.entry(path.to_owned()).or_insert(LinkedFile { id, lines: BTreeSet::new() });
+        file.lines.insert(line);
+        Some(format!("#s{}-{line}", file.id))
+    }
+
+    pub(crate) fn linked(&self) -> BTreeMap<String, LinkedFile> {
+        lock(&self.linked).clone()
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,80 @@
+//! What people read: results on standard output, the rest on standard error.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, bail};
+use clap::ColorChoice;
+use nurl_wb_measure::ProgramOutput;
+use nurl_wb_reports::text;
+
+use crate::destination::{self, Destination};
+
+/// Knows whether a report has taken standard output.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Console {
+    stdout_taken: bool,
+}
+
+impl Console {
+    /// Checks a command's outputs before any work is done.
+    ///
+    /// Each has to be writable, and none may be an input, a `.nu` file or another output.
+    pub fn open<'a>(
+        outputs: impl IntoIterator<Item = &'a Option<Destination>>,
+        inputs: &[PathBuf],
+    ) -> anyhow::Result<Self> {
+        let outputs: Vec<&Destination> = outputs.into_iter().flatten().collect();
+        for (index, output) in outputs.iter().enumerate() {
+            output.check(inputs)?;
+            if outputs[..index].iter().any(|earlier| earlier.collides_with(output)) {
+                bail!("two outputs would both go to {output}");
+            }
+        }
+        Ok(Console { stdout_taken: outputs.contains(&&Destination::Stdout) })
+    }
+
+    pub fn program_output(self) -> ProgramOutput {
+        if self.stdout_taken { ProgramOutput::ToStderr } else { ProgramOutput::Shown }
+    }
+
+    /// Prints styled text from `nurl_wb_reports`, as it is.
+    pub fn print(self, styled: impl Display) -> anyhow::Result<()> {
+        let bytes = styled.to_string().into_bytes();
+        let written = if self.stdout_taken {
+            anstream::stderr().write_all(&bytes)
+        } else {
+            anstream::stdout().write_all(&bytes)
+        };
+        destination::ignore_broken_pipe(written).context("cannot print the result")
+    }
+}
+
+pub fn set_color(choice: ColorChoice) {
+    match choice {
+        ColorChoice::Auto => anstream::ColorChoice::Auto,
+        ColorChoice::Always => anstream::ColorChoice::Always,
+        ColorChoice::Never => anstream::ColorChoice::Never,
+    }
+    .write_global();
+}
+
+/// Progress, such as how many runs a command will make.
+pub fn note(message: impl Display) {
+    say(text::paint(text::DIM, "nurl-wb:"), message);
+}
+
+pub fn warning(message: impl Display) {
+    say(text::paint(text::WARN.bold(), "warning:"), message);
+}
+
+pub fn error(message: impl Display) {
+    say(text::paint(text::BAD.bold(), "error:"), message);
+}
+
+fn say(prefix: String, message: impl Display) {
+    let line = format!("{prefix} {}\n", text::inert_lines(&message.to_string()));
+    // There is nowhere left to report that standard error is closed.
+    let _ = anstream::stderr().write_all(line.as_bytes());
+}

@@ -1,0 +1,12 @@
+//! Crashes and sanitizer findings.
+
+use nurl_wb_model::Outcome;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        match self {}
+    }
+}

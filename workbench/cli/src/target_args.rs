@@ -1,0 +1,98 @@
+//! The options that say what to run, and how.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use nurl_wb_measure::{ExpectedExit, Only, ProgramOutput, RunOptions, Target};
+
+use crate::console::Console;
+use crate::destination::Destination;
+
+#[derive(Debug, Args)]
+pub struct TargetArgs {
+    /// A .nu file, or an executable by path or by name on PATH
+    pub target: PathBuf,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Running the program")]
+pub struct RunArgs {
+    /// Feed every run this file as standard input
+    #[arg(long, value_name = "FILE")]
+    pub stdin: Option<PathBuf>,
+    /// Stop a run that takes longer
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// Set a variable in the program's environment
+    #[arg(long, value_name = "K=V", value_parser = OsStringValueParser::new().try_map(assignment))]
+    pub env: Vec<(OsString, OsString)>,
+    /// Run the program in this folder
+    #[arg(long, value_name = "DIR")]
+    pub cwd: Option<PathBuf>,
+    /// Run this shell command before each run
+    #[arg(long, value_name = "COMMAND")]
+    pub prepare: Option<String>,
+    /// The exit status that counts as success
+    #[arg(long, value_name = "N|any", default_value = "0")]
+    pub expect_exit: ExpectedExit,
+    /// Judge only the executables whose name or path matches
+    #[arg(long, value_name = "GLOB")]
+    pub only: Option<Only>,
+    /// The program's arguments
+    #[arg(last = true, help_heading = None)]
+    pub args: Vec<OsString>,
+}
+
+impl TargetArgs {
+    /// Resolves the target, and checks the command's outputs against it.
+    pub fn open<'a>(
+        &self,
+        outputs: impl IntoIterator<Item = &'a Option<Destination>>,
+    ) -> anyhow::Result<(Target, Console)> {
+        let mut target = self.run.target(&self.target)?;
+        let console = Console::open(outputs, &target.inputs())?;
+        target.options.output = console.program_output();
+        Ok((target, console))
+    }
+}
+
+impl RunArgs {
+    /// The program's output is hidden until `options.output` is set.
+    pub fn target(&self, name: &Path) -> anyhow::Result<Target> {
+        Ok(Target::resolve(name, self.options())?)
+    }
+
+    pub fn options(&self) -> RunOptions {
+        RunOptions {
+            args: self.args.clone(),
+            stdin: self.stdin.clone(),
+            timeout: self.timeout,
+            env: self.env.clone(),
+            cwd: self.cwd.clone(),
+            prepare: self.prepare.clone(),
+            expect_exit: self.expect_exit,
+            only: self.only.clone(),
+            output: ProgramOutput::Hidden,
+        }
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    text.parse().ok().and_then(RunOptions::time_limit).ok_or("expected a number of seconds above 0")
+}
+
+fn assignment(text: OsString) -> Result<(OsString, OsString), &'static str> {
+    let bytes = text.as_bytes();
+    let equals = bytes
+        .iter()
+        .position(|&byte| byte == b'=')
+        .filter(|&at| at > 0)
+        .ok_or("expected NAME=VALUE")?;
+    Ok((OsStr::from_bytes(&bytes[..equals]).into(), OsStr::from_bytes(&bytes[equals + 1..]).into()))
+}

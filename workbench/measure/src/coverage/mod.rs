@@ -1,0 +1,4 @@
+//! Which lines, branches and functions ran.
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {}

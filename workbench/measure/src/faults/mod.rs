@@ -1,0 +1,4 @@
+//! Crashes and sanitizer findings.
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {}

@@ -1,0 +1,149 @@
+//! How a target is run.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+
+use globset::{Glob, GlobMatcher};
+use nurl_wb_process::Exit;
+
+#[derive(Clone, Debug, Default)]
+pub struct RunOptions {
+    pub args: Vec<OsString>,
+    pub stdin: Option<PathBuf>,
+    pub timeout: Option<Duration>,
+    pub env: Vec<(OsString, OsString)>,
+    pub cwd: Option<PathBuf>,
+    /// A shell command that runs before each run.
+    pub prepare: Option<String>,
+    pub expect_exit: ExpectedExit,
+    pub only: Option<Only>,
+    pub output: ProgramOutput,
+}
+
+impl RunOptions {
+    /// `None` unless `seconds` is a usable limit.
+    pub fn time_limit(seconds: f64) -> Option<Duration> {
+        Duration::try_from_secs_f64(seconds).ok().filter(|limit| !limit.is_zero())
+    }
+}
+
+/// Where the program's own output goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ProgramOutput {
+    Shown,
+    /// Our standard output carries a report.
+    ToStderr,
+    /// Its end is kept, to explain a failure.
+    #[default]
+    Hidden,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExpectedExit {
+    Code(u8),
+    /// Any status, but not a signal or a time-out.
+    Any,
+}
+
+impl Default for ExpectedExit {
+    fn default() -> Self {
+        ExpectedExit::Code(0)
+    }
+}
+
+impl ExpectedExit {
+    pub fn allows(self, exit: Exit) -> bool {
+        match self {
+            ExpectedExit::Code(code) => exit == Exit::Code(code.into()),
+            ExpectedExit::Any => matches!(exit, Exit::Code(_)),
+        }
+    }
+}
+
+impl FromStr for ExpectedExit {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "any" => Ok(ExpectedExit::Any),
+            _ => text
+                .parse()
+                .map(ExpectedExit::Code)
+                .map_err(|_| "expected a status from 0 to 255, or `any`"),
+        }
+    }
+}
+
+/// The pattern that picks which of a target's executables are judged.
+#[derive(Clone, Debug)]
+pub struct Only(GlobMatcher);
+
+impl Only {
+    pub fn pattern(&self) -> &str {
+        self.0.glob().glob()
+    }
+
+    /// The pattern may match the whole path, or any end of it down to the file name.
+    pub fn matches(&self, executable: &Path) -> bool {
+        let mut rest = executable.components();
+        loop {
+            if self.0.is_match(rest.as_path()) {
+                return true;
+            }
+            if rest.next().is_none() {
+                return false;
+            }
+        }
+    }
+
+    /// Keeps the items whose executable matches. It is an error when none does.
+    pub fn select<T>(
+        &self,
+        items: Vec<T>,
+        executable: impl Fn(&T) -> &Path,
+    ) -> Result<Vec<T>, crate::MeasureError> {
+        let (picked, others): (Vec<T>, Vec<T>) =
+            items.into_iter().partition(|item| self.matches(executable(item)));
+        if picked.is_empty() {
+            let names = others.iter().filter_map(|item| executable(item).file_name());
+            let seen: BTreeSet<String> =
+                names.map(|name| name.to_string_lossy().into_owned()).collect();
+            return Err(crate::MeasureError::NoMatch {
+                pattern: self.pattern().to_owned(),
+                seen: Vec::from_iter(seen),
+            });
+        }
+        Ok(picked)
+    }
+}
+
+impl FromStr for Only {
+    type Err = globset::Error;
+
+    fn from_str(pattern: &str) -> Result<Self, Self::Err> {
+        // `test_*` must not pick everything in a folder called `test_data`.
+        let glob: Glob = globset::GlobBuilder::new(pattern.trim_start_matches("./"))
+            .literal_separator(true)
+            .build()?;
+        Ok(Only(glob.compile_matcher()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_matches_ends_of_the_path() {
+        let matches =
+            |pattern: &str, path: &str| pattern.parse::<Only>().unwrap().matches(Path::new(path));
+        assert!(matches("test_*", "/src/build/test_parse"));
+        assert!(matches("./build/*", "/src/build/test_parse"));
+        assert!(matches("/src/**", "/src/build/test_parse"));
+        assert!(!matches("test_*", "/src/test_data/tool"));
+        assert!(!matches("parse", "/src/build/test_parse"));
+    }
+}

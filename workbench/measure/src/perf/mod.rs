@@ -1,0 +1,4 @@
+//! Instruction counts, samples and comparisons.
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {}

@@ -1,0 +1,196 @@
+//! The program to measure, with its arguments and surroundings.
+
+use std::fs::File;
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf, absolute};
+use std::sync::Arc;
+
+use nurl_driver::BuildOptions;
+use nurl_wb_process::{Finished, Input, Launch, Output, find_program};
+
+use crate::build::Builds;
+use crate::{Executable, ExpectedExit, MeasureError, Mode, ProgramOutput, RunOptions};
+
+/// How much of a failed program's output is quoted.
+const QUOTED_LINES: usize = 12;
+
+/// Clones share their builds.
+#[derive(Clone, Debug)]
+pub struct Target {
+    /// As the user wrote it.
+    pub name: String,
+    pub program: Program,
+    pub options: RunOptions,
+    builds: Arc<Builds>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Program {
+    /// A `.nu` file.
+    Nurl(PathBuf),
+    /// An ELF file or a `#!` script, by its absolute path.
+    Executable(PathBuf),
+}
+
+impl Target {
+    /// A bare name is looked up on `PATH`, as a shell does, and then in the current folder.
+    pub fn resolve(name: impl AsRef<Path>, options: RunOptions) -> Result<Self, MeasureError> {
+        let name = name.as_ref();
+        let program = Program::resolve(name)
+            .map_err(|reason| MeasureError::Target { path: name.to_owned(), reason })?;
+        if let Some(folder) = &options.cwd {
+            std::fs::metadata(folder.join(".")).map_err(MeasureError::io("run in", folder))?;
+        }
+        if let Some(file) = &options.stdin {
+            let metadata = file.metadata().map_err(MeasureError::io("read", file))?;
+            if metadata.is_dir() {
+                return Err(MeasureError::io("read", file)(
+                    std::io::ErrorKind::IsADirectory.into(),
+                ));
+            }
+        }
+        Ok(Target {
+            name: name.to_string_lossy().into_owned(),
+            program,
+            options,
+            builds: Arc::default(),
+        })
+    }
+
+    /// The source file or the executable.
+    pub fn path(&self) -> &Path {
+        let (Program::Nurl(path) | Program::Executable(path)) = &self.program;
+        path
+    }
+
+    pub fn is_nurl(&self) -> bool {
+        matches!(self.program, Program::Nurl(_))
+    }
+
+    /// The files that the run is known to read, which no report may overwrite.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let cwd = self.options.cwd.clone().unwrap_or_default();
+        let named = self.options.args.iter().map(|arg| cwd.join(arg));
+        [self.path().to_owned()]
+            .into_iter()
+            .chain(self.options.stdin.clone())
+            .chain(named)
+            .collect()
+    }
+
+    /// Builds a NURL target; any other is used as it is.
+    pub fn build(&self, mode: Mode) -> Result<Executable, MeasureError> {
+        self.build_with(&mode.options())
+    }
+
+    pub fn build_with(&self, options: &BuildOptions) -> Result<Executable, MeasureError> {
+        match &self.program {
+            Program::Nurl(source) => self.builds.get(source, options),
+            Program::Executable(path) => Ok(Executable { path: path.clone(), built: None }),
+        }
+    }
+
+    /// Runs `--prepare`, and describes one run of `executable`. Call it once for each run.
+    pub fn launch(&self, executable: &Executable) -> Result<Launch, MeasureError> {
+        if let Some(command) = &self.options.prepare {
+            self.run_command(command)?;
+        }
+        let (stdout, stderr) = match self.options.output {
+            ProgramOutput::Shown => (Output::Inherit, Output::Inherit),
+            ProgramOutput::ToStderr => (Output::Stderr, Output::Inherit),
+            ProgramOutput::Hidden => (Output::Tail, Output::Tail),
+        };
+        let stdin = self.options.stdin.clone().map_or(Input::Inherit, Input::File);
+        let launch = self.in_surroundings(Launch::new(&executable.path)).args(&self.options.args);
+        Ok(Launch { stdin, stdout, stderr, timeout: self.options.timeout, ..launch })
+    }
+
+    /// Runs a shell command in the target's folder and environment; it has to succeed.
+    pub fn run_command(&self, command: &str) -> Result<(), MeasureError> {
+        run_shell(command, self.in_surroundings(Launch::default()))
+    }
+
+    /// An error unless the program ended as `--expect-exit` says.
+    pub fn check_exit(&self, finished: &Finished) -> Result<(), MeasureError> {
+        if self.options.expect_exit.allows(finished.exit) {
+            return Ok(());
+        }
+        let expected = match self.options.expect_exit {
+            ExpectedExit::Code(code) => Some(code.into()),
+            ExpectedExit::Any => None,
+        };
+        let output =
+            if finished.stderr.bytes.is_empty() { &finished.stdout } else { &finished.stderr };
+        let output = output.last_lines(QUOTED_LINES);
+        Err(MeasureError::ProgramFailed {
+            name: self.name.clone(),
+            exit: finished.exit,
+            expected,
+            output,
+        })
+    }
+
+    /// Keeps the items whose executable `--only` picks: all of them, without that option.
+    pub fn select<T>(
+        &self,
+        items: Vec<T>,
+        executable: impl Fn(&T) -> &Path,
+    ) -> Result<Vec<T>, MeasureError> {
+        match &self.options.only {
+            Some(only) => only.select(items, executable),
+            None => Ok(items),
+        }
+    }
+
+    fn in_surroundings(&self, launch: Launch) -> Launch {
+        let launch =
+            self.options.env.iter().fold(launch, |launch, (name, value)| launch.env(name, value));
+        Launch { cwd: self.options.cwd.clone(), ..launch }
+    }
+}
+
+fn run_shell(command: &str, surroundings: Launch) -> Result<(), MeasureError> {
+    let shell = Launch::shell(format!("exec 2>&1\n{command}")).stdout(Output::Tail);
+    let finished = Launch { env: surroundings.env, cwd: surroundings.cwd, ..shell }.run()?;
+    if finished.exit.success() {
+        return Ok(());
+    }
+    let output =
+        [&finished.stdout, &finished.stderr].map(|output| output.last_lines(QUOTED_LINES)).concat();
+    Err(MeasureError::Command { command: command.to_owned(), exit: finished.exit, output })
+}
+
+impl Program {
+    fn resolve(name: &Path) -> Result<Self, String> {
+        let is_nurl = name.extension().is_some_and(|extension| extension == "nu");
+        let searched = !is_nurl && !name.as_os_str().as_bytes().contains(&b'/');
+        let path =
+            searched.then(|| find_program(name)).flatten().unwrap_or_else(|| name.to_owned());
+        let metadata = path.metadata().map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound if searched => {
+                "it is neither on PATH nor in this folder".to_owned()
+            }
+            _ => error.to_string(),
+        })?;
+        if !metadata.is_file() {
+            return Err("it is not a file".to_owned());
+        }
+        if is_nurl {
+            return Ok(Program::Nurl(path));
+        }
+        // The C library would hand any other file to the shell.
+        let mut start = Vec::new();
+        File::open(&path)
+            .and_then(|file| file.take(4).read_to_end(&mut start))
+            .map_err(|error| error.to_string())?;
+        if start != b"\x7fELF" && !start.starts_with(b"#!") {
+            return Err("it is not a .nu file, a Linux executable or a #! script".to_owned());
+        }
+        if metadata.permissions().mode() & 0o111 == 0 {
+            return Err("it has no execute permission".to_owned());
+        }
+        absolute(&path).map(Program::Executable).map_err(|error| error.to_string())
+    }
+}

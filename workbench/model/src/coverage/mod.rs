@@ -1,0 +1,1 @@
+//! Which lines, branches and functions ran.

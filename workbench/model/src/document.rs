@@ -1,0 +1,67 @@
+//! Measurements as versioned JSON documents.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// The version of every document that this release writes.
+pub const FORMAT: u32 = 1;
+
+/// A struct that is written with `"format"` and `"kind"` before its own fields.
+pub trait Document: Serialize + Sized {
+    const KIND: &'static str;
+
+    fn tagged(&self) -> Tagged<'_, Self> {
+        Tagged { format: FORMAT, kind: Self::KIND, body: self }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Tagged<'a, D> {
+    format: u32,
+    kind: &'static str,
+    #[serde(flatten)]
+    body: &'a D,
+}
+
+/// For `#[serde(serialize_with)]` on a document inside another.
+pub fn serialize_tagged<D: Document, S: serde::Serializer>(
+    document: &D,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    document.tagged().serialize(serializer)
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum DocumentError {
+    #[error("not a complete nurl-wb document: {0}")]
+    Malformed(serde_json::Error),
+    #[error("it has format {0}, and this release reads format {FORMAT}")]
+    Format(u32),
+    #[error("it holds a `{found}` measurement, not a `{expected}`")]
+    Kind { found: String, expected: &'static str },
+}
+
+/// The kind of a document in a format that we can read.
+pub fn kind_of(json: &[u8]) -> Result<String, DocumentError> {
+    #[derive(Deserialize)]
+    struct Header {
+        format: u32,
+        kind: String,
+    }
+    match from_json(json)? {
+        Header { format: FORMAT, kind } => Ok(kind),
+        Header { format, .. } => Err(DocumentError::Format(format)),
+    }
+}
+
+pub fn parse<D: Document + DeserializeOwned>(json: &[u8]) -> Result<D, DocumentError> {
+    match kind_of(json)? {
+        kind if kind == D::KIND => from_json(json),
+        found => Err(DocumentError::Kind { found, expected: D::KIND }),
+    }
+}
+
+pub(crate) fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T, DocumentError> {
+    serde_json::from_slice(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json))
+        .map_err(DocumentError::Malformed)
+}

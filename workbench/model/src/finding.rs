@@ -1,0 +1,31 @@
+//! Something wrong with a program, and where.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Stack;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    /// A stable name such as `heap-use-after-free`; a sanitizer's findings keep its spelling.
+    pub kind: String,
+    /// One line.
+    pub message: String,
+    pub stack: Stack,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub related: Vec<RelatedStack>,
+    /// How often it was seen.
+    pub count: u64,
+}
+
+/// Another stack that explains a finding, such as where the block was freed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RelatedStack {
+    pub label: String,
+    pub stack: Stack,
+}
+
+impl Finding {
+    pub fn new(kind: impl Into<String>, message: impl Into<String>, stack: Stack) -> Self {
+        Finding { kind: kind.into(), message: message.into(), stack, related: Vec::new(), count: 1 }
+    }
+}

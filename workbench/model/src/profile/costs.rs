@@ -1,0 +1,135 @@
+//! A profile summed by function and by source line.
+
+use std::cmp::Reverse;
+use std::hash::Hash;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+
+use super::Profile;
+use crate::Frame;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FunctionCost {
+    pub name: String,
+    #[serde(rename = "self")]
+    pub own: u64,
+    /// With everything it calls; a recursive function's stacks count once.
+    pub total: u64,
+    #[serde(default)]
+    pub calls: u64,
+    /// With `line`, where its own weight is greatest.
+    pub file: Option<String>,
+    pub line: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LineCost {
+    pub file: String,
+    pub line: u32,
+    #[serde(rename = "self")]
+    pub own: u64,
+    pub total: u64,
+}
+
+/// The sums over frames that share a key.
+#[derive(Clone, Default)]
+struct Group<'a> {
+    own: u64,
+    total: u64,
+    calls: u64,
+    heaviest: Option<(u64, &'a Frame)>,
+}
+
+impl Profile {
+    /// Greatest own weight first.
+    pub fn functions(&self) -> Vec<FunctionCost> {
+        let groups =
+            self.grouped(|frame| frame.function.as_str()).map(|(name, group)| FunctionCost {
+                name: name.to_owned(),
+                own: group.own,
+                total: group.total,
+                calls: group.calls,
+                file: group.heaviest.and_then(|(_, frame)| frame.file.clone()),
+                line: group.heaviest.and_then(|(_, frame)| frame.line),
+            });
+        let mut functions: Vec<_> =
+            groups.filter(|cost| cost.total > 0 || cost.calls > 0).collect();
+        functions.sort_by(|a, b| {
+            (Reverse((a.own, a.total)), &a.name).cmp(&(Reverse((b.own, b.total)), &b.name))
+        });
+        functions
+    }
+
+    /// Greatest own weight first.
+    pub fn lines(&self) -> Vec<LineCost> {
+        let groups = self.grouped(Frame::location).filter(|(_, group)| group.total > 0);
+        let mut lines: Vec<_> = groups
+            .filter_map(|(location, Group { own, total, .. })| {
+                location.map(|(file, line)| LineCost { file: file.to_owned(), line, own, total })
+            })
+            .collect();
+        lines.sort_by(|a, b| {
+            (Reverse(a.own), &a.file, a.line).cmp(&(Reverse(b.own), &b.file, b.line))
+        });
+        lines
+    }
+
+    fn grouped<'a, K: Hash + Eq>(
+        &'a self,
+        key: impl Fn(&'a Frame) -> K,
+    ) -> impl Iterator<Item = (K, Group<'a>)> {
+        let mut keys = IndexSet::<K, FxBuildHasher>::default();
+        let group_of: Vec<usize> =
+            self.frames.iter().map(|frame| keys.insert_full(key(frame)).0).collect();
+        let mut groups = vec![Group::default(); keys.len()];
+        let mut frame_weights = vec![0; self.frames.len()];
+
+        // Depth-first, a node is inside an earlier one of its group while that one's span lasts.
+        let totals = self.totals();
+        let mut covered_until = vec![0; groups.len()];
+        for (index, end, position) in self.depth_first() {
+            let node = &self.nodes[index];
+            let group = group_of[node.frame.index()];
+            frame_weights[node.frame.index()] += node.weight;
+            groups[group].own += node.weight;
+            groups[group].calls += node.calls;
+            if position >= covered_until[group] {
+                covered_until[group] = end;
+                groups[group].total += totals[index];
+            }
+        }
+        for ((frame, weight), &group) in self.frames.iter().zip(frame_weights).zip(&group_of) {
+            let heaviest = &mut groups[group].heaviest;
+            if frame.file.is_some() && heaviest.is_none_or(|(most, _)| weight > most) {
+                *heaviest = Some((weight, frame));
+            }
+        }
+        keys.into_iter().zip(groups)
+    }
+
+    /// The nodes in depth-first order: each one's index, the position after its last descendant, and its own.
+    fn depth_first(&self) -> impl Iterator<Item = (usize, usize, usize)> + use<> {
+        let mut sizes = vec![1; self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if let Some(parent) = node.parent {
+                sizes[parent.index()] += sizes[index];
+            }
+        }
+        let mut order = vec![0; self.nodes.len()];
+        let mut next_below = vec![0; self.nodes.len()];
+        let mut next_root = 0;
+        for (index, node) in self.nodes.iter().enumerate() {
+            let next = node.parent.map_or(&mut next_root, |parent| &mut next_below[parent.index()]);
+            let position = *next;
+            *next += sizes[index];
+            order[position] = index;
+            next_below[index] = position + 1;
+        }
+        order
+            .into_iter()
+            .enumerate()
+            .map(move |(position, index)| (index, position + sizes[index], position))
+    }
+}

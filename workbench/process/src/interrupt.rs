@@ -1,0 +1,102 @@
+//! Ctrl-C, SIGTERM and SIGHUP: end every program, remove temporary files, die of the same signal.
+
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::{AsRawFd, RawFd};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use crate::sys;
+
+static SIGNAL: AtomicI32 = AtomicI32::new(0);
+/// Becomes readable on an interrupt, and stays so. Every supervisor watches it.
+static ALARM: OnceLock<(PipeReader, PipeWriter)> = OnceLock::new();
+static PROGRAMS: AtomicUsize = AtomicUsize::new(0);
+static TEMPORARY: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Installs the handlers. Call it once, at the start of `main`.
+pub fn install() -> io::Result<()> {
+    let pipe = io::pipe()?;
+    let alarm = ALARM.get_or_init(|| pipe).0.as_raw_fd();
+    thread::Builder::new().spawn(move || {
+        sys::readable([alarm], None);
+        finish();
+    })?;
+    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+        // SAFETY: the handler only uses atomics and `write`, which are async-signal-safe.
+        unsafe {
+            // Under `nohup`, or in the background, an ignored signal has to stay ignored.
+            if libc::signal(signal, on_signal as *const () as libc::sighandler_t) == libc::SIG_IGN {
+                libc::signal(signal, libc::SIG_IGN);
+            }
+        }
+    }
+    Ok(())
+}
+
+extern "C" fn on_signal(signal: libc::c_int) {
+    if let (0, Some((_, alarm))) = (SIGNAL.swap(signal, SeqCst), ALARM.get()) {
+        // SAFETY: the pipe is never closed, and the byte outlives the call.
+        unsafe { libc::write(alarm.as_raw_fd(), [1u8].as_ptr().cast(), 1) };
+    }
+}
+
+pub fn requested() -> bool {
+    SIGNAL.load(SeqCst) != 0
+}
+
+/// After an interrupt, cleans up and does not return. Call it before `main` reports or exits.
+pub fn finish() {
+    let signal = SIGNAL.load(SeqCst);
+    if signal == 0 {
+        return;
+    }
+    let give_up = Instant::now() + Duration::from_secs(3);
+    while PROGRAMS.load(SeqCst) > 0 && Instant::now() < give_up {
+        thread::sleep(Duration::from_millis(2));
+    }
+    let temporary = temporary();
+    for path in temporary.iter() {
+        let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+    }
+    sys::restore_default_action(signal);
+    sys::kill(std::process::id() as libc::pid_t, signal);
+    // The first process of a container is immune to signals that it does not handle.
+    std::process::exit(128 + signal);
+}
+
+/// While this lives, an interrupt removes the file or folder.
+#[derive(Debug)]
+pub struct RemovedOnInterrupt(PathBuf);
+
+impl RemovedOnInterrupt {
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        temporary().push(path.clone());
+        RemovedOnInterrupt(path)
+    }
+}
+
+impl Drop for RemovedOnInterrupt {
+    fn drop(&mut self) {
+        temporary().retain(|path| *path != self.0);
+    }
+}
+
+fn temporary() -> MutexGuard<'static, Vec<PathBuf>> {
+    TEMPORARY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) fn alarm_fd() -> Option<RawFd> {
+    ALARM.get().map(|(reader, _)| reader.as_raw_fd())
+}
+
+pub(crate) fn program_started() {
+    PROGRAMS.fetch_add(1, SeqCst);
+}
+
+pub(crate) fn program_ended() {
+    PROGRAMS.fetch_sub(1, SeqCst);
+}

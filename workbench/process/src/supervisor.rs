@@ -1,0 +1,242 @@
+//! The process that forks a program, keeps its time limit and ends what it leaves behind.
+//!
+//! It reads its orders from a socket and answers on it. When that socket closes, for whatever
+//! reason, it kills the program: no child outlives us, even if we get SIGKILL.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::fd::{AsRawFd, FromRawFd, RawFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use libc::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGPIPE, SIGQUIT, SIGTERM, c_int, pid_t};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Exit, Launch, Usage, descendants, interrupt, sys};
+
+crate::hidden_command!(pub static SUPERVISOR = "supervise" => main);
+
+/// How long processes get to end by themselves: after SIGTERM, or after the program has exited.
+const GRACE: Duration = Duration::from_secs(1);
+
+#[derive(Serialize, Deserialize)]
+pub struct Orders {
+    program: OsString,
+    arg0: Option<OsString>,
+    args: Vec<OsString>,
+    env: Vec<(OsString, Option<OsString>)>,
+    cwd: Option<OsString>,
+    timeout: Option<Duration>,
+    fixed_addresses: bool,
+    own_group: bool,
+    held: bool,
+    alarm: Option<RawFd>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Event {
+    Started { pid: u32 },
+    Failed { errno: i32 },
+    Ended { exit: Exit, usage: Usage, killed_leftovers: usize },
+}
+
+impl Orders {
+    pub fn new(launch: &Launch, own_group: bool, held: bool) -> Self {
+        Orders {
+            program: launch.program.clone().into(),
+            arg0: launch.arg0.clone(),
+            args: launch.args.clone(),
+            env: launch.env.clone(),
+            cwd: launch.cwd.clone().map(Into::into),
+            timeout: launch.timeout,
+            fixed_addresses: launch.fixed_addresses,
+            own_group,
+            held,
+            alarm: interrupt::alarm_fd(),
+        }
+    }
+}
+
+pub fn send(mut channel: &UnixStream, message: &impl Serialize) -> io::Result<()> {
+    let body = serde_json::to_vec(message)?;
+    channel.write_all(&[&body.len().to_ne_bytes()[..], &body].concat())
+}
+
+pub fn receive<T: DeserializeOwned>(mut channel: &UnixStream) -> io::Result<T> {
+    let mut length = [0; size_of::<usize>()];
+    channel.read_exact(&mut length)?;
+    let mut body = vec![0; usize::from_ne_bytes(length)];
+    channel.read_exact(&mut body)?;
+    Ok(serde_json::from_slice(&body)?)
+}
+
+fn main(args: Vec<OsString>) -> i32 {
+    let Some(fd) = args.first().and_then(|fd| fd.to_str()?.parse().ok()) else { return 2 };
+    // SAFETY: the parent passed this descriptor for us alone.
+    let channel = unsafe { UnixStream::from_raw_fd(fd) };
+    let event = supervise(&channel).unwrap_or_else(|error| Event::Failed {
+        errno: error.raw_os_error().unwrap_or(libc::EINVAL),
+    });
+    i32::from(send(&channel, &event).is_err())
+}
+
+fn supervise(channel: &UnixStream) -> io::Result<Event> {
+    // Signals from the terminal are for our parent and the program; we wait to be told.
+    sys::block_signals(&[SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE]);
+    sys::restore_default_action(SIGCHLD);
+    sys::adopt_orphans()?;
+    let orders: Orders = receive(channel)?;
+    for fd in orders.alarm.into_iter().chain([channel.as_raw_fd()]) {
+        sys::set_close_on_exec(fd, true)?;
+    }
+    let child_ended = sys::signal_fd(&[SIGCHLD])?.into();
+    let mut started = Instant::now();
+    let pid = start(&orders, channel.try_clone()?)?;
+    if orders.held {
+        started = Instant::now();
+    }
+    let mut family =
+        Family { pid, own_group: orders.own_group, child_ended, exit: None, extinct: false };
+
+    let deadline = orders.timeout.and_then(|limit| started.checked_add(limit));
+    let requests = [channel.as_raw_fd(), orders.alarm.unwrap_or(-1)];
+    let [stopped, interrupted] = family.wait(|family| family.exit.is_some(), requests, deadline);
+    let wall = started.elapsed();
+    let exit = match (family.exit, orders.timeout) {
+        (Some(exit), _) => exit,
+        (None, Some(limit)) if !stopped && !interrupted => Exit::TimedOut(limit),
+        (None, _) => Exit::Stopped,
+    };
+    if !stopped {
+        if family.exit.is_none() {
+            family.signal(SIGTERM);
+        }
+        family.wait(|family| family.extinct, [requests[0], -1], Some(Instant::now() + GRACE));
+    }
+    let killed_leftovers = family.kill_all();
+    Ok(Event::Ended { exit, usage: usage(wall), killed_leftovers })
+}
+
+fn start(orders: &Orders, mut channel: UnixStream) -> io::Result<pid_t> {
+    let mut command = Command::new(&orders.program);
+    command.arg0(orders.arg0.as_ref().unwrap_or(&orders.program)).args(&orders.args);
+    for (name, value) in &orders.env {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
+    if let Some(folder) = &orders.cwd {
+        command.current_dir(folder);
+    }
+    if orders.own_group {
+        command.process_group(0);
+    }
+    let Orders { fixed_addresses, held, .. } = *orders;
+    let before_exec = move || {
+        if fixed_addresses {
+            sys::disable_address_randomization()?;
+        }
+        send(&channel, &Event::Started { pid: std::process::id() })?;
+        if held {
+            channel.read_exact(&mut [0])?;
+        }
+        sys::block_signals(&[]);
+        Ok(())
+    };
+    // SAFETY: this process has one thread, so its fork may allocate. The hook also makes `spawn`
+    // fork instead of sharing our memory, whose peak would count as the program's.
+    unsafe { command.pre_exec(before_exec) };
+    command.spawn().map(|child| child.id() as pid_t)
+}
+
+/// The program and everything that it started.
+struct Family {
+    pid: pid_t,
+    own_group: bool,
+    child_ended: File,
+    /// The program's own, once it has ended.
+    exit: Option<Exit>,
+    extinct: bool,
+}
+
+impl Family {
+    /// Collects children until `done`, the deadline, or one of `requests` is readable; says which are.
+    fn wait(
+        &mut self,
+        done: fn(&Self) -> bool,
+        requests: [RawFd; 2],
+        deadline: Option<Instant>,
+    ) -> [bool; 2] {
+        loop {
+            self.reap();
+            if done(self) || deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return [false; 2];
+            }
+            let [ended, first, second] =
+                sys::readable([self.child_ended.as_raw_fd(), requests[0], requests[1]], deadline);
+            if first || second {
+                return [first, second];
+            }
+            if ended {
+                let _ = self.child_ended.read_exact(&mut [0; size_of::<libc::signalfd_siginfo>()]);
+            }
+        }
+    }
+
+    fn reap(&mut self) {
+        loop {
+            match sys::reap() {
+                Ok(Some((pid, status))) if pid == self.pid => {
+                    let status = ExitStatus::from_raw(status);
+                    self.exit = status.code().map(Exit::Code).or(status.signal().map(Exit::Signal));
+                }
+                Ok(Some(_)) => {}
+                Ok(None) => return,
+                Err(_) => return self.extinct = true,
+            }
+        }
+    }
+
+    /// Signals every member, and says how many there were besides the program.
+    fn signal(&self, signal: c_int) -> usize {
+        let members = descendants(std::process::id());
+        // A group's signal also reaches processes forked since the list was read.
+        if signal == SIGKILL && self.own_group && self.exit.is_none() {
+            sys::kill(-self.pid, signal);
+        }
+        members.iter().for_each(|&pid| sys::kill(pid as pid_t, signal));
+        members.iter().filter(|&&pid| pid as pid_t != self.pid).count()
+    }
+
+    fn kill_all(&mut self) -> usize {
+        // A process that changed its user, or that a tracer holds, cannot be ended from here.
+        let give_up = Instant::now() + GRACE;
+        let mut killed = 0;
+        while !self.extinct && Instant::now() < give_up {
+            killed = killed.max(self.signal(SIGKILL));
+            self.wait(
+                |family| family.extinct,
+                [-1; 2],
+                Some(Instant::now() + Duration::from_millis(10)),
+            );
+        }
+        killed
+    }
+}
+
+fn usage(wall: Duration) -> Usage {
+    let used = sys::children_usage();
+    let duration =
+        |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    Usage {
+        wall,
+        user: duration(used.ru_utime),
+        system: duration(used.ru_stime),
+        peak_rss_bytes: used.ru_maxrss as u64 * 1024,
+    }
+}
