@@ -1,0 +1,153 @@
+//! Whose code a frame is.
+
+use nurl_wb_model::Frame;
+
+use crate::demangle::GENERATED_PREFIX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    User,
+    /// A standard or system library: worth showing, but seldom where the fault is.
+    Library,
+    /// Made by the NURL compiler: drop glue, check failures.
+    Generated,
+    /// NURL's runtime, or a sanitizer's.
+    Runtime,
+    /// What runs before `main`, or before a thread's first function.
+    Startup,
+}
+
+const RUNTIME_PREFIXES: &[&str] = &[
+    "nurl_",
+    "__nurl_",
+    "__asan",
+    "__lsan",
+    "__tsan",
+    "__ubsan",
+    "__msan",
+    "__sanitizer",
+    "__interception",
+    "__interceptor_",
+    "___interceptor_",
+    "asan_thread_start",
+];
+
+const STARTUP_FUNCTIONS: &[&str] = &[
+    "_start",
+    "__libc_start_main",
+    "__libc_start_main_impl",
+    "__libc_start_call_main",
+    "start_thread",
+    "clone",
+    "clone3",
+    "__clone",
+    "__clone3",
+    "__GI___clone3",
+    "__start_context",
+];
+
+const LIBRARY_SOURCES: &[&str] =
+    &["/nurl/stdlib/", "/rustc/", "/rust/deps/", "/usr/include/", "/usr/lib/"];
+const LIBRARY_SOURCE_PARTS: &[&str] = &["/lib/rustlib/", "/include/c++/", "/.cargo/registry/"];
+const LIBRARY_MODULES: &[&str] = &["/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "[vdso]"];
+const LIBRARY_NAMESPACES: &[&str] = &["std::", "core::", "alloc::", "__rustc::", "__gnu_cxx::"];
+
+fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| text.starts_with(prefix))
+}
+
+impl Origin {
+    pub fn of(frame: &Frame) -> Self {
+        Self::of_parts(&frame.function, frame.file.as_deref(), frame.module.as_deref())
+    }
+
+    /// From a demangled name, and the source file and binary where known.
+    pub fn of_parts(function: &str, file: Option<&str>, module: Option<&str>) -> Self {
+        let in_nurl = file.is_some_and(|file| file.ends_with(".nu"));
+        let library_source = file.is_some_and(|file| {
+            starts_with_any(file, LIBRARY_SOURCES)
+                || LIBRARY_SOURCE_PARTS.iter().any(|part| file.contains(part))
+        });
+        if function.starts_with(GENERATED_PREFIX) {
+            Self::Generated
+        } else if !in_nurl && starts_with_any(function.trim_start_matches('<'), RUNTIME_PREFIXES) {
+            Self::Runtime
+        } else if !in_nurl && STARTUP_FUNCTIONS.contains(&function) {
+            Self::Startup
+        } else if library_source
+            || module.is_some_and(|module| starts_with_any(module, LIBRARY_MODULES))
+            || starts_with_any(function, LIBRARY_NAMESPACES)
+        {
+            Self::Library
+        } else {
+            Self::User
+        }
+    }
+
+    /// Whether reports leave the frame out.
+    pub fn is_noise(self) -> bool {
+        matches!(self, Self::Generated | Self::Runtime | Self::Startup)
+    }
+}
+
+/// Removes the noise from a stack (innermost first), and the library code that only starts the
+/// user's. A stack that would lose everything stays whole.
+pub fn trim_stack(stack: &mut Vec<Frame>) {
+    if stack.iter().all(|frame| Origin::of(frame).is_noise()) {
+        return;
+    }
+    let is_main = |frame: &Frame| frame.function == "main" || frame.function.ends_with("::main");
+    let inner_main = stack.iter().position(is_main);
+    // The C entry point of a NURL or Rust program is a second `main`, with no line.
+    let is_entry = |index: usize, frame: &Frame| {
+        frame.function == "main" && frame.line.is_none() && inner_main != Some(index)
+    };
+    let outermost = (stack.iter().enumerate())
+        .rposition(|(index, frame)| Origin::of(frame) == Origin::User && !is_entry(index, frame));
+    if let Some(outermost) = outermost {
+        stack.truncate(outermost + 1);
+    }
+    stack.retain(|frame| !Origin::of(frame).is_noise());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn trimmed(frames: &[(&str, Option<&str>)]) -> Vec<String> {
+        let frame = |&(function, file): &(&str, Option<&str>)| Frame {
+            function: function.into(),
+            file: file.map(Into::into),
+            line: file.map(|_| 1),
+            ..Frame::default()
+        };
+        let mut stack = frames.iter().map(frame).collect();
+        trim_stack(&mut stack);
+        stack.into_iter().map(|frame| frame.function).collect()
+    }
+
+    #[test]
+    fn a_nurl_stack_keeps_its_library_and_user_frames() {
+        let stack = [
+            ("nurl_panic", None),
+            ("nu.gen.bounds", None),
+            ("vec_get[i]", Some("/nurl/stdlib/core/vec.nu")),
+            ("nurl_version", Some("/app/main.nu")),
+            ("main", Some("/app/main.nu")),
+            ("main", None),
+            ("__libc_start_main", None),
+            ("_start", None),
+        ];
+        assert_eq!(trimmed(&stack), ["vec_get[i]", "nurl_version", "main"]);
+    }
+
+    #[test]
+    fn a_main_without_lines_stays_where_it_is_the_only_one() {
+        assert_eq!(trimmed(&[("f", None), ("main", None), ("_start", None)]), ["f", "main"]);
+    }
+
+    #[test]
+    fn a_stack_of_noise_stays_whole() {
+        assert_eq!(trimmed(&[("nurl_init", None), ("_start", None)]), ["nurl_init", "_start"]);
+    }
+}
