@@ -1,1 +1,4 @@
 //! Explains crashes and sanitizer reports.
+
+mod frame_text;
+pub mod sanitizer;

@@ -1,0 +1,58 @@
+//! Folds the reports of one fault into one finding.
+
+use indexmap::IndexMap;
+use nurl_wb_model::{Finding, Frame};
+use nurl_wb_symbols::{Origin, trim_stack};
+
+use super::{Leak, Report};
+
+/// One finding, with trimmed stacks, for each kind and place, in the order first seen.
+///
+/// The place is the stack down to the user's innermost frame. A leak's is its whole stack, since
+/// one allocating function serves many owners. A race has two places, in either order.
+pub fn distinct(reports: impl IntoIterator<Item = Report>) -> Vec<Finding> {
+    let mut seen: IndexMap<_, Report> = IndexMap::new();
+    for mut report in reports {
+        trim_stack(&mut report.finding.stack);
+        report.finding.related.iter_mut().for_each(|related| trim_stack(&mut related.stack));
+        let leak = report.leak;
+        (seen.entry(identity(&report)))
+            .and_modify(|first| {
+                first.finding.count += 1;
+                if let Some((total, more)) = first.leak.as_mut().zip(leak) {
+                    total.bytes = total.bytes.saturating_add(more.bytes);
+                    total.blocks = total.blocks.saturating_add(more.blocks);
+                }
+            })
+            .or_insert(report);
+    }
+    let finish = |Report { mut finding, leak, .. }| {
+        if let Some(Leak { bytes, blocks, .. }) = leak {
+            finding.message = format!("{bytes} byte(s) leaked in {blocks} object(s)");
+        }
+        finding
+    };
+    seen.into_values().map(finish).collect()
+}
+
+fn identity(report: &Report) -> (String, Vec<Vec<Frame>>) {
+    let finding = &report.finding;
+    let place = |stack: &[Frame]| {
+        let user = stack.iter().position(|frame| Origin::of(frame) == Origin::User);
+        let depth = user.filter(|_| report.leak.is_none()).map_or(stack.len(), |user| user + 1);
+        stack[..depth].iter().map(source_place).collect::<Vec<_>>()
+    };
+    let other_access = finding.related.first().filter(|_| finding.kind == "data race");
+    let mut places = vec![place(&finding.stack)];
+    places.extend(other_access.map(|other| place(&other.stack)));
+    places.sort();
+    (finding.kind.clone(), places)
+}
+
+/// The same line is the same place in every executable and every inlined copy.
+fn source_place(frame: &Frame) -> Frame {
+    match frame.location() {
+        Some(_) => Frame { module: None, offset: None, inlined: false, ..frame.clone() },
+        None => frame.clone(),
+    }
+}

@@ -1,0 +1,192 @@
+//! Sanitizer logs to reports.
+
+use std::path::Path;
+
+use nurl_wb_model::{Finding, Frame, RelatedStack};
+use nurl_wb_symbols::Binaries;
+
+use super::{Leak, Log, Report};
+use crate::frame_text::{FrameText, SourceText};
+
+const UBSAN: &str = "UndefinedBehaviorSanitizer";
+
+const FAILURES: &[&str] = &[
+    "Sanitizer has encountered a fatal error",
+    "Sanitizer: CHECK failed",
+    "Sanitizer CHECK failed",
+    "FATAL: ThreadSanitizer",
+    "FATAL: MemorySanitizer",
+    "Sanitizer failed to allocate",
+    "ASan runtime does not come first",
+    "Shadow memory range interleaves",
+    "incompatible ASan runtimes",
+    "Sanitizer: failed to read suppressions",
+    "Sanitizer: failed to parse suppressions",
+    "ERROR: Flag parsing failed",
+];
+
+/// Reads every report in a log, skipping any other text. Frames that are only a module and an
+/// offset are resolved through `binaries`.
+pub fn parse(log: &str, binaries: &Binaries) -> Log {
+    let mut parser = Parser { binaries, log: Log::default(), open: None, previous: "" };
+    log.lines().map(str::trim).filter(|line| !line.is_empty()).for_each(|line| parser.line(line));
+    parser.close();
+    parser.log
+}
+
+struct Parser<'a> {
+    binaries: &'a Binaries,
+    log: Log,
+    open: Option<Open>,
+    /// The last line that was not a frame: it says what the next stack is.
+    previous: &'a str,
+}
+
+struct Open {
+    report: Report,
+    stacks: Vec<RelatedStack>,
+    /// UBSan's own word on the place, for a report without a stack.
+    place: Option<Frame>,
+}
+
+impl<'a> Parser<'a> {
+    fn line(&mut self, line: &'a str) {
+        if let Some(frame) = FrameText::parse(line) {
+            return self.frame(&frame);
+        }
+        let line = without_pid(line);
+        self.previous = line;
+        if FAILURES.iter().any(|failure| line.contains(failure)) {
+            self.close();
+            self.log.failures.push(line.into());
+        } else if let Some(opened) = error(line).or_else(|| leak(line)).or_else(|| undefined(line))
+        {
+            self.close();
+            self.open = Some(opened);
+        } else if let Some(open) = &mut self.open {
+            if let Some((tool, summary)) = tool_and_text(line, "SUMMARY: ") {
+                open.take_kind(tool, summary);
+                self.close();
+            } else if let Some(detail) = detail(line) {
+                let message = &mut open.report.finding.message;
+                if !message.contains(detail) {
+                    *message = format!("{message}; {detail}");
+                }
+            }
+        }
+    }
+
+    fn frame(&mut self, text: &FrameText) {
+        let Some(open) = &mut self.open else { return };
+        if text.number == 0 || open.stacks.is_empty() {
+            let label = self.previous.trim_end_matches(':');
+            let label = [" here", " at"].iter().fold(label, |l, end| l.trim_end_matches(end));
+            open.stacks.push(RelatedStack { label: label.into(), stack: Vec::new() });
+        }
+        let Some(RelatedStack { stack, .. }) = open.stacks.last_mut() else { return };
+        let resolve = |(module, offset): (&str, u64)| {
+            let binary = self.binaries.get(Path::new(module))?;
+            let same_build =
+                text.build_id.is_none_or(|id| binary.build_id().as_deref() == Some(id));
+            same_build.then(|| binary.frames(offset))
+        };
+        match text.module.filter(|_| text.source.is_none()).and_then(resolve) {
+            Some(frames) => stack.extend(frames),
+            None => stack.push(text.to_frame()),
+        }
+    }
+
+    fn close(&mut self) {
+        let Some(Open { mut report, stacks, place }) = self.open.take() else { return };
+        let mut stacks = stacks.into_iter();
+        let finding = &mut report.finding;
+        finding.stack = stacks.next().map_or_else(|| Vec::from_iter(place), |first| first.stack);
+        finding.related = stacks.collect();
+        finding.related.dedup();
+        self.log.reports.push(report);
+    }
+}
+
+impl Open {
+    fn new(tool: &str, kind: &str, message: &str) -> Self {
+        let finding = Finding::new(kind, message, Vec::new());
+        let report = Report { tool: tool.into(), finding, leak: None };
+        Self { report, stacks: Vec::new(), place: None }
+    }
+
+    /// The summary has the error's proper name, where the first line may have a sentence.
+    fn take_kind(&mut self, tool: &str, summary: &str) {
+        if self.report.leak.is_none() && tool == self.report.tool && tool != "ThreadSanitizer" {
+            self.report.finding.kind = first_word(summary).into();
+        }
+    }
+}
+
+fn first_word(text: &str) -> &str {
+    text.split([' ', ':']).next().unwrap_or(text)
+}
+
+fn without_pid(line: &str) -> &str {
+    let split = line.strip_prefix("==").and_then(|rest| rest.split_once("=="));
+    split.filter(|(pid, _)| pid.parse::<u32>().is_ok()).map_or(line, |(_, rest)| rest)
+}
+
+/// Splits `MARKER` `AddressSanitizer: TEXT`.
+fn tool_and_text<'a>(line: &'a str, marker: &str) -> Option<(&'a str, &'a str)> {
+    let (tool, text) = line.split_once(marker)?.1.split_once(": ")?;
+    (tool.ends_with("Sanitizer") && !tool.contains(' ')).then_some((tool, text))
+}
+
+fn before_any<'a>(text: &'a str, ends: &[&str]) -> &'a str {
+    ends.iter().fold(text, |text, end| text.split_once(end).map_or(text, |(before, _)| before))
+}
+
+fn error(line: &str) -> Option<Open> {
+    let (tool, text) =
+        tool_and_text(line, "ERROR: ").or_else(|| tool_and_text(line, "WARNING: "))?;
+    let message = before_any(text, &[" at pc ", " (pc ", " (pid="]).trim_end_matches(':');
+    let kind = match tool {
+        // Each leak that follows is a report of its own.
+        "LeakSanitizer" if message == "detected memory leaks" => return None,
+        "ThreadSanitizer" => before_any(message, &[" (", " on "]),
+        _ => first_word(message.trim_start_matches("attempting ")),
+    };
+    Some(Open::new(tool, kind, message))
+}
+
+/// `Direct leak of 8 byte(s) in 1 object(s) allocated from:`
+fn leak(line: &str) -> Option<Open> {
+    let message = line.strip_suffix(" allocated from:")?;
+    let (reach, rest) = message.split_once(" leak of ")?;
+    let (bytes, blocks) = rest.strip_suffix(" object(s)")?.split_once(" byte(s) in ")?;
+    let direct = !reach.ends_with("Indirect");
+    let kind = if direct { "direct-leak" } else { "indirect-leak" };
+    let mut open = Open::new("LeakSanitizer", kind, message);
+    open.report.leak =
+        Some(Leak { bytes: bytes.parse().ok()?, blocks: blocks.parse().ok()?, direct });
+    Some(open)
+}
+
+/// `a.c:16:15: runtime error: signed integer overflow: ...`
+fn undefined(line: &str) -> Option<Open> {
+    let (place, message) = line.split_once(": runtime error: ")?;
+    let source = SourceText::parse(place);
+    let place = source.map(|source| FrameText { source: Some(source), ..FrameText::default() });
+    let place = place.as_ref().map(FrameText::to_frame);
+    Some(Open { place, ..Open::new(UBSAN, "undefined-behavior", message) })
+}
+
+/// The part of a line that says what was accessed, or how.
+fn detail(line: &str) -> Option<&str> {
+    const ACCESSES: &[&str] = &["READ", "WRITE", "Read", "Write", "Atomic read", "Atomic write"];
+    if let Some((access, _)) = line.split_once(" of size ")
+        && ACCESSES.contains(&access)
+    {
+        return Some(before_any(line, &[" at 0x"]));
+    }
+    if let Some((variable, _)) = line.split_once(" <== Memory access") {
+        return variable.split_once(") ").map(|(_, name)| name);
+    }
+    let located = line.starts_with("0x").then(|| line.split_once(" is located "))??.1;
+    Some(before_any(located, &[" [0x", " (0x", " defined in "]))
+}
