@@ -5,6 +5,7 @@ pub mod faults;
 pub mod memory;
 pub mod perf;
 
+pub mod ci;
 pub mod flame;
 pub mod highlight;
 pub mod html;

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, bail};
 use clap::ColorChoice;
@@ -10,6 +11,8 @@ use nurl_wb_measure::ProgramOutput;
 use nurl_wb_reports::text;
 
 use crate::destination::{self, Destination};
+
+static STDOUT_TAKEN: AtomicBool = AtomicBool::new(false);
 
 /// Knows whether a report has taken standard output.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,7 +35,13 @@ impl Console {
                 bail!("two outputs would both go to {output}");
             }
         }
-        Ok(Console { stdout_taken: outputs.contains(&&Destination::Stdout) })
+        STDOUT_TAKEN.fetch_or(outputs.contains(&&Destination::Stdout), Ordering::Relaxed);
+        Ok(Console::current())
+    }
+
+    /// As the last [`Console::open`] left it.
+    pub fn current() -> Self {
+        Console { stdout_taken: STDOUT_TAKEN.load(Ordering::Relaxed) }
     }
 
     pub fn program_output(self) -> ProgramOutput {

@@ -9,6 +9,7 @@ mod coverage;
 mod faults;
 mod memory;
 mod perf;
+mod provenance;
 
 use std::process::ExitCode;
 

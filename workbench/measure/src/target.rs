@@ -1,14 +1,15 @@
 //! The program to measure, with its arguments and surroundings.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read, Seek};
+use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::path::{Path, PathBuf, absolute};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use nurl_driver::BuildOptions;
-use nurl_wb_process::{Finished, Input, Launch, Output, find_program};
+use nurl_wb_process::{Finished, Input, Launch, Output, Replay, find_program};
 
 use crate::build::Builds;
 use crate::{Executable, ExpectedExit, MeasureError, Mode, ProgramOutput, RunOptions};
@@ -24,6 +25,7 @@ pub struct Target {
     pub program: Program,
     pub options: RunOptions,
     builds: Arc<Builds>,
+    repeated_input: Arc<OnceLock<Input>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,6 +58,7 @@ impl Target {
             program,
             options,
             builds: Arc::default(),
+            repeated_input: Arc::default(),
         })
     }
 
@@ -92,6 +95,34 @@ impl Target {
         }
     }
 
+    /// Makes every run read the same input, even from a pipe. Call it before the first of several runs.
+    pub fn repeat_input(&self) -> Result<(), MeasureError> {
+        if self.repeated_input.get().is_some() {
+            return Ok(());
+        }
+        let path = self.options.stdin.as_deref().unwrap_or(Path::new("/dev/stdin"));
+        let repeatable = || {
+            let mut source = match &self.options.stdin {
+                Some(path) => File::open(path)?,
+                None => io::stdin().as_fd().try_clone_to_owned()?.into(),
+            };
+            match source.metadata()?.file_type() {
+                kind if kind.is_char_device() => Ok(self.input()),
+                kind if kind.is_file() && source.stream_position()? == 0 => {
+                    Ok(Input::File(path.to_owned()))
+                }
+                _ => Replay::new(source).map(Input::Replay),
+            }
+        };
+        let input = repeatable().map_err(MeasureError::io("read", path))?;
+        self.repeated_input.get_or_init(|| input);
+        Ok(())
+    }
+
+    fn input(&self) -> Input {
+        self.options.stdin.clone().map_or(Input::Inherit, Input::File)
+    }
+
     /// Runs `--prepare`, and describes one run of `executable`. Call it once for each run.
     pub fn launch(&self, executable: &Executable) -> Result<Launch, MeasureError> {
         if let Some(command) = &self.options.prepare {
@@ -102,7 +133,7 @@ impl Target {
             ProgramOutput::ToStderr => (Output::Stderr, Output::Inherit),
             ProgramOutput::Hidden => (Output::Tail, Output::Tail),
         };
-        let stdin = self.options.stdin.clone().map_or(Input::Inherit, Input::File);
+        let stdin = self.repeated_input.get().cloned().unwrap_or_else(|| self.input());
         let launch = self.in_surroundings(Launch::new(&executable.path)).args(&self.options.args);
         Ok(Launch { stdin, stdout, stderr, timeout: self.options.timeout, ..launch })
     }

@@ -48,6 +48,12 @@ pub struct Check {
     /// Worst first.
     #[serde(default)]
     pub findings: Vec<Finding>,
+    /// The file and line that ask for this gate.
+    #[serde(default)]
+    pub defined_at: Option<(String, u32)>,
+    /// How long it took.
+    #[serde(default)]
+    pub seconds: f64,
 }
 
 impl Check {
@@ -63,6 +69,8 @@ impl Check {
             outcome: outcome.into(),
             summary: summary.into(),
             findings: Vec::new(),
+            defined_at: None,
+            seconds: 0.0,
         }
     }
 }

@@ -3,6 +3,8 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::store::RunInfo;
+
 /// The version of every document that this release writes.
 pub const FORMAT: u32 = 1;
 
@@ -41,17 +43,32 @@ pub enum DocumentError {
     Kind { found: String, expected: &'static str },
 }
 
+#[derive(Deserialize)]
+pub(crate) struct Header {
+    format: u32,
+    pub kind: String,
+    pub run: Option<RunInfo>,
+}
+
+pub(crate) fn header(json: &[u8]) -> Result<Header, DocumentError> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u32,
+    }
+    match from_json::<Header>(json) {
+        Ok(header) if header.format == FORMAT => Ok(header),
+        Ok(header) => Err(DocumentError::Format(header.format)),
+        // Another format may have another header.
+        Err(malformed) => match from_json(json) {
+            Ok(Version { format }) if format != FORMAT => Err(DocumentError::Format(format)),
+            _ => Err(malformed),
+        },
+    }
+}
+
 /// The kind of a document in a format that we can read.
 pub fn kind_of(json: &[u8]) -> Result<String, DocumentError> {
-    #[derive(Deserialize)]
-    struct Header {
-        format: u32,
-        kind: String,
-    }
-    match from_json(json)? {
-        Header { format: FORMAT, kind } => Ok(kind),
-        Header { format, .. } => Err(DocumentError::Format(format)),
-    }
+    header(json).map(|header| header.kind)
 }
 
 pub fn parse<D: Document + DeserializeOwned>(json: &[u8]) -> Result<D, DocumentError> {

@@ -10,6 +10,7 @@ pub mod document;
 mod finding;
 mod frame;
 pub mod profile;
+pub mod store;
 pub mod units;
 
 pub use check::{Check, Outcome, Verdict};

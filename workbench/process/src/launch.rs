@@ -3,9 +3,10 @@
 use std::ffi::OsString;
 use std::os::fd::RawFd;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Finished, Held, LaunchError, Running};
+use crate::{Finished, Held, LaunchError, Replay, Running};
 
 #[derive(Clone, Debug, Default)]
 pub struct Launch {
@@ -33,6 +34,7 @@ pub enum Input {
     Empty,
     Inherit,
     File(PathBuf),
+    Replay(Arc<Replay>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

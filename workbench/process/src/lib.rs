@@ -10,6 +10,7 @@ pub mod interrupt;
 mod launch;
 mod locate;
 pub mod reexec;
+mod replay;
 mod running;
 mod scratch;
 mod supervisor;
@@ -23,6 +24,7 @@ pub use capture::Captured;
 pub use finished::{Exit, Finished, Usage, signal_name};
 pub use launch::{Input, Launch, Output};
 pub use locate::find_program;
+pub use replay::Replay;
 pub use running::{Held, Running};
 pub use scratch::Scratch;
 pub use tree::descendants;
@@ -33,6 +35,8 @@ pub enum LaunchError {
     Start { program: PathBuf, cause: io::Error },
     #[error("cannot open {}: {cause}", path.display())]
     Open { path: PathBuf, cause: io::Error },
+    #[error("cannot repeat the program's standard input: {0}")]
+    Replay(io::Error),
     #[error("lost track of {}: its supervisor was killed", program.display())]
     Lost { program: PathBuf },
     #[error("interrupted")]

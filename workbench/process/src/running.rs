@@ -23,6 +23,7 @@ pub struct Running {
     pid: u32,
     supervisor: Child,
     channel: UnixStream,
+    stdin: Input,
     stdout: Option<JoinHandle<Captured>>,
     stderr: Option<JoinHandle<Captured>>,
 }
@@ -84,6 +85,7 @@ impl Running {
             pid: 0,
             supervisor,
             channel,
+            stdin: launch.stdin.clone(),
             stdout,
             stderr,
         };
@@ -118,6 +120,11 @@ impl Running {
         let event = self.next_event();
         if interrupt::requested() {
             return Err(LaunchError::Interrupted);
+        }
+        if let Input::Replay(replay) = &self.stdin
+            && let Some(cause) = replay.failure()
+        {
+            return Err(LaunchError::Replay(cause));
         }
         let Event::Ended { exit, usage, killed_leftovers } = event? else {
             return Err(self.lost());
@@ -157,6 +164,7 @@ fn open_input(input: &Input) -> Result<Stdio, LaunchError> {
     Ok(match input {
         Input::Empty => Stdio::null(),
         Input::Inherit => Stdio::inherit(),
+        Input::Replay(replay) => replay.clone().open().map_err(LaunchError::Replay)?.into(),
         Input::File(path) => File::open(path)
             .map_err(|cause| LaunchError::Open { path: path.clone(), cause })?
             .into(),

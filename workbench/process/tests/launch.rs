@@ -1,8 +1,10 @@
 use std::ffi::OsString;
+use std::io::Write;
+use std::os::fd::OwnedFd;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use nurl_wb_process::{Exit, Input, Launch, LaunchError, Output, Scratch, hidden_command};
+use nurl_wb_process::{Exit, Input, Launch, LaunchError, Output, Replay, Scratch, hidden_command};
 
 hidden_command!(static TOUCH_MEMORY = "test-touch-memory" => touch_memory);
 
@@ -32,8 +34,9 @@ fn passes_input_environment_and_folder() {
 }
 
 #[test]
-fn the_program_inherits_no_descriptor_and_no_blocked_signal() {
-    assert_eq!(Launch::shell("ls /proc/$$/fd").run().unwrap().stdout.text(), "0\n1\n2\n");
+fn the_program_inherits_no_descriptor_of_ours_and_no_blocked_signal() {
+    let plain = std::process::Command::new("ls").arg("/proc/self/fd").output().unwrap();
+    assert_eq!(Launch::new("ls").arg("/proc/self/fd").run().unwrap().stdout.bytes, plain.stdout);
     let mask = Launch::new("grep").args(["SigBlk", "/proc/self/status"]).run().unwrap();
     assert_eq!(mask.stdout.text(), "SigBlk:\t0000000000000000\n");
 }
@@ -118,6 +121,20 @@ fn a_tail_is_bounded_yet_tells_whole_outputs_apart() {
     assert_eq!(a.bytes, b.bytes);
     assert_ne!(a, b);
     assert_eq!(a, tail("a"));
+}
+
+#[test]
+fn a_pipe_that_stays_open_is_replayed_to_each_run() {
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    let input = Input::Replay(Replay::new(OwnedFd::from(reader).into()).unwrap());
+    let output =
+        |script: &str| Launch::shell(script).stdin(input.clone()).run().unwrap().stdout.bytes;
+    writer.write_all(b"one\n").unwrap();
+    assert_eq!(output("head -n 1"), b"one\n");
+    assert_eq!(output("true"), b"");
+    writer.write_all(b"two\n").unwrap();
+    drop(writer);
+    assert_eq!(output("cat"), b"one\ntwo\n");
 }
 
 #[test]
