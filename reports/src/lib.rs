@@ -8,6 +8,7 @@ pub mod perf;
 pub mod ci;
 pub mod flame;
 pub mod highlight;
+pub mod history;
 pub mod html;
 pub mod json;
 pub mod plot;

@@ -5,8 +5,10 @@ pub mod destination;
 pub mod outputs;
 pub mod target_args;
 
+mod build;
 mod coverage;
 mod faults;
+mod history;
 mod memory;
 mod perf;
 mod provenance;
@@ -56,6 +58,10 @@ enum Command {
     Perf(perf::Command),
     #[command(flatten)]
     Memory(memory::Command),
+    /// List the saved runs, and their trends from commit to commit
+    History(history::Args),
+    /// Build a NURL program in one of the workbench's modes
+    Build(build::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -78,6 +84,8 @@ fn run(command: Command) -> anyhow::Result<Outcome> {
         Command::Coverage(command) => command.run(),
         Command::Perf(command) => command.run(),
         Command::Memory(command) => command.run(),
+        Command::History(args) => history::run(args),
+        Command::Build(args) => build::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "nurl-wb", &mut script);

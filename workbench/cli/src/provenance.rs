@@ -25,16 +25,19 @@ pub fn describe(name: &str, subject: &str, folder: &Path) -> RunInfo {
         .lines()
         .find_map(|line| line.strip_prefix("# branch.oid "))
         .filter(|id| *id != "(initial)");
+    let command = without_env_values(
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()),
+    );
+    // The same program with other arguments is another trend.
+    let arguments = command.iter().skip_while(|word| *word != "--").skip(1).map(String::as_str);
     RunInfo {
         name: name.to_owned(),
-        subject: subject.to_owned(),
+        subject: [subject].into_iter().chain(arguments).collect::<Vec<_>>().join(" "),
         saved_at: RunInfo::now(),
         commit: commit.map(str::to_owned),
         dirty: status.lines().any(|line| !line.starts_with('#')),
         toolchain: concat!("nurl-wb ", env!("CARGO_PKG_VERSION")).to_owned(),
-        command: without_env_values(
-            std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()),
-        ),
+        command,
     }
 }
 

@@ -9,6 +9,7 @@ mod check;
 pub mod document;
 mod finding;
 mod frame;
+pub mod history;
 pub mod profile;
 pub mod store;
 pub mod units;

@@ -153,18 +153,22 @@ impl Store {
         Ok(paths)
     }
 
+    /// The files whose own names fit a run called `name`, oldest first.
+    pub fn paths_that_may_be(&self, name: &str) -> Result<Vec<PathBuf>, StoreError> {
+        let wanted = file_name_part(name);
+        let fits = |path: &PathBuf| {
+            path.file_stem().and_then(|stem| stem.to_str()?.splitn(3, '-').nth(2)) == Some(&wanted)
+        };
+        Ok(self.paths()?.into_iter().filter(fits).collect())
+    }
+
     /// The newest run of that name.
     pub fn find(&self, name: &str) -> Result<RunFile, StoreError> {
-        let wanted = file_name_part(name);
-        for path in self.paths()?.iter().rev() {
-            if path.file_stem().and_then(|stem| stem.to_str()?.splitn(3, '-').nth(2))
-                == Some(&wanted)
-            {
-                // A damaged run is an error here: an older one in its place would be a wrong answer.
-                let file = RunFile::read(path)?;
-                if file.run.as_ref().is_some_and(|run| run.name == name) {
-                    return Ok(file);
-                }
+        for path in self.paths_that_may_be(name)?.iter().rev() {
+            // A damaged run is an error here: an older one in its place would be a wrong answer.
+            let file = RunFile::read(path)?;
+            if file.run.as_ref().is_some_and(|run| run.name == name) {
+                return Ok(file);
             }
         }
         Err(StoreError::Unknown { name: name.to_owned(), folder: self.folder.clone() })

@@ -3,6 +3,8 @@
 mod builder;
 mod costs;
 mod diff;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 

@@ -1,0 +1,181 @@
+//! Saved runs and their trends.
+
+use std::fmt::Write;
+
+use nurl_wb_model::history::{Entry, History, Scale, Trend};
+use nurl_wb_model::store::RunInfo;
+use nurl_wb_model::units;
+
+use crate::ReportError;
+use crate::html::{Section, Status, escape};
+use crate::plot::{self, Axis, Mark, Plot, Series};
+use crate::text::{self, Cell, Table};
+
+const SPARKLINE_POINTS: usize = 24;
+
+pub fn text(history: &History) -> String {
+    let mut runs = Table::new(&["Saved (UTC)", "Name", "Commit", "Kind", "Subject", "Result"]);
+    for entry in &history.runs {
+        runs.row(cells(entry));
+    }
+    let mut trends = Table::new(&["Subject", "Figure", "Trend", ">First", ">Latest", ">Change"]);
+    let mut any_trend = false;
+    for (trend, first, last) in moving(history) {
+        let show = |value| Cell::from(trend.quantity.scale.show(value));
+        let [subject, name] = [&trend.quantity.subject, &trend.quantity.name].map(Cell::from);
+        trends.row([
+            subject,
+            name,
+            Cell::new(text::PLACE, sparkline(trend)),
+            show(first),
+            show(last),
+            change(trend, first, last).into(),
+        ]);
+        any_trend = true;
+    }
+    if any_trend { format!("{runs}\n{trends}") } else { runs.to_string() }
+}
+
+pub fn sections(history: &History) -> Result<Vec<Section>, ReportError> {
+    let mut plots = String::new();
+    for (trend, first, last) in moving(history) {
+        let quantity = &trend.quantity;
+        let note = format!(
+            "{} to {} ({})",
+            quantity.scale.show(first),
+            quantity.scale.show(last),
+            change(trend, first, last)
+        );
+        let (subject, name) = (escape(&quantity.subject), escape(&quantity.name));
+        let _ = write!(
+            plots,
+            r#"<h3>{subject}: {name} <span class="note">{note}</span></h3>{}"#,
+            plot(history, trend)?
+        );
+    }
+    let trends = match moving(history).count() {
+        0 => Section::new(
+            "trends",
+            "Trends",
+            Status::NotApplicable,
+            "A trend needs the same figure from two commits.",
+            plots,
+        ),
+        count => Section::new(
+            "trends",
+            "Trends",
+            Status::Measured,
+            format!("{} over time", units::plural(count as u64, "figure")),
+            plots,
+        ),
+    };
+
+    let mut table = String::from(
+        r#"<div class="scroll"><table class="sortable"><thead><tr><th>Saved (UTC)<th>Name<th>Commit<th>Kind<th>Subject<th>Result<tbody>"#,
+    );
+    for entry in history.runs.iter().rev() {
+        table += "<tr>";
+        table.extend(cells(entry).map(|cell| format!("<td>{}", escape(&cell))));
+    }
+    table += "</table></div>";
+    table.extend(
+        history
+            .skipped
+            .iter()
+            .map(|cause| format!(r#"<p class="warn">Skipped: {}</p>"#, escape(cause))),
+    );
+    let status = if history.skipped.is_empty() { Status::Measured } else { Status::Attention };
+    Ok(vec![
+        trends,
+        Section::new(
+            "runs",
+            "Runs",
+            status,
+            units::plural(history.runs.len() as u64, "saved run"),
+            table,
+        ),
+    ])
+}
+
+/// The trends with more than one point, each with its first and last value.
+fn moving(history: &History) -> impl Iterator<Item = (&Trend, f64, f64)> {
+    history.trends.iter().filter_map(|trend| match trend.points.as_slice() {
+        [first, .., last] => Some((trend, first.value, last.value)),
+        _ => None,
+    })
+}
+
+fn cells(entry: &Entry) -> [String; 6] {
+    let figures =
+        entry.figures.iter().filter(|figure| figure.quantity.subject == entry.run.subject);
+    let figures = figures.map(|figure| {
+        format!("{} {}", figure.quantity.scale.show(figure.value), figure.quantity.name)
+    });
+    let result: Vec<String> = entry.verdict.iter().cloned().chain(figures).collect();
+    let run = &entry.run;
+    [
+        saved_at(run),
+        format!("@{}", run.name),
+        commit(run).unwrap_or_default(),
+        entry.kind.clone(),
+        run.subject.clone(),
+        result.join(", "),
+    ]
+}
+
+fn saved_at(run: &RunInfo) -> String {
+    run.saved_at.chars().take("2000-01-01T00:00".len()).collect::<String>().replace('T', " ")
+}
+
+/// A `+` marks uncommitted changes.
+fn commit(run: &RunInfo) -> Option<String> {
+    Some(run.commit.as_ref()?.chars().take(8).chain(run.dirty.then_some('+')).collect())
+}
+
+fn change(trend: &Trend, first: f64, last: f64) -> String {
+    match trend.quantity.scale {
+        _ if first == last => "none".to_owned(),
+        Scale::Percent => format!("{:+.1} points", last - first),
+        _ if first == 0.0 => "new".to_owned(),
+        _ => format!("{:+.2}%", 100.0 * (last - first) / first),
+    }
+}
+
+fn sparkline(trend: &Trend) -> String {
+    const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    let values = trend.points[trend.points.len().saturating_sub(SPARKLINE_POINTS)..]
+        .iter()
+        .map(|point| point.value);
+    let (low, high) =
+        (values.clone().fold(f64::MAX, f64::min), values.clone().fold(f64::MIN, f64::max));
+    values
+        .map(|value| {
+            BARS[((value - low) / (high - low).max(f64::MIN_POSITIVE) * 7.0).round() as usize]
+        })
+        .collect()
+}
+
+fn plot(history: &History, trend: &Trend) -> Result<String, ReportError> {
+    let tick = |x: f64| {
+        let point = trend.points.get(x as usize).filter(|_| x.fract() == 0.0);
+        let run = point.map(|point| &history.runs[point.run].run);
+        run.map(|run| {
+            text::inert(&commit(run).unwrap_or_else(|| format!("@{:.12}", run.name))).into_owned()
+        })
+        .unwrap_or_default()
+    };
+    let value = |y: f64| match trend.quantity.scale {
+        Scale::Count => units::short_count(y),
+        scale => scale.show(y),
+    };
+    let points =
+        trend.points.iter().enumerate().map(|(x, point)| (x as f64, point.value)).collect();
+    let series = vec![Series {
+        name: trend.quantity.name.clone(),
+        color: plot::BLUE,
+        mark: Mark::Dots,
+        points,
+    }];
+    Plot { x: Axis { title: "commit", label: &tick }, y: Axis { title: "", label: &value }, series }
+        .svg()
+}
