@@ -1,1 +1,25 @@
 //! What every NURL program links.
+//!
+//! `build.rs` compiles this crate a second time, under `--cfg embedded`, into [`OBJECT`].
+//! `stdlib/` declares the exported functions and states what their callers must uphold.
+
+#![cfg_attr(not(test), no_std)]
+
+mod alloc_check;
+mod c;
+mod coverage;
+mod crash;
+mod fiber;
+mod files;
+mod heap;
+mod input;
+mod native;
+mod number;
+mod output;
+mod panic;
+mod process;
+mod shutdown;
+
+/// The runtime as one relocatable object with a section per function. It needs only libc.
+#[cfg(not(embedded))]
+pub const OBJECT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/nurl_runtime.o"));

@@ -1,0 +1,87 @@
+//! The start and end of the process, and its arguments.
+
+use core::ffi::{c_char, c_int};
+use core::ptr;
+use core::sync::atomic::{AtomicI64, AtomicPtr, Ordering::Relaxed};
+
+use crate::{alloc_check, c, coverage, crash, heap, output};
+
+static ARGUMENT_COUNT: AtomicI64 = AtomicI64::new(0);
+static ARGUMENTS: AtomicPtr<*const c_char> = AtomicPtr::new(ptr::null_mut());
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __nurl_start(count: c_int, arguments: *mut *const c_char) {
+    ARGUMENT_COUNT.store(count.into(), Relaxed);
+    ARGUMENTS.store(arguments, Relaxed);
+    output::start();
+    alloc_check::install();
+    crash::install();
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn nurl_argc() -> i64 {
+    ARGUMENT_COUNT.load(Relaxed)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn nurl_argv(index: i64) -> *mut c_char {
+    if !(0..nurl_argc()).contains(&index) {
+        return heap::owned(b"");
+    }
+    // SAFETY: `__nurl_start` was given that many NUL-terminated arguments.
+    heap::owned(unsafe { c::bytes_of(*ARGUMENTS.load(Relaxed).add(index as usize)) })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn nurl_exit(status: i64) -> ! {
+    c::exit(status as c_int)
+}
+
+/// Saves what exit handlers would have, before an `exec` or `_exit`.
+#[unsafe(no_mangle)]
+extern "C" fn __nurl_flush_process() {
+    output::nurl_flush_stdout();
+    coverage::dump();
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn nurl_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __nurl_environment() -> *const *const c_char {
+    unsafe extern "C" {
+        static mut environ: *const *const c_char;
+    }
+    // SAFETY: libc keeps the variable valid.
+    unsafe { environ }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+#[unsafe(no_mangle)]
+extern "C" fn nurl_cpu_x86_v3() -> c_int {
+    0
+}
+
+#[cfg(target_arch = "x86_64")]
+#[unsafe(no_mangle)]
+extern "C" fn nurl_cpu_x86_v3() -> c_int {
+    use core::arch::x86_64::{__cpuid, __cpuid_count, _xgetbv};
+
+    const FMA_AND_OSXSAVE: u32 = 1 << 12 | 1 << 27;
+    const AVX2_AND_BMI2: u32 = 1 << 5 | 1 << 8;
+    const SAVES_YMM: u64 = 0b110;
+    // `cpuid` traps in a virtual machine, so it is asked once.
+    static ANSWER: AtomicI64 = AtomicI64::new(-1);
+
+    if ANSWER.load(Relaxed) < 0 {
+        let supported = __cpuid(0).eax >= 7
+            && __cpuid(1).ecx & FMA_AND_OSXSAVE == FMA_AND_OSXSAVE
+            && __cpuid_count(7, 0).ebx & AVX2_AND_BMI2 == AVX2_AND_BMI2
+            // SAFETY: OSXSAVE says that `xgetbv` exists.
+            && unsafe { _xgetbv(0) } & SAVES_YMM == SAVES_YMM;
+        ANSWER.store(supported.into(), Relaxed);
+    }
+    ANSWER.load(Relaxed) as c_int
+}

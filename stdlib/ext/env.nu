@@ -1,0 +1,1 @@
+// The program's arguments, environment and working directory.
