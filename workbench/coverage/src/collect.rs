@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::io::{self, Read};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -19,7 +20,7 @@ use crate::{ReadOptions, markers, tracefile};
 
 const PIECE_BYTES: usize = 128 << 10;
 
-pub(crate) fn collect(inputs: &Inputs, options: &ReadOptions) -> Result<Coverage, ReadError> {
+pub(crate) fn collect(inputs: Inputs, options: &ReadOptions) -> Result<Coverage, ReadError> {
     inputs.require_counts()?;
     let (objects, unreadable) = inputs.pair();
     let collector = Collector {
@@ -30,7 +31,16 @@ pub(crate) fn collect(inputs: &Inputs, options: &ReadOptions) -> Result<Coverage
     let families = possible_copies(objects);
     families.into_par_iter().with_max_len(1).for_each(|family| collector.read_family(family));
     inputs.tracefiles.par_iter().for_each(|path| collector.read_tracefile(path));
-    collector.finish()
+    let has_counts = collector.collected().has_counts || !inputs.measured.is_empty();
+    let mut coverage = collector.finish();
+    for earlier in inputs.measured {
+        coverage.merge(collector.relocated(earlier));
+    }
+    match coverage.files.iter().any(|file| !file.lines.is_empty()) {
+        true if has_counts => Ok(coverage),
+        false if coverage.unreadable.is_empty() => Err(ReadError::NothingSelected),
+        _ => Err(ReadError::NothingUsable(coverage.unreadable)),
+    }
 }
 
 /// Groups the objects whose notes have one name and size, the largest first. CI shards and
@@ -151,13 +161,21 @@ impl Collector<'_> {
         }
     }
 
-    fn finish(self) -> Result<Coverage, ReadError> {
-        let Collected { files, has_counts, mut unreadable, mut warnings } =
+    /// Finds an earlier result's files here: at the same place below the root, if they exist there.
+    fn relocated(&self, mut earlier: Coverage) -> Coverage {
+        earlier.files.retain_mut(|file| {
+            let here = self.sources.root().join(&file.path);
+            let there = self.sources.locate(&here, earlier.root.as_os_str().as_bytes(), file.path.as_bytes());
+            let moved = Path::new(&file.path).is_relative() && (here.is_file() || !there.is_file());
+            self.sources.select(if moved { &here } else { &there }).map(|path| file.path = path).is_some()
+        });
+        earlier
+    }
+
+    fn finish(&self) -> Coverage {
+        let Collected { files, mut unreadable, mut warnings, .. } =
             std::mem::take(&mut *self.collected());
         unreadable.sort();
-        if !has_counts {
-            return Err(ReadError::NothingUsable(unreadable));
-        }
         let root = self.sources.root().to_owned();
         let mut files: Vec<FileCoverage> = files.into_values().collect();
         files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
@@ -170,11 +188,7 @@ impl Collector<'_> {
         files.retain(|file| !file.is_empty());
         warnings.sort();
         warnings.dedup();
-        match (files.iter().all(|file| file.lines.is_empty()), unreadable.is_empty()) {
-            (true, true) => Err(ReadError::NothingSelected),
-            (true, false) => Err(ReadError::NothingUsable(unreadable)),
-            _ => Ok(Coverage { root, files, unreadable, warnings, ..Default::default() }),
-        }
+        Coverage { root, files, unreadable, warnings, ..Default::default() }
     }
 }
 

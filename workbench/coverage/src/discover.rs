@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use nurl_wb_model::coverage::Problem;
+use nurl_wb_model::coverage::{Coverage, Problem};
 use rustc_hash::FxHashMap;
 
 use crate::error::{FormatError, ReadError};
@@ -19,6 +19,7 @@ pub struct Inputs {
     /// For data under a `GCOV_PREFIX`, the notes at the place that it was diverted from.
     diverted: FxHashMap<PathBuf, PathBuf>,
     pub(crate) tracefiles: BTreeSet<PathBuf>,
+    pub(crate) measured: Vec<Coverage>,
 }
 
 /// A notes file, with the data of every run of it.
@@ -75,6 +76,11 @@ impl Inputs {
         Ok(())
     }
 
+    /// Adds an earlier result, such as a CI shard's saved run.
+    pub fn add_measured(&mut self, coverage: Coverage) {
+        self.measured.push(coverage);
+    }
+
     /// Every file that will be read.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.notes.iter().chain(&self.data).chain(&self.tracefiles).map(PathBuf::as_path)
@@ -82,7 +88,7 @@ impl Inputs {
 
     pub(crate) fn require_counts(&self) -> Result<(), ReadError> {
         match self.notes.len() {
-            _ if !(self.data.is_empty() && self.tracefiles.is_empty()) => Ok(()),
+            _ if !(self.data.is_empty() && self.tracefiles.is_empty() && self.measured.is_empty()) => Ok(()),
             0 => Err(ReadError::NothingFound),
             notes => Err(ReadError::NeverRan(notes)),
         }

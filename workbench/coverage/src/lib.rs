@@ -48,7 +48,7 @@ pub struct BranchOptions {
 }
 
 /// Merges the inputs. One that cannot be used is listed in [`Coverage::unreadable`].
-pub fn read(inputs: &Inputs, options: &ReadOptions) -> Result<Coverage, ReadError> {
+pub fn read(inputs: Inputs, options: &ReadOptions) -> Result<Coverage, ReadError> {
     collect::collect(inputs, options)
 }
 

@@ -6,6 +6,10 @@ use serde::{Serialize, Serializer};
 
 use super::{Coverage, FileCoverage, Problem, Summary};
 
+impl crate::Document for Coverage {
+    const KIND: &'static str = "coverage";
+}
+
 #[derive(Serialize)]
 struct Document<'a> {
     #[serde(flatten)]

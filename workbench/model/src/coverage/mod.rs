@@ -72,9 +72,21 @@ impl Coverage {
         self.files.iter().map(FileCoverage::summary).sum()
     }
 
+    /// The totals in one sentence.
+    pub fn headline(&self) -> String {
+        let since = self.changed_since.as_ref().map(|rev| format!(" changed since {rev}"));
+        let since = since.unwrap_or_default();
+        let mut parts = self.summary().measured().map(|(kind, ratio)| (kind, ratio, ratio.fraction()));
+        let Some((kind, ratio, fraction)) = parts.next() else {
+            return format!("No code has{since}");
+        };
+        let rest = parts.map(|(kind, ratio, fraction)| format!(", {ratio} of {kind} ({fraction})"));
+        format!("{ratio} of {kind}{since} ran ({fraction}){}", rest.collect::<String>())
+    }
+
     /// Where the text of `file` is.
-    pub fn source_path(&self, file: &FileCoverage) -> PathBuf {
-        self.root.join(&file.path)
+    pub fn source_path(&self, file: &FileCoverage) -> String {
+        self.root.join(&file.path).to_string_lossy().into_owned()
     }
 
     /// Marks every line that ran as reached by the test `name`.

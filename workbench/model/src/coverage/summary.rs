@@ -5,6 +5,8 @@ use std::ops::Add;
 
 use serde::Serialize;
 
+use crate::units;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Ratio {
     pub total: u64,
@@ -24,19 +26,21 @@ impl Ratio {
         self.total - self.covered
     }
 
+    /// `3/4`
+    pub fn fraction(self) -> String {
+        format!("{}/{}", units::count(self.covered), units::count(self.total))
+    }
+
     /// `None` where there is nothing to cover.
     pub fn percent(self) -> Option<f64> {
         (self.total > 0).then(|| (self.covered * 100) as f64 / self.total as f64)
     }
 }
 
-/// A percentage, or `-`. It is rounded down, so that it never shows a threshold that was missed.
+/// A percentage, or `-`.
 impl fmt::Display for Ratio {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.covered * 1000).checked_div(self.total) {
-            Some(tenths) => f.pad(&format!("{}.{}%", tenths / 10, tenths % 10)),
-            None => f.pad("-"),
-        }
+        f.pad(&units::percent(self.covered, self.total))
     }
 }
 

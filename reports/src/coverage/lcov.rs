@@ -1,0 +1,98 @@
+//! The lcov tracefile, in the form that lcov 1 and 2 both read.
+
+use std::io::{self, Write};
+
+use nurl_wb_model::coverage::{Coverage, FileCoverage, Ratio};
+
+const FLUSH_BYTES: usize = 64 << 10;
+
+pub fn write(out: &mut dyn Write, coverage: &Coverage) -> io::Result<()> {
+    let mut tracefile = Tracefile { out, pending: Vec::with_capacity(2 * FLUSH_BYTES) };
+    coverage.files.iter().try_for_each(|file| tracefile.file(file))?;
+    tracefile.out.write_all(&tracefile.pending)
+}
+
+/// Formats into a plain buffer: `write!` through `dyn Write` would take longer than the reading.
+struct Tracefile<'a> {
+    out: &'a mut dyn Write,
+    pending: Vec<u8>,
+}
+
+impl Tracefile<'_> {
+    fn file(&mut self, file: &FileCoverage) -> io::Result<()> {
+        let summary = file.summary();
+        self.text("TN:\nSF:").name(&file.path).end()?;
+
+        let functions = file.functions_by_line();
+        for function in &functions {
+            self.text("FN:").number(function.line).text(",").name(&function.name).end()?;
+        }
+        for function in &functions {
+            self.text("FNDA:").number(function.count).text(",").name(&function.name).end()?;
+        }
+        self.totals("FN", summary.functions)?;
+
+        for line in file.line_views() {
+            for branch in line.branches {
+                self.text("BRDA:").number(line.number).text(",");
+                self.number(branch.site.block).text(",").number(branch.site.index).text(",");
+                let was_reached = line.count > 0 || branch.count > 0;
+                if was_reached { self.number(branch.count) } else { self.text("-") }.end()?;
+            }
+        }
+        self.totals("BR", summary.branches)?;
+
+        for condition in &file.conditions {
+            for (term, value, seen) in condition.outcomes() {
+                self.text("MCDC:").number(condition.site.line).text(",").number(condition.terms);
+                self.text(if value { ",t," } else { ",f," }).number(u8::from(seen));
+                self.text(",").number(term).text(",").number(term).end()?;
+            }
+        }
+        if summary.conditions.total > 0 {
+            self.totals("MC", summary.conditions)?;
+        }
+
+        for line in &file.lines {
+            self.text("DA:").number(line.number).text(",").number(line.count).end()?;
+        }
+        self.totals("L", summary.lines)?;
+        self.text("end_of_record").end()
+    }
+
+    fn totals(&mut self, kind: &str, ratio: Ratio) -> io::Result<()> {
+        self.text(kind).text("F:").number(ratio.total).end()?;
+        self.text(kind).text("H:").number(ratio.covered).end()
+    }
+
+    #[inline]
+    fn text(&mut self, text: &str) -> &mut Self {
+        self.pending.extend_from_slice(text.as_bytes());
+        self
+    }
+
+    /// The format has no way to escape a line break.
+    fn name(&mut self, name: &str) -> &mut Self {
+        self.pending.extend(name.bytes().map(|b| if matches!(b, b'\n' | b'\r') { b'?' } else { b }));
+        self
+    }
+
+    #[inline]
+    fn number(&mut self, number: impl Into<u64>) -> &mut Self {
+        match number.into() {
+            digit @ ..10 => self.pending.push(b'0' + digit as u8),
+            number => drop(self.text(itoa::Buffer::new().format(number))),
+        }
+        self
+    }
+
+    #[inline]
+    fn end(&mut self) -> io::Result<()> {
+        self.pending.push(b'\n');
+        if self.pending.len() >= FLUSH_BYTES {
+            self.out.write_all(&self.pending)?;
+            self.pending.clear();
+        }
+        Ok(())
+    }
+}

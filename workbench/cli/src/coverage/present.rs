@@ -1,0 +1,68 @@
+//! Prints and writes a coverage result.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use nurl_wb_measure::MeasureError;
+use nurl_wb_model::coverage::Coverage;
+use nurl_wb_model::{Check, Outcome};
+use nurl_wb_reports::coverage as views;
+use nurl_wb_reports::{Sources, json};
+
+use super::args::ReportArgs;
+use crate::console::{self, Console};
+use crate::destination::Destination;
+use crate::outputs;
+
+/// One racy program can leave thousands of negative counts.
+const MAX_WARNINGS: usize = 10;
+
+impl ReportArgs {
+    pub fn present(
+        &self,
+        name: &str,
+        measured: Result<Coverage, MeasureError>,
+        console: Console,
+    ) -> anyhow::Result<Outcome> {
+        let coverage = self.ci.guard(name, "coverage", measured)?;
+        // Only now is it known which sources are inputs.
+        let read: Vec<PathBuf> = coverage.files.iter().map(|file| coverage.root.join(&file.path)).collect();
+        self.destinations().flatten().try_for_each(|destination| destination.check(&read))?;
+
+        let (check, sources) = (self.gate().check(name, &coverage), Sources::default());
+        for file in coverage.files.iter().filter(|_| self.uncovered) {
+            console.print(views::uncovered(&coverage, file, &sources))?;
+        }
+        if !self.quiet {
+            console.print(views::table(&coverage))?;
+        }
+        self.tell_problems(&coverage, &check);
+
+        let write = |to: &Option<Destination>, view: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
+            to.as_ref().map_or(Ok(()), |destination| destination.write(view))
+        };
+        let written = [
+            self.output.save.as_ref().map_or(Ok(()), |run| outputs::save(run, name, &coverage)),
+            write(&self.lcov, &|out| views::lcov::write(out, &coverage)),
+            write(&self.cobertura, &|out| views::cobertura::write(out, &coverage, SystemTime::now())),
+            write(&self.output.json, &|out| json::write(out, &coverage)),
+            write(&self.output.html, &|out| views::write_page(out, &coverage, &check, &sources)),
+        ];
+        let outcome =
+            self.ci.write_with_markdown(std::slice::from_ref(&check), |_| views::markdown(&coverage, &check));
+        written.into_iter().collect::<anyhow::Result<()>>().and(outcome)
+    }
+
+    fn tell_problems(&self, coverage: &Coverage, check: &Check) {
+        coverage.warnings.iter().take(MAX_WARNINGS).for_each(console::warning);
+        if let Some(more @ 1..) = coverage.warnings.len().checked_sub(MAX_WARNINGS) {
+            console::warning(format!("and {more} more, which --json lists"));
+        }
+        coverage.failures.iter().for_each(console::error);
+        coverage.unreadable.iter().for_each(if self.keep_going { console::warning } else { console::error });
+        if check.outcome != Outcome::Pass {
+            console::error(check.summary.lines().next().unwrap_or_default());
+        }
+    }
+}

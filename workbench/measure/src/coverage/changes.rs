@@ -1,0 +1,60 @@
+//! Asks git which lines have changed.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use nurl_wb_coverage::Changes;
+use nurl_wb_model::coverage::Coverage;
+use nurl_wb_process::Launch;
+
+use super::{Error, Options};
+use crate::MeasureError;
+
+/// Each overrides a setting of the user's that would change what the diff says.
+const DIFF_OPTIONS: [&str; 10] = [
+    "--unified=0",
+    "--inter-hunk-context=0",
+    "--no-prefix",
+    "--no-relative",
+    "--no-color",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--find-renames",
+    "--ignore-cr-at-eol",
+    "--ignore-submodules",
+];
+
+/// Measures, and keeps the lines that the options ask for. A bad revision fails before the work.
+pub(super) fn narrowed(
+    options: &Options,
+    measure: impl FnOnce() -> Result<Coverage, MeasureError>,
+) -> Result<Coverage, MeasureError> {
+    let Some(rev) = &options.changed_since else { return measure() };
+    let changes = since(rev, options.read.source_dir.as_deref().unwrap_or(Path::new(".")))?;
+    let mut coverage = measure()?;
+    changes.narrow(&mut coverage);
+    coverage.changed_since = Some(rev.clone());
+    Ok(coverage)
+}
+
+/// What the work tree has changed since it parted from `rev`, new files included.
+fn since(rev: &str, folder: &Path) -> Result<Changes, MeasureError> {
+    let git = |folder: &Path, args: &[&str]| -> Result<Vec<u8>, MeasureError> {
+        let finished = Launch::new("git").args(args).cwd(folder).run()?;
+        if !finished.exit.success() {
+            let cause = finished.stderr.last_lines(3).trim_end().to_owned();
+            return Err(Error::Git { rev: rev.to_owned(), cause }.into());
+        }
+        Ok(finished.stdout.bytes)
+    };
+    let top = git(folder, &["rev-parse", "--show-toplevel"])?;
+    let top = Path::new(OsStr::from_bytes(top.strip_suffix(b"\n").unwrap_or(&top)));
+    let diff = [&["diff"], &DIFF_OPTIONS[..], &["--merge-base", "--end-of-options", rev, "--"]];
+    let mut changes = Changes::from_diff(&git(top, &diff.concat())?, top)?;
+    let untracked = git(top, &["ls-files", "--others", "--exclude-standard", "-z"])?;
+    for name in untracked.split(|&byte| byte == 0) {
+        changes.add_new_file(top.join(OsStr::from_bytes(name)));
+    }
+    Ok(changes)
+}

@@ -1,0 +1,196 @@
+//! Runs programs, each with a fresh place for its counts, and merges what they wrote.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf, absolute};
+
+use nurl_driver::BuildOptions;
+use nurl_wb_coverage::{Inputs, ReadError};
+use nurl_wb_model::coverage::{Coverage, Problem};
+use nurl_wb_process::{Input, Launch};
+use rayon::prelude::*;
+
+use super::{Error, Options, changes, included_nurl_files, nurl_files_under};
+use crate::{Executable, MeasureError, Mode, Target};
+
+/// Runs the targets one after another. A program that fails is listed in [`Coverage::failures`].
+pub fn run(targets: &[Target], options: &Options) -> Result<Coverage, MeasureError> {
+    measure(targets, options, |jobs| {
+        if jobs.len() > 1 {
+            jobs.iter().try_for_each(|job| job.target.repeat_input())?;
+        }
+        let mut parts = jobs.iter().map(|job| job.measure(|launch| launch));
+        parts.try_fold(Coverage::default(), |all, part| Ok(merged(all, part?)))
+    })
+}
+
+/// Builds and runs the tests side by side. They read no input unless their options name a file.
+pub fn run_tests(tests: &[Target], options: &Options) -> Result<Coverage, MeasureError> {
+    let alone = |launch: Launch| match launch.stdin {
+        Input::Inherit => launch.stdin(Input::Empty),
+        _ => launch,
+    };
+    measure(tests, options, |jobs| {
+        let parts = jobs.par_iter().with_max_len(1).map(|job| job.measure(alone));
+        parts.try_reduce(Coverage::default, |all, part| Ok(merged(all, part)))
+    })
+}
+
+/// The NURL programs below `folder`. The other `.nu` files there are their helpers.
+pub fn tests_in(folder: &Path) -> Result<Vec<PathBuf>, MeasureError> {
+    let real = fs::canonicalize(folder).map_err(MeasureError::io("read", folder))?;
+    let mut files = nurl_files_under(folder)?;
+    files.retain(|file| nurl_driver::defines_main(file));
+    if files.is_empty() {
+        return Err(Error::NoTests(folder.to_owned()).into());
+    }
+    Ok(files.iter().map(|file| folder.join(file.strip_prefix(&real).unwrap_or(file))).collect())
+}
+
+fn measure(
+    targets: &[Target],
+    options: &Options,
+    run_all: impl FnOnce(&[Job]) -> Result<Coverage, MeasureError>,
+) -> Result<Coverage, MeasureError> {
+    changes::narrowed(options, || {
+        let mut coverage = run_all(&plan(targets, options)?)?;
+        if coverage.files.is_empty() {
+            let error = match coverage.unreadable.is_empty() {
+                true => ReadError::NothingSelected,
+                false => ReadError::NothingUsable(coverage.unreadable),
+            };
+            return Err(error.into());
+        }
+        coverage.warnings.extend(targets.iter().find(|t| t.options.only.is_some()).map(|target| {
+            let cause = "--only does not narrow coverage: every instrumented program that ran counts";
+            Problem::new(&target.name, cause)
+        }));
+        Ok(coverage)
+    })
+}
+
+fn merged(mut all: Coverage, part: Coverage) -> Coverage {
+    all.merge(part);
+    all
+}
+
+struct Job<'a> {
+    target: &'a Target,
+    options: &'a Options,
+    build: BuildOptions,
+    /// Under `--work`: the path of its executable, and the start of its other files' paths.
+    kept_at: Option<PathBuf>,
+    is_one_of_many: bool,
+}
+
+fn plan<'a>(targets: &'a [Target], options: &'a Options) -> Result<Vec<Job<'a>>, MeasureError> {
+    let work = options.work.as_deref().map(|work| {
+        fs::create_dir_all(work).and_then(|()| absolute(work)).map_err(MeasureError::io("make", work))
+    });
+    let work = work.transpose()?;
+    let has_nurl = targets.iter().any(Target::is_nurl);
+    let mut unimported = if has_nurl { included_nurl_files(&options.read)? } else { Vec::new() };
+    let mut taken = BTreeSet::new();
+    let job = |target: &'a Target| {
+        // One build is enough to list them.
+        let coverage_sources = if target.is_nurl() { std::mem::take(&mut unimported) } else { Vec::new() };
+        let stem = target.path().file_stem().unwrap_or_default().to_string_lossy().replace('.', "-");
+        let mut names = [stem.clone()].into_iter().chain((2..).map(|n| format!("{stem}-{n}")));
+        let name = names.find(|name| taken.insert(name.clone())).unwrap_or_default();
+        Job {
+            target,
+            options,
+            build: BuildOptions { coverage_sources, ..Mode::Coverage.options() },
+            kept_at: work.as_ref().map(|work| work.join(name)),
+            is_one_of_many: targets.len() > 1,
+        }
+    };
+    Ok(targets.iter().map(job).collect())
+}
+
+impl Job<'_> {
+    /// Among several, one that yields no counts is named and the rest go on.
+    fn measure(&self, adjust: impl Fn(Launch) -> Launch) -> Result<Coverage, MeasureError> {
+        let name = &self.target.name;
+        let mut failure = None;
+        let mut coverage = match self.count(adjust, &mut failure) {
+            Ok(coverage) => coverage,
+            Err(MeasureError::Coverage(Error::Read(ReadError::NothingSelected))) => Coverage::default(),
+            Err(error) if self.is_one_of_many => {
+                Coverage { unreadable: vec![Problem::new(name, error)], ..Coverage::default() }
+            }
+            Err(error) => return Err(error),
+        };
+        coverage.failures.extend(failure.map(|cause| Problem::new(name, cause)));
+        if self.is_one_of_many {
+            coverage.attribute_to_test(name);
+        }
+        Ok(coverage)
+    }
+
+    fn count(
+        &self,
+        adjust: impl Fn(Launch) -> Launch,
+        failure: &mut Option<String>,
+    ) -> Result<Coverage, MeasureError> {
+        let executable = self.build()?;
+        let scratch = crate::scratch()?;
+        let counts = self.kept_at.as_ref().map_or(scratch.path().to_owned(), |at| at.with_extension("counts"));
+        empty_of_counts(&counts)?;
+
+        let launch = adjust(self.target.launch(&executable)?);
+        let finished = launch.env("GCOV_PREFIX", &counts).env("GCOV_PREFIX_STRIP", "0").run()?;
+        *failure = self.target.check_exit(&finished).err().map(|error| {
+            error.to_string().trim_start_matches(&self.target.name).trim_start().to_owned()
+        });
+
+        let mut inputs = Inputs::default();
+        inputs.add_diverted_counts(&counts)?;
+        if inputs.files().next().is_none() {
+            return Err(self.no_counts(failure.as_deref()));
+        }
+        self.options.objects.iter().try_for_each(|folder| inputs.add_notes(folder))?;
+        let coverage = nurl_wb_coverage::read(inputs, &self.options.read);
+        if let (Some(_), Some(built)) = (&self.kept_at, &executable.built) {
+            built.coverage_notes.iter().try_for_each(|notes| move_counts_beside(notes, &counts))?;
+        }
+        Ok(coverage?)
+    }
+
+    fn build(&self) -> Result<Executable, MeasureError> {
+        let (Some(out), true) = (&self.kept_at, self.target.is_nurl()) else {
+            return self.target.build_with(&self.build);
+        };
+        let path = self.target.path();
+        let built = nurl_driver::build(path, out, &self.build)
+            .map_err(|cause| MeasureError::Build { path: path.to_owned(), cause: cause.into() })?;
+        Ok(Executable { path: built.executable.clone(), built: Some(built.into()) })
+    }
+
+    fn no_counts(&self, failure: Option<&str>) -> MeasureError {
+        let name = &self.target.name;
+        let advice = if self.target.is_nurl() {
+            "a signal or _exit ended it first"
+        } else {
+            "it has to be built with --coverage, and to end without a signal or _exit (for Rust, \
+             give `coverage report` the lcov file from `cargo llvm-cov`)"
+        };
+        let ending = failure.map(|failure| format!("\n{name} {failure}")).unwrap_or_default();
+        MeasureError::NotApplicable(format!("{name} wrote no coverage counts: {advice}{ending}"))
+    }
+}
+
+/// A program adds to the counts that it finds, so those of an earlier run have to go.
+fn empty_of_counts(folder: &Path) -> Result<(), MeasureError> {
+    fs::create_dir_all(folder).map_err(MeasureError::io("make", folder))?;
+    let files = nurl_wb_coverage::files_under(folder)?;
+    let mut counts = files.iter().filter(|file| file.extension().is_some_and(|e| e == "gcda"));
+    counts.try_for_each(|file| fs::remove_file(file).map_err(MeasureError::io("remove", file)))
+}
+
+/// Puts the counts where gcov looks for them.
+fn move_counts_beside(notes: &Path, prefix: &Path) -> Result<(), MeasureError> {
+    let beside = notes.with_extension("gcda");
+    let diverted = prefix.join(beside.strip_prefix("/").unwrap_or(&beside));
+    fs::rename(&diverted, &beside).map_err(MeasureError::io("keep", diverted))
+}
