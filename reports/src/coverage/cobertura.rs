@@ -71,7 +71,9 @@ fn write_class(out: &mut dyn Write, file: &FileCoverage) -> io::Result<()> {
 }
 
 fn rates(summary: Summary) -> String {
-    let rate = |ratio: Ratio| if ratio.total == 0 { 1.0 } else { ratio.covered as f64 / ratio.total as f64 };
+    let rate = |ratio: Ratio| {
+        if ratio.total == 0 { 1.0 } else { ratio.covered as f64 / ratio.total as f64 }
+    };
     let (lines, branches) = (rate(summary.lines), rate(summary.branches));
     format!(r#"line-rate="{lines}" branch-rate="{branches}" complexity="0""#)
 }

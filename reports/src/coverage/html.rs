@@ -25,7 +25,8 @@ const BLOCK_LINES: u32 = 100;
 const FILES_AT_ONCE: usize = 64;
 const GAPS_IN_A_ROW: usize = 3;
 const MAX_NOTES: usize = 20;
-const ESCAPED_IN_LINKS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+const ESCAPED_IN_LINKS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 #[derive(Template)]
 #[template(path = "coverage/section.html")]
@@ -58,7 +59,9 @@ struct FileFacts<'a> {
 /// The section, with all of its source.
 pub fn section(coverage: &Coverage, sources: &Sources) -> Result<Section, ReportError> {
     let mut section = overview(coverage)?;
-    each_source(coverage, sources, |blocks| section.body.write_str(blocks).map_err(io::Error::other))?;
+    each_source(coverage, sources, |blocks| {
+        section.body.write_str(blocks).map_err(io::Error::other)
+    })?;
     Ok(section)
 }
 
@@ -84,7 +87,8 @@ pub fn write_page(
 }
 
 fn overview(coverage: &Coverage) -> Result<Section, ReportError> {
-    let (summary, kinds, folder) = (coverage.summary(), measured_kinds(coverage), common_folder(coverage));
+    let (summary, kinds, folder) =
+        (coverage.summary(), measured_kinds(coverage), common_folder(coverage));
     let rows = coverage.files.iter().map(|file| {
         let summary = file.summary();
         Row {
@@ -95,8 +99,10 @@ fn overview(coverage: &Coverage) -> Result<Section, ReportError> {
             gaps: gap_list(file, GAPS_IN_A_ROW),
         }
     });
-    let notes = [("bad", &coverage.failures), ("bad", &coverage.unreadable), ("warn", &coverage.warnings)];
-    let notes = notes.into_iter().flat_map(|(class, problems)| problems.iter().map(move |p| (class, p)));
+    let notes =
+        [("bad", &coverage.failures), ("bad", &coverage.unreadable), ("warn", &coverage.warnings)];
+    let notes =
+        notes.into_iter().flat_map(|(class, problems)| problems.iter().map(move |p| (class, p)));
     let body = Overview {
         totals: summary.measured().collect(),
         notes: notes.take(MAX_NOTES).collect(),
@@ -124,16 +130,22 @@ fn each_source(
     mut write: impl FnMut(&str) -> io::Result<()>,
 ) -> io::Result<()> {
     for files in coverage.files.chunks(FILES_AT_ONCE) {
-        let rendered = files.par_iter().with_max_len(1).map(|file| source_blocks(coverage, file, sources));
+        let rendered =
+            files.par_iter().with_max_len(1).map(|file| source_blocks(coverage, file, sources));
         rendered.collect::<io::Result<Vec<_>>>()?.iter().try_for_each(|blocks| write(blocks))?;
     }
     Ok(())
 }
 
 /// Each row is the line's counts, `|`, and its text as HTML, in which `</script` cannot occur.
-fn source_blocks(coverage: &Coverage, file: &FileCoverage, sources: &Sources) -> io::Result<String> {
+fn source_blocks(
+    coverage: &Coverage,
+    file: &FileCoverage,
+    sources: &Sources,
+) -> io::Result<String> {
     let source = sources.read(&coverage.source_path(file));
-    let (text, lines) = source.as_ref().map_or(("", 0), |source| (source.text(), source.line_count()));
+    let (text, lines) =
+        source.as_ref().map_or(("", 0), |source| (source.text(), source.line_count()));
     let note = match file.lines.last() {
         _ if source.is_none() => "The source was not found. Give --source-dir or --path-map.",
         Some(last) if last.number > lines => "The source is shorter than when it was compiled.",
@@ -144,11 +156,13 @@ fn source_blocks(coverage: &Coverage, file: &FileCoverage, sources: &Sources) ->
     let facts = json::for_script(&FileFacts { path: &file.path, lines, note, uncalled })?;
 
     let mut out = String::with_capacity(text.len() + text.len() / 2);
-    let _ = write!(out, r#"<div hidden class="cov-source"><script type="application/json">{facts}"#);
+    let _ =
+        write!(out, r#"<div hidden class="cov-source"><script type="application/json">{facts}"#);
     let mut highlighter = Highlighter::for_path(&file.path);
     let mut counted = file.line_views().skip_while(|line| line.number == 0).peekable();
     for (number, line) in (1..).zip(text.lines()) {
-        out += if number % BLOCK_LINES == 1 { r#"</script><script type="text/plain">"# } else { "\n" };
+        out +=
+            if number % BLOCK_LINES == 1 { r#"</script><script type="text/plain">"# } else { "\n" };
         if let Some(line) = counted.next_if(|line| line.number == number) {
             write_counts(&line, &mut out);
         }

@@ -73,7 +73,8 @@ impl Tracefile<'_> {
 
     /// The format has no way to escape a line break.
     fn name(&mut self, name: &str) -> &mut Self {
-        self.pending.extend(name.bytes().map(|b| if matches!(b, b'\n' | b'\r') { b'?' } else { b }));
+        self.pending
+            .extend(name.bytes().map(|b| if matches!(b, b'\n' | b'\r') { b'?' } else { b }));
         self
     }
 

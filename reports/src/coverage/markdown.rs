@@ -41,7 +41,8 @@ pub fn markdown(coverage: &Coverage, check: &Check) -> String {
         add_row(&escape(&file.path[folder.len()..]), *summary, &gap_list(file, GAPS_IN_A_ROW));
     }
     if let Some(more @ 1..) = files.len().checked_sub(MAX_FILES) {
-        let _ = writeln!(out, "\nNot shown: {} with fewer gaps.", units::plural(more as u64, "file"));
+        let _ =
+            writeln!(out, "\nNot shown: {} with fewer gaps.", units::plural(more as u64, "file"));
     }
     out
 }

@@ -39,5 +39,8 @@ fn gap_list(file: &FileCoverage, limit: usize) -> String {
 /// The positions in `Summary::named` of the kinds that have something to cover.
 fn measured_kinds(coverage: &Coverage) -> Vec<(usize, &'static str)> {
     let kinds = coverage.summary().named().into_iter().enumerate();
-    kinds.filter(|(_, (_, ratio))| ratio.total > 0).map(|(index, (kind, _))| (index, kind)).collect()
+    kinds
+        .filter(|(_, (_, ratio))| ratio.total > 0)
+        .map(|(index, (kind, _))| (index, kind))
+        .collect()
 }

@@ -79,7 +79,8 @@ pub fn uncovered(coverage: &Coverage, file: &FileCoverage, sources: &Sources) ->
 /// What a line that ran has left untested.
 pub(super) fn untested(line: &LineView) -> String {
     let branches = Some(line.branch_ratio()).filter(|ratio| ratio.missed() > 0);
-    let branches = branches.map(|ratio| format!("{} of {} branches taken", ratio.covered, ratio.total));
+    let branches =
+        branches.map(|ratio| format!("{} of {} branches taken", ratio.covered, ratio.total));
     let outcomes = line.conditions.iter().flat_map(|condition| condition.outcomes());
     let terms = outcomes
         .filter(|(.., seen)| !seen)

@@ -99,7 +99,9 @@ impl Collector<'_> {
         let names = if others.is_empty() { Vec::new() } else { notes.source_names() };
         let copies = others.extract_if(.., |other| {
             is_copy(&other.notes, &object.notes, bytes).unwrap_or(false)
-                && names.iter().all(|name| locate(&other.notes, name) == locate(&object.notes, name))
+                && names
+                    .iter()
+                    .all(|name| locate(&other.notes, name) == locate(&object.notes, name))
         });
         let copied_data: Vec<PathBuf> = copies.flat_map(|copy| copy.data).collect();
         object.data.extend(copied_data);
@@ -165,9 +167,16 @@ impl Collector<'_> {
     fn relocated(&self, mut earlier: Coverage) -> Coverage {
         earlier.files.retain_mut(|file| {
             let here = self.sources.root().join(&file.path);
-            let there = self.sources.locate(&here, earlier.root.as_os_str().as_bytes(), file.path.as_bytes());
+            let there = self.sources.locate(
+                &here,
+                earlier.root.as_os_str().as_bytes(),
+                file.path.as_bytes(),
+            );
             let moved = Path::new(&file.path).is_relative() && (here.is_file() || !there.is_file());
-            self.sources.select(if moved { &here } else { &there }).map(|path| file.path = path).is_some()
+            self.sources
+                .select(if moved { &here } else { &there })
+                .map(|path| file.path = path)
+                .is_some()
         });
         earlier
     }
@@ -183,7 +192,9 @@ impl Collector<'_> {
             let apply = |piece: &mut Vec<u8>, file: &mut FileCoverage| {
                 markers::apply(file, &root.join(&file.path), piece)
             };
-            warnings.par_extend(files.par_iter_mut().map_init(|| vec![0; PIECE_BYTES], apply).flatten_iter());
+            warnings.par_extend(
+                files.par_iter_mut().map_init(|| vec![0; PIECE_BYTES], apply).flatten_iter(),
+            );
         }
         files.retain(|file| !file.is_empty());
         warnings.sort();

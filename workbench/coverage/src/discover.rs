@@ -88,7 +88,12 @@ impl Inputs {
 
     pub(crate) fn require_counts(&self) -> Result<(), ReadError> {
         match self.notes.len() {
-            _ if !(self.data.is_empty() && self.tracefiles.is_empty() && self.measured.is_empty()) => Ok(()),
+            _ if !(self.data.is_empty()
+                && self.tracefiles.is_empty()
+                && self.measured.is_empty()) =>
+            {
+                Ok(())
+            }
             0 => Err(ReadError::NothingFound),
             notes => Err(ReadError::NeverRan(notes)),
         }

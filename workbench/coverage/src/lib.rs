@@ -72,7 +72,8 @@ pub fn listing(path: &Path, options: &ReadOptions) -> Result<Listing, ReadError>
         let source = sources.locate(&absolute, notes.directory, name);
         sources.select(&source).map(|_| source.to_path_buf())
     };
-    gcov::list(&notes, &counters, (notes_path.clone(), data_path), locate).map_err(blame(&notes_path))
+    gcov::list(&notes, &counters, (notes_path.clone(), data_path), locate)
+        .map_err(blame(&notes_path))
 }
 
 /// Counts one object held in memory. Each path is as the compiler wrote it.

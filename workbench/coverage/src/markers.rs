@@ -60,7 +60,8 @@ fn apply_text(file: &mut FileCoverage, text: &[u8]) -> Vec<Problem> {
     let mut warn = |line, cause| warnings.push(Problem::new(&file.path, cause).at_line(line));
 
     for (line, word) in markers(text) {
-        let (scope, action) = match (word.strip_prefix(b"BR_"), word.strip_prefix(b"EXCEPTION_BR_")) {
+        let (scope, action) = match (word.strip_prefix(b"BR_"), word.strip_prefix(b"EXCEPTION_BR_"))
+        {
             (Some(action), _) => (Scope::Branches, action),
             (_, Some(action)) => (Scope::ExceptionBranches, action),
             _ => (Scope::Lines, word),

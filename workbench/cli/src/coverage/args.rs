@@ -115,11 +115,15 @@ impl ReportArgs {
     }
 
     pub fn destinations(&self) -> impl Iterator<Item = &Option<Destination>> {
-        self.output.destinations().chain(self.ci.destinations()).chain([&self.lcov, &self.cobertura])
+        self.output
+            .destinations()
+            .chain(self.ci.destinations())
+            .chain([&self.lcov, &self.cobertura])
     }
 }
 
 fn mapping(text: &str) -> Result<(PathBuf, PathBuf), &'static str> {
-    let (from, to) = text.split_once('=').filter(|(from, _)| !from.is_empty()).ok_or("expected FROM=TO")?;
+    let (from, to) =
+        text.split_once('=').filter(|(from, _)| !from.is_empty()).ok_or("expected FROM=TO")?;
     Ok((from.into(), to.into()))
 }

@@ -27,7 +27,8 @@ impl ReportArgs {
     ) -> anyhow::Result<Outcome> {
         let coverage = self.ci.guard(name, "coverage", measured)?;
         // Only now is it known which sources are inputs.
-        let read: Vec<PathBuf> = coverage.files.iter().map(|file| coverage.root.join(&file.path)).collect();
+        let read: Vec<PathBuf> =
+            coverage.files.iter().map(|file| coverage.root.join(&file.path)).collect();
         self.destinations().flatten().try_for_each(|destination| destination.check(&read))?;
 
         let (check, sources) = (self.gate().check(name, &coverage), Sources::default());
@@ -45,12 +46,15 @@ impl ReportArgs {
         let written = [
             self.output.save.as_ref().map_or(Ok(()), |run| outputs::save(run, name, &coverage)),
             write(&self.lcov, &|out| views::lcov::write(out, &coverage)),
-            write(&self.cobertura, &|out| views::cobertura::write(out, &coverage, SystemTime::now())),
+            write(&self.cobertura, &|out| {
+                views::cobertura::write(out, &coverage, SystemTime::now())
+            }),
             write(&self.output.json, &|out| json::write(out, &coverage)),
             write(&self.output.html, &|out| views::write_page(out, &coverage, &check, &sources)),
         ];
-        let outcome =
-            self.ci.write_with_markdown(std::slice::from_ref(&check), |_| views::markdown(&coverage, &check));
+        let outcome = self.ci.write_with_markdown(std::slice::from_ref(&check), |_| {
+            views::markdown(&coverage, &check)
+        });
         written.into_iter().collect::<anyhow::Result<()>>().and(outcome)
     }
 
@@ -60,7 +64,11 @@ impl ReportArgs {
             console::warning(format!("and {more} more, which --json lists"));
         }
         coverage.failures.iter().for_each(console::error);
-        coverage.unreadable.iter().for_each(if self.keep_going { console::warning } else { console::error });
+        coverage.unreadable.iter().for_each(if self.keep_going {
+            console::warning
+        } else {
+            console::error
+        });
         if check.outcome != Outcome::Pass {
             console::error(check.summary.lines().next().unwrap_or_default());
         }

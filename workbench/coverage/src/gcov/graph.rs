@@ -126,7 +126,9 @@ impl<'a> Graph<'a> {
     /// The position in the notes and the number of terms of each condition that starts at `block`.
     pub fn conditions_at(&self, block: u32) -> impl Iterator<Item = (usize, u32)> {
         let from = &self.conditions[self.conditions.partition_point(|(at, ..)| *at < block)..];
-        from.iter().take_while(move |(at, ..)| *at == block).map(|&(_, position, terms)| (position, terms))
+        from.iter()
+            .take_while(move |(at, ..)| *at == block)
+            .map(|&(_, position, terms)| (position, terms))
     }
 
     pub fn arcs_from(&self, block: usize) -> &[Arc] {
@@ -134,7 +136,8 @@ impl<'a> Graph<'a> {
     }
 
     fn read_blocks(&mut self, mut body: Words, graph_bytes: usize) -> Result<(), FormatError> {
-        let count = if body.header.major >= 8 { body.word()? as usize } else { body.rest.len() / 4 };
+        let count =
+            if body.header.major >= 8 { body.word()? as usize } else { body.rest.len() / 4 };
         // Every block takes room in an arcs record, which bounds what a damaged count can allocate.
         if !self.blocks.is_empty() || !(2..=graph_bytes / 4).contains(&count) {
             return Err(FormatError::Damaged("a function has an impossible number of blocks"));
@@ -289,7 +292,8 @@ impl<'a> Graph<'a> {
         let mut pending = vec![ENTRY];
         while let Some(block) = pending.pop() {
             if std::mem::take(&mut exceptional[block]) {
-                let normal = self.arcs_from(block).iter().filter(|arc| !arc.is_fake() && !throws(arc));
+                let normal =
+                    self.arcs_from(block).iter().filter(|arc| !arc.is_fake() && !throws(arc));
                 pending.extend(normal.map(|arc| arc.to as usize));
             }
         }

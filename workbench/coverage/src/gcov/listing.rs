@@ -68,7 +68,9 @@ pub(crate) fn list(
         }
     }
     columns.sort_by_key(|(column, _, instance)| (instance.line, *column));
-    columns.into_iter().for_each(|(_, source, instance)| sources[source].1.instances.push(instance));
+    columns
+        .into_iter()
+        .for_each(|(_, source, instance)| sources[source].1.instances.push(instance));
 
     let sources = sources.into_iter().filter_map(|(name, source)| {
         Some(ListedSource {

@@ -88,7 +88,8 @@ impl<'a> Counting<'a, '_> {
         let (function, producer) = (&self.notes.functions[member.function], self.notes.producer);
         let ran = member.load(self.notes, self.counters, graph)?;
         let masks = self.counters.of(member.function, CounterKind::Conditions);
-        let owner = if self.options.per_instance { name_hash(function.name) } else { member.origin };
+        let owner =
+            if self.options.per_instance { name_hash(function.name) } else { member.origin };
         let mut end_line = function.end_line.max(function.line);
 
         for in_file in graph.mentions.chunk_by(|a, b| a.file() == b.file()) {
@@ -124,12 +125,21 @@ impl<'a> Counting<'a, '_> {
                     }
                     for (arc, index) in exits.iter().zip(&mut branch_index) {
                         let count = not_negative(arc.count, share.line, &mut shares.negative_lines);
-                        shares.branches.push(Branch { site: site(index), throws: throws(arc), count });
+                        shares.branches.push(Branch {
+                            site: site(index),
+                            throws: throws(arc),
+                            count,
+                        });
                     }
                     let here = graph.conditions_at(block).zip(&mut condition_index);
                     shares.conditions.extend(here.map(|((number, terms), index)| {
                         let mask = |offset| masks.get(2 * number + offset).copied().unwrap_or(0);
-                        Condition { site: site(index), terms, seen_true: mask(0), seen_false: mask(1) }
+                        Condition {
+                            site: site(index),
+                            terms,
+                            seen_true: mask(0),
+                            seen_false: mask(1),
+                        }
                     }));
                 }
             }

@@ -30,7 +30,11 @@ pub(super) fn counting_order(notes: &Notes) -> Vec<Member> {
         let in_group = is_gcc && group.len() > 1;
         group.sort_by_key(|(_, function)| definition(function));
         for instances in group.chunk_by(|(_, a), (_, b)| definition(a) == definition(b)) {
-            members.extend(instances.iter().map(|&(function, _)| Member { function, origin, in_group }));
+            members.extend(instances.iter().map(|&(function, _)| Member {
+                function,
+                origin,
+                in_group,
+            }));
             origin += 1;
         }
     }

@@ -129,7 +129,8 @@ impl<'a> Words<'a> {
     #[inline]
     fn take(&mut self, length: u32) -> Result<&'a [u8], FormatError> {
         let unit = if self.header.major >= 12 { 1 } else { 4 };
-        let Some((taken, rest)) = self.rest.split_at_checked((length as usize).saturating_mul(unit))
+        let Some((taken, rest)) =
+            self.rest.split_at_checked((length as usize).saturating_mul(unit))
         else {
             return Err(FormatError::Truncated);
         };

@@ -63,17 +63,19 @@ impl Gate {
             let programs = units::plural(coverage.failures.len() as u64, "program");
             faults.push((Outcome::Fail, format!("{programs} failed")));
         }
+        let other_faults = faults.len();
         for (kind, ratio, least) in thresholds {
             let is_diff = coverage.changed_since.is_some();
             faults.extend(least.and_then(|least| shortfall(kind, ratio, least, is_diff)));
         }
 
+        let findings = if faults.len() > other_faults { gaps(coverage) } else { Vec::new() };
         let outcome = faults.iter().map(|(outcome, _)| *outcome).max().unwrap_or(Outcome::Pass);
         let faults: Vec<String> = faults.into_iter().map(|(_, fault)| fault).collect();
         let verdict = if faults.is_empty() { coverage.headline() } else { faults.join("; ") };
         let problems = coverage.failures.iter().chain(&coverage.unreadable);
         let summary = problems.fold(verdict, |summary, problem| format!("{summary}\n{problem}"));
-        Check { findings: gaps(coverage), ..Check::new(target, "coverage", outcome, summary) }
+        Check { findings, ..Check::new(target, "coverage", outcome, summary) }
     }
 }
 
@@ -87,7 +89,10 @@ fn shortfall(kind: &str, ratio: Ratio, least: Percent, is_diff: bool) -> Option<
             // Rounded down, so that it never reads as the threshold that it missed.
             let shown = (percent * 100.0).floor() / 100.0;
             let (fraction, least) = (ratio.fraction(), least.0);
-            Some((Outcome::Fail, format!("{kind} coverage is {shown}% ({fraction}), under {least}%")))
+            Some((
+                Outcome::Fail,
+                format!("{kind} coverage is {shown}% ({fraction}), under {least}%"),
+            ))
         }
     }
 }
@@ -95,7 +100,9 @@ fn shortfall(kind: &str, ratio: Ratio, least: Percent, is_diff: bool) -> Option<
 fn gaps(coverage: &Coverage) -> Vec<Finding> {
     let files = coverage.files.iter().enumerate();
     let mut gaps: Vec<_> = files
-        .flat_map(|(index, file)| file.gaps().map(move |(first, last)| (Reverse(last - first), index, first)))
+        .flat_map(|(index, file)| {
+            file.gaps().map(move |(first, last)| (Reverse(last - first), index, first))
+        })
         .collect();
     if gaps.len() > MAX_FINDINGS {
         gaps.select_nth_unstable(MAX_FINDINGS);
@@ -110,8 +117,13 @@ fn gaps(coverage: &Coverage) -> Vec<Finding> {
         };
         let before = file.functions.iter().filter(|function| function.line <= first);
         let function = before.max_by_key(|function| (function.end_line >= first, function.line));
-        let name = function.map_or(Frame::UNKNOWN_FUNCTION.into(), |f| nurl_wb_symbols::demangle(&f.name));
-        Finding::new("uncovered-lines", message, vec![Frame::at(name, coverage.source_path(file), first)])
+        let name =
+            function.map_or(Frame::UNKNOWN_FUNCTION.into(), |f| nurl_wb_symbols::demangle(&f.name));
+        Finding::new(
+            "uncovered-lines",
+            message,
+            vec![Frame::at(name, coverage.source_path(file), first)],
+        )
     };
     gaps.into_iter().map(finding).collect()
 }

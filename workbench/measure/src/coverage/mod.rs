@@ -93,7 +93,9 @@ fn included_nurl_files(options: &ReadOptions) -> Result<Vec<PathBuf>, MeasureErr
 
 fn nurl_files_under(folder: &Path) -> Result<Vec<PathBuf>, MeasureError> {
     let mut files = nurl_wb_coverage::files_under(folder)?;
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "nu") && file.is_file());
+    files.retain(|file| {
+        file.extension().is_some_and(|extension| extension == "nu") && file.is_file()
+    });
     files.sort();
     Ok(files)
 }

@@ -40,11 +40,20 @@ pub fn run_tests(tests: &[Target], options: &Options) -> Result<Coverage, Measur
 pub fn tests_in(folder: &Path) -> Result<Vec<PathBuf>, MeasureError> {
     let real = fs::canonicalize(folder).map_err(MeasureError::io("read", folder))?;
     let mut files = nurl_files_under(folder)?;
-    files.retain(|file| nurl_driver::defines_main(file));
+    files.retain(|file| defines_main(file));
     if files.is_empty() {
         return Err(Error::NoTests(folder.to_owned()).into());
     }
     Ok(files.iter().map(|file| folder.join(file.strip_prefix(&real).unwrap_or(file))).collect())
+}
+
+fn defines_main(source: &Path) -> bool {
+    let text = String::from_utf8_lossy(&fs::read(source).unwrap_or_default()).into_owned();
+    let code = text.lines().map(|line| line.split("//").next().unwrap_or_default());
+    let mut declared = code.flat_map(|line| line.split('@').skip(1)).map(str::trim_start);
+    declared.any(|rest| {
+        rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next() == Some("main")
+    })
 }
 
 fn measure(
@@ -62,7 +71,8 @@ fn measure(
             return Err(error.into());
         }
         coverage.warnings.extend(targets.iter().find(|t| t.options.only.is_some()).map(|target| {
-            let cause = "--only does not narrow coverage: every instrumented program that ran counts";
+            let cause =
+                "--only does not narrow coverage: every instrumented program that ran counts";
             Problem::new(&target.name, cause)
         }));
         Ok(coverage)
@@ -85,7 +95,9 @@ struct Job<'a> {
 
 fn plan<'a>(targets: &'a [Target], options: &'a Options) -> Result<Vec<Job<'a>>, MeasureError> {
     let work = options.work.as_deref().map(|work| {
-        fs::create_dir_all(work).and_then(|()| absolute(work)).map_err(MeasureError::io("make", work))
+        fs::create_dir_all(work)
+            .and_then(|()| absolute(work))
+            .map_err(MeasureError::io("make", work))
     });
     let work = work.transpose()?;
     let has_nurl = targets.iter().any(Target::is_nurl);
@@ -93,8 +105,10 @@ fn plan<'a>(targets: &'a [Target], options: &'a Options) -> Result<Vec<Job<'a>>,
     let mut taken = BTreeSet::new();
     let job = |target: &'a Target| {
         // One build is enough to list them.
-        let coverage_sources = if target.is_nurl() { std::mem::take(&mut unimported) } else { Vec::new() };
-        let stem = target.path().file_stem().unwrap_or_default().to_string_lossy().replace('.', "-");
+        let coverage_sources =
+            if target.is_nurl() { std::mem::take(&mut unimported) } else { Vec::new() };
+        let stem =
+            target.path().file_stem().unwrap_or_default().to_string_lossy().replace('.', "-");
         let mut names = [stem.clone()].into_iter().chain((2..).map(|n| format!("{stem}-{n}")));
         let name = names.find(|name| taken.insert(name.clone())).unwrap_or_default();
         Job {
@@ -115,7 +129,9 @@ impl Job<'_> {
         let mut failure = None;
         let mut coverage = match self.count(adjust, &mut failure) {
             Ok(coverage) => coverage,
-            Err(MeasureError::Coverage(Error::Read(ReadError::NothingSelected))) => Coverage::default(),
+            Err(MeasureError::Coverage(Error::Read(ReadError::NothingSelected))) => {
+                Coverage::default()
+            }
             Err(error) if self.is_one_of_many => {
                 Coverage { unreadable: vec![Problem::new(name, error)], ..Coverage::default() }
             }
@@ -135,7 +151,10 @@ impl Job<'_> {
     ) -> Result<Coverage, MeasureError> {
         let executable = self.build()?;
         let scratch = crate::scratch()?;
-        let counts = self.kept_at.as_ref().map_or(scratch.path().to_owned(), |at| at.with_extension("counts"));
+        let counts = self
+            .kept_at
+            .as_ref()
+            .map_or(scratch.path().to_owned(), |at| at.with_extension("counts"));
         empty_of_counts(&counts)?;
 
         let launch = adjust(self.target.launch(&executable)?);

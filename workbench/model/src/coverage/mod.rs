@@ -76,7 +76,8 @@ impl Coverage {
     pub fn headline(&self) -> String {
         let since = self.changed_since.as_ref().map(|rev| format!(" changed since {rev}"));
         let since = since.unwrap_or_default();
-        let mut parts = self.summary().measured().map(|(kind, ratio)| (kind, ratio, ratio.fraction()));
+        let mut parts =
+            self.summary().measured().map(|(kind, ratio)| (kind, ratio, ratio.fraction()));
         let Some((kind, ratio, fraction)) = parts.next() else {
             return format!("No code has{since}");
         };
