@@ -122,7 +122,7 @@ fn is_library(path: &Path) -> bool {
 }
 
 /// Resolves `.` and `..` without asking the file system.
-fn without_dots(path: &Path) -> PathBuf {
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for component in path.components() {
         match component {

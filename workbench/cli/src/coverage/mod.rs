@@ -36,6 +36,7 @@ pub enum Command {
 }
 
 #[derive(Debug, Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one of these in a process")]
 pub enum Action {
     /// Build, run and report; the word `run` may be left out
     Run(Run),

@@ -170,7 +170,7 @@ impl<'a> Graph<'a> {
     ) -> Result<(), FormatError> {
         let block = self.block_number(&mut body)?;
         let first = self.mentions.len();
-        let mut segment = first;
+        let (mut segment, mut owner) = (first, None);
         loop {
             let line = body.word()?;
             if line != 0 {
@@ -179,9 +179,15 @@ impl<'a> Graph<'a> {
                 continue;
             }
             // gcov gives a block to its highest line in each file, but never its first or last block.
+            // A file named with no line, as gcc does when the number repeats, repeats that choice.
             if producer == Producer::Gcc && (1..self.blocks.len() - 1).contains(&(block as usize)) {
-                let highest = self.mentions[segment..].iter_mut().max_by_key(|m| m.place);
-                highest.into_iter().for_each(|mention| mention.owns_block = true);
+                match self.mentions[segment..].iter_mut().max_by_key(|mention| mention.place) {
+                    Some(highest) => {
+                        highest.owns_block = true;
+                        owner = Some(*highest);
+                    }
+                    None => self.mentions.extend(owner),
+                }
             }
             segment = self.mentions.len();
             let name = body.padded_string()?;

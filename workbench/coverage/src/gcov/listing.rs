@@ -1,7 +1,9 @@
 //! Counts one object for gcov's annotated listing, which also marks blocks and shows instances.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 
 use nurl_wb_model::coverage::{Instance, ListedLine, ListedSource, Listing, Producer};
 
@@ -11,6 +13,7 @@ use super::notes::Notes;
 use super::order::counting_order;
 use super::tally::{Basis, LineCounter, LineShare, combine};
 use crate::error::FormatError;
+use crate::sources::without_dots;
 
 #[derive(Default)]
 struct Source {
@@ -73,8 +76,10 @@ pub(crate) fn list(
         .for_each(|(_, source, instance)| sources[source].1.instances.push(instance));
 
     let sources = sources.into_iter().filter_map(|(name, source)| {
+        let written = Path::new(OsStr::from_bytes(name));
+        let shown = if is_gcc { &without_dots(written) } else { written };
         Some(ListedSource {
-            name: String::from_utf8_lossy(name).into_owned(),
+            name: shown.to_string_lossy().into_owned(),
             path: locate(name)?,
             lines: source.lines.into_values().filter_map(|(_, line)| line).collect(),
             instances: source.instances,
