@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use nurl_wb_model::{Finding, Frame};
+use nurl_wb_model::{Finding, Frame, is_library_source};
 use rustc_hash::FxHashMap;
 
 /// Larger files are not shown. SQLite's amalgamation is a thirtieth of this.
@@ -97,12 +97,7 @@ impl Sources {
 
     /// Whether the file is the user's own, rather than a library's or the system's.
     pub fn is_own(&self, path: &str) -> bool {
-        const FOREIGN_ROOTS: [&str; 5] =
-            [nurl_driver::LIBRARY_PREFIX, "/usr/include/", "/usr/lib/", "/usr/bin/", "/rustc/"];
-        const FOREIGN_FOLDERS: [&str; 3] = ["/.cargo/registry/", "/.cargo/git/", "/lib/rustlib/"];
-        !FOREIGN_ROOTS.iter().any(|root| path.starts_with(root))
-            && !FOREIGN_FOLDERS.iter().any(|folder| path.contains(folder))
-            && self.root.join(path).is_file()
+        !is_library_source(path) && self.root.join(path).is_file()
     }
 
     /// The innermost frame in the user's own code, or else the innermost with a line.

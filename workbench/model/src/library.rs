@@ -1,0 +1,30 @@
+//! Tells the user's source from that of toolchains and dependencies.
+
+const ROOTS: [&str; 8] = [
+    "/nurl/stdlib/",
+    "/rustc/",
+    "/rust/deps/",
+    "/usr/include/",
+    "/usr/lib/",
+    "/usr/local/include/",
+    "/usr/local/lib/",
+    "/usr/share/",
+];
+
+/// These mark a toolchain or a package store, wherever it is installed.
+const FOLDERS: [&str; 8] = [
+    "/include/c++/",
+    "/lib/gcc/",
+    "/lib/clang/",
+    "/lib/rustlib/",
+    "/sysroot/usr/include/",
+    "/.cargo/registry/",
+    "/.cargo/git/",
+    "/.rustup/",
+];
+
+/// Whether an absolute path is a system header, or belongs to a standard library or a downloaded package.
+pub fn is_library_source(path: &str) -> bool {
+    ROOTS.iter().any(|root| path.starts_with(root))
+        || FOLDERS.iter().any(|folder| path.contains(folder))
+}
