@@ -1,1 +1,37 @@
 //! Resident memory, the heap and leaks.
+
+pub mod heap;
+pub mod leakgate;
+pub mod memgate;
+mod plot;
+
+use nurl_wb_model::Outcome;
+
+use crate::html::escape;
+use crate::text;
+
+/// The line that ends a gate's terminal output.
+fn verdict_line(gate: &str, outcome: impl Into<Outcome>, summary: &str) -> String {
+    format!("{gate} {}: {}\n", text::outcome(outcome.into()), text::inert_lines(summary))
+}
+
+/// A summary's first line as a sentence. The rest of it quotes the program's output.
+fn headline(summary: &str) -> String {
+    let mut letters = summary.lines().next().unwrap_or_default().chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
+
+fn figures<'a>(figures: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    let items = figures
+        .into_iter()
+        .map(|(name, value)| format!("<div><dt>{name}</dt><dd>{}</dd></div>", escape(&value)));
+    format!(r#"<dl class="figures">{}</dl>"#, items.collect::<String>())
+}
+
+fn note(class: &str, text: &str) -> String {
+    format!(r#"<p class="{class}">{}</p>"#, escape(text))
+}
+
+fn failure(failure: Option<&String>) -> String {
+    failure.map(|text| format!(r#"<pre class="bad">{}</pre>"#, escape(text))).unwrap_or_default()
+}

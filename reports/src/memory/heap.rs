@@ -1,0 +1,183 @@
+//! Resident memory and the heap by call stack.
+
+use std::time::Duration;
+
+use nurl_wb_model::memory::{Heap, Mem, Site, file_name};
+use nurl_wb_model::{Outcome, Profile, Unit, units};
+
+use super::{failure, figures, headline, note, plot};
+use crate::html::{self, Section, Status, escape};
+use crate::text::{self, Cell, Table};
+use crate::{ReportError, Sources, flame};
+
+const SITES_IN_TEXT: usize = 5;
+const SITES_IN_PAGE: usize = 10;
+const LONGEST_NAME: usize = 70;
+
+/// The three ways to look at a heap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    AtPeak,
+    Allocated,
+    ShortLived,
+}
+
+impl View {
+    const ALL: [View; 3] = [View::AtPeak, View::Allocated, View::ShortLived];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            View::AtPeak => "Bytes at the peak",
+            View::Allocated => "Bytes allocated",
+            View::ShortLived => "Short-lived allocations",
+        }
+    }
+
+    pub fn profile(self, heap: &Heap) -> &Profile {
+        match self {
+            View::AtPeak => &heap.at_peak,
+            View::Allocated => &heap.allocated,
+            View::ShortLived => &heap.short_lived,
+        }
+    }
+
+    fn ranking(self, heap: &Heap) -> Ranking<'_> {
+        let weight = |site: &Site| site.weight;
+        let (heading, sites, unit, total, figure): (_, _, _, _, fn(&Site) -> u64) = match self {
+            View::AtPeak => {
+                ("at the peak", &heap.peak_sites, Unit::Bytes, heap.peak_heap_bytes, weight)
+            }
+            View::Allocated => (
+                "allocations",
+                &heap.allocation_sites,
+                Unit::Allocations,
+                heap.allocations,
+                |site| site.allocations,
+            ),
+            View::ShortLived => (
+                "short-lived",
+                &heap.short_lived_sites,
+                Unit::Allocations,
+                heap.short_lived_allocations,
+                weight,
+            ),
+        };
+        let row = |site| (site, unit.show(figure(site)), units::percent(figure(site), total));
+        Ranking { heading, rows: sites.iter().map(row).collect() }
+    }
+}
+
+struct Ranking<'a> {
+    heading: &'static str,
+    /// Each site with its figure and its share.
+    rows: Vec<(&'a Site, String, String)>,
+}
+
+fn headline_figures(mem: &Mem) -> Vec<(&'static str, String)> {
+    let mut all = vec![("peak RSS", units::bytes(mem.rss.peak_rss_bytes))];
+    if let Some(heap) = &mem.heap {
+        let place = if heap.processes > 1 {
+            format!(" in {}", file_name(&heap.peak_executable))
+        } else {
+            String::new()
+        };
+        all.extend([
+            ("peak heap", units::bytes(heap.peak_heap_bytes) + &place),
+            ("allocations", units::count(heap.allocations)),
+            ("allocated", units::bytes(heap.allocated_bytes)),
+            ("short-lived", units::count(heap.short_lived_allocations)),
+        ]);
+        all.extend((heap.processes > 1).then(|| ("processes", units::count(heap.processes))));
+    }
+    all.push((
+        "time",
+        units::duration(Duration::try_from_secs_f64(mem.rss.seconds).unwrap_or_default()),
+    ));
+    all
+}
+
+pub fn text(mem: &Mem, sources: &Sources) -> String {
+    let mut table = Table::new(&["", ""]);
+    for (name, value) in headline_figures(mem) {
+        table.row([Cell::from(name), Cell::new(text::BOLD, value)]);
+    }
+    let mut out = table.to_string();
+    let rankings = mem.heap.iter().flat_map(|heap| View::ALL.map(|view| view.ranking(heap)));
+    for Ranking { heading, rows } in rankings.filter(|ranking| !ranking.rows.is_empty()) {
+        let mut table = Table::new(&[&format!(">{heading}"), ">share", "function", "place"]);
+        for (site, figure, share) in rows.into_iter().take(SITES_IN_TEXT) {
+            let place = match site.frame.location() {
+                Some((file, line)) => format!("{}:{line}", sources.short(file)),
+                None => file_name(site.frame.module.as_deref().unwrap_or_default()).to_owned(),
+            };
+            table.row([
+                figure.into(),
+                share.into(),
+                shortened(&site.frame.function).into(),
+                Cell::new(text::PLACE, place),
+            ]);
+        }
+        out += &format!("\n{table}");
+    }
+    for why in &mem.unmeasured {
+        out += &format!(
+            "\n{} {}\n",
+            text::paint(text::WARN, "heap not measured:"),
+            text::inert(&why.to_string())
+        );
+    }
+    out.extend(mem.failure.iter().map(|failure| {
+        format!("\n{}: {}\n", text::outcome(Outcome::Fail), text::inert_lines(failure))
+    }));
+    out
+}
+
+fn shortened(name: &str) -> String {
+    name.char_indices()
+        .nth(LONGEST_NAME)
+        .map_or_else(|| name.to_owned(), |(end, _)| format!("{}…", &name[..end]))
+}
+
+pub fn section(mem: &Mem, sources: &Sources) -> Result<Section, ReportError> {
+    let mut body = failure(mem.failure.as_ref()) + &figures(headline_figures(mem));
+    body += &plot::svg(&mem.rss, mem.heap.as_ref().map_or(&[], |heap| &heap.heap_timeline), &[])?;
+    body.extend(
+        mem.unmeasured.iter().map(|why| note("warn", &format!("Heap not measured: {why}."))),
+    );
+    if let Some(heap) = &mem.heap {
+        for view in View::ALL {
+            body += &part(view, heap, sources)?;
+        }
+    }
+    let status = if mem.failure.is_some() { Status::Problem } else { Status::Measured };
+    Ok(Section::new("memory", "Memory", status, headline(&mem.summary()), body))
+}
+
+pub(super) fn at_peak(heap: &Heap, sources: &Sources) -> Result<String, ReportError> {
+    part(View::AtPeak, heap, sources)
+}
+
+fn part(view: View, heap: &Heap, sources: &Sources) -> Result<String, ReportError> {
+    let Ranking { heading, rows } = view.ranking(heap);
+    if view.profile(heap).total() == 0 {
+        return Ok(String::new());
+    }
+    let mut out = format!(
+        "<h3>{}</h3>{}",
+        view.title(),
+        flame::html(view.profile(heap), view.title(), sources)?
+    );
+    out += &format!(
+        r#"<div class="scroll"><table class="data"><thead><tr><th class="num">{heading}</th><th class="num">share</th><th>function</th><th>place</th></tr></thead><tbody>"#
+    );
+    for (site, figure, share) in rows.into_iter().take(SITES_IN_PAGE) {
+        let place = site.frame.location().map(|(file, line)| html::frame_link(file, line, sources));
+        out += &format!(
+            r#"<tr><td class="num">{figure}</td><td class="num">{share}</td><td><details><summary><code>{}</code></summary>{}</details></td><td>{}</td></tr>"#,
+            escape(&shortened(&site.frame.function)),
+            html::stack(&site.stack, sources),
+            place.unwrap_or_default(),
+        );
+    }
+    Ok(out + "</tbody></table></div>")
+}

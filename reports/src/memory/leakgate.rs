@@ -1,0 +1,98 @@
+//! Leaks, and what was checked for them.
+
+use nurl_wb_model::memory::{Detector, LeakGate, amount, file_name};
+use nurl_wb_model::{Outcome, Profile, ProfileBuilder, Unit, units};
+
+use super::{failure, headline, note, verdict_line};
+use crate::html::{self, Section};
+use crate::{ReportError, Sources, flame, text};
+
+const LEAKS_IN_TEXT: usize = 10;
+const LEAKS_IN_PAGE: usize = 50;
+const PROGRAMS_NAMED: usize = 5;
+
+pub fn text(gate: &LeakGate, sources: &Sources) -> String {
+    let shown = gate.found.findings().take(LEAKS_IN_TEXT);
+    let mut out: String = shown.map(|leak| text::finding(&leak, sources) + "\n").collect();
+    out.extend(left_out(gate, LEAKS_IN_TEXT).map(|line| line + "\n"));
+    out.extend(warnings(gate).map(|line| text::paint(text::WARN, line) + "\n"));
+    out.extend(coverage(gate).map(|line| text::paint(text::DIM, line) + "\n"));
+    out + &verdict_line("leakgate", gate.verdict, &gate.summary())
+}
+
+pub fn section(gate: &LeakGate, sources: &Sources) -> Result<Section, ReportError> {
+    let mut body = failure(gate.failure.as_ref());
+    body.extend(warnings(gate).map(|line| note("warn", &line)));
+    if gate.found.leaks.len() > 2 && gate.found.leaked_bytes > 0 {
+        body += &flame::html(&profile(gate), "Bytes leaked", sources)?;
+    }
+    body.extend(
+        gate.found.findings().take(LEAKS_IN_PAGE).map(|leak| html::finding(&leak, sources)),
+    );
+    body.extend(
+        left_out(gate, LEAKS_IN_PAGE)
+            .into_iter()
+            .chain(coverage(gate))
+            .map(|line| note("note", &line)),
+    );
+    Ok(Section::new("leaks", "Leaks", Outcome::from(gate.verdict), headline(&gate.summary()), body))
+}
+
+/// The leaked bytes by stack.
+pub fn profile(gate: &LeakGate) -> Profile {
+    let mut builder = ProfileBuilder::new(Unit::Bytes);
+    gate.found.leaks.iter().for_each(|leak| _ = builder.add_stack(&leak.stack, leak.bytes));
+    builder.finish()
+}
+
+fn left_out(gate: &LeakGate, shown: usize) -> Option<String> {
+    let rest = gate.found.leaks.get(shown..).filter(|rest| !rest.is_empty())?;
+    let (bytes, blocks) =
+        (rest.iter().map(|leak| leak.bytes).sum(), rest.iter().map(|leak| leak.blocks).sum());
+    Some(format!(
+        "And {} from {}; the JSON has them all.",
+        amount(bytes, blocks),
+        units::plural(rest.len() as u64, "more stack")
+    ))
+}
+
+fn warnings(gate: &LeakGate) -> impl Iterator<Item = String> {
+    let unused = gate
+        .found
+        .unused_suppressions()
+        .map(|rule| format!("Unused suppression on line {}: leak:{}", rule.line, rule.pattern));
+    unused.chain(gate.found.unchecked.iter().map(|why| format!("Not checked: {why}.")))
+}
+
+/// What the verdict covers.
+fn coverage(gate: &LeakGate) -> impl Iterator<Item = String> {
+    let by_detector = [(Detector::Preload, "nurl-wb's scan"), (Detector::Lsan, "LeakSanitizer")];
+    let checked = by_detector.into_iter().filter_map(|(detector, name)| {
+        let programs: Vec<_> =
+            gate.found.checked.iter().filter(|checked| checked.detector == detector).collect();
+        let mut names: Vec<String> = programs
+            .iter()
+            .take(PROGRAMS_NAMED)
+            .map(|checked| file_name(&checked.executable).to_owned())
+            .collect();
+        names.extend(
+            (programs.len() > PROGRAMS_NAMED)
+                .then(|| format!("{} more", programs.len() - PROGRAMS_NAMED)),
+        );
+        (!names.is_empty()).then(|| format!("Checked by {name}: {}.", names.join(", ")))
+    });
+    let builds = gate.builds.iter().map(|build| {
+        let shape = if build.parts == 1 {
+            "as one module".to_owned()
+        } else {
+            format!("in {} parts", build.parts)
+        };
+        let leaked = if build.leaked_blocks == 0 {
+            "nothing".to_owned()
+        } else {
+            amount(build.leaked_bytes, build.leaked_blocks)
+        };
+        format!("Built {shape}, it leaked {leaked}.")
+    });
+    checked.chain(builds)
+}

@@ -1,0 +1,51 @@
+//! Holds freed blocks back for a while. If an address were reused at once, a dangling pointer to it
+//! would make the new block look reachable.
+
+use super::chunk;
+use crate::preload::blocks::Entry;
+use crate::preload::setup::FREE;
+use crate::preload::tracker::Tracker;
+
+const MOST_BLOCKS: usize = 1024;
+const MOST_BYTES: usize = 1 << 20;
+
+/// A ring of addresses and sizes. Valid and empty when all zero.
+pub struct Quarantine {
+    oldest: usize,
+    len: usize,
+    bytes: usize,
+    ring: [(usize, usize); MOST_BLOCKS],
+}
+
+/// # Safety
+/// The program has just freed `block`.
+#[inline]
+pub unsafe fn quarantine(tracker: &mut Tracker, block: usize, size: usize) {
+    // SAFETY: glibc has not seen it freed. One with a mapping of its own would be scanned as a root.
+    if size > MOST_BYTES || unsafe { chunk::own_mapping(block) }.is_some() {
+        // SAFETY: the program's own call.
+        unsafe { FREE.call([block]) };
+        return;
+    }
+    while tracker.quarantine.len == MOST_BLOCKS || tracker.quarantine.bytes + size > MOST_BYTES {
+        let held = &mut tracker.quarantine;
+        let (oldest, oldest_size) = held.ring[held.oldest];
+        held.oldest = (held.oldest + 1) % MOST_BLOCKS;
+        held.len -= 1;
+        held.bytes -= oldest_size;
+        if let Some(entry) =
+            tracker.blocks().find(oldest).filter(|entry| **entry == Entry::QUARANTINED)
+        {
+            *entry = Entry::default();
+            // SAFETY: the program's own call, made late.
+            unsafe { FREE.call([oldest]) };
+        }
+    }
+    if let Some(entry) = tracker.blocks().find(block) {
+        *entry = Entry::QUARANTINED;
+    }
+    let held = &mut tracker.quarantine;
+    held.ring[(held.oldest + held.len) % MOST_BLOCKS] = (block, size);
+    held.len += 1;
+    held.bytes += size;
+}

@@ -1,0 +1,191 @@
+//! The start and end of the process, of its threads and of its libraries, and the programs it starts.
+
+use core::arch::naked_asm;
+use core::ffi::{CStr, c_char, c_int};
+
+use super::setup::{self, Mode, Next, libc};
+use super::sys::{self, File, PATH_MAX};
+use super::{leaks, modules, tracker};
+use crate::layout::{Job, LAUNCHES_FILE, flags};
+
+#[cfg_attr(embedded, used, unsafe(link_section = ".init_array"))]
+static CONSTRUCTOR: extern "C" fn() = on_load;
+
+#[cfg_attr(embedded, used, unsafe(link_section = ".fini_array"))]
+static DESTRUCTOR: extern "C" fn() = on_unload;
+
+extern "C" fn on_load() {
+    let mode = setup::mode();
+    resolve_launchers();
+    if setup::is_sanitized() {
+        setup::configure_sanitized();
+    } else {
+        // SAFETY: we are never unloaded. This precedes the handler that runs the destructors of all
+        // modules, so ours runs after it.
+        unsafe { libc::on_exit(on_exit, 0) };
+    }
+    drop(tracker::lock());
+    if mode == Mode::Leaks {
+        leaks::plant_canary();
+    }
+}
+
+/// LeakSanitizer checks after this, and may end the process there. Where gcc has linked it
+/// statically, all that shows of it is a `malloc` in the executable.
+extern "C" fn on_unload() {
+    if setup::get().flags & (flags::SANITIZED | flags::OWN_MALLOC) != 0 {
+        if setup::get().job == Job::Leaks {
+            leaks::plant_canary();
+        }
+        note_end();
+    }
+}
+
+extern "C" fn on_exit(status: c_int, _: usize) {
+    static EXIT: Next = Next::new(c"exit");
+    if setup::mode() == Mode::Leaks && leaks::has_other_threads() {
+        // SAFETY: `exit` would do just this next, but it will not get that far.
+        unsafe { libc::fcloseall() };
+    }
+    end(status, EXIT.address());
+}
+
+#[cfg_attr(embedded, unsafe(no_mangle))]
+#[inline(never)]
+extern "C" fn _exit(status: c_int) -> ! {
+    exit_now(status)
+}
+
+#[cfg_attr(embedded, unsafe(no_mangle))]
+#[allow(non_snake_case)]
+extern "C" fn _Exit(status: c_int) -> ! {
+    exit_now(status)
+}
+
+#[inline(never)]
+extern "C" fn exit_now(status: c_int) -> ! {
+    if !tracker::is_borrowed() {
+        end(status, exit_now as *const () as usize);
+    }
+    sys::exit(status)
+}
+
+/// The program's stack ends above the frame of `exit_function`.
+fn end(status: c_int, exit_function: usize) {
+    // A fork that has not allocated has not leaked.
+    if setup::get().job == Job::Leaks && !tracker::has_record() {
+        return;
+    }
+    note_end();
+    if setup::mode() == Mode::Leaks {
+        leaks::check(status, exit_function);
+    }
+}
+
+fn note_end() {
+    if let Some(mut tracker) = tracker::lock() {
+        tracker.note_usage();
+        tracker.record.header().flags |= flags::ENDED;
+    }
+}
+
+#[cfg_attr(embedded, unsafe(no_mangle))]
+extern "C" fn dlclose(handle: usize) -> c_int {
+    static NEXT: Next = Next::new(c"dlclose");
+    // SAFETY: the program's own call.
+    let result = unsafe { NEXT.call([handle]) } as c_int;
+    if setup::mode() != Mode::Forward {
+        let unloads = modules::unloads();
+        if let Some(mut tracker) = tracker::lock() {
+            tracker.stacks.forget_unloaded(unloads);
+        }
+    }
+    result
+}
+
+#[cfg_attr(embedded, unsafe(no_mangle))]
+extern "C" fn pthread_create(
+    thread: *mut usize,
+    attributes: usize,
+    start: usize,
+    argument: usize,
+) -> c_int {
+    static NEXT: Next = Next::new(c"pthread_create");
+    if setup::mode() != Mode::Leaks {
+        // SAFETY: the program's own call.
+        return unsafe { NEXT.call([thread as usize, attributes, start, argument]) } as c_int;
+    }
+    // SAFETY: the attributes are the program's.
+    let stack_bytes = unsafe { leaks::own_stack_bytes(attributes) };
+    // SAFETY: the program's own call.
+    let error = unsafe { NEXT.call([thread as usize, attributes, start, argument]) } as c_int;
+    if let Some(mut tracker) = (error == 0).then(tracker::lock).flatten() {
+        // SAFETY: it was just written. Should the thread have freed the place already, the scan
+        // finds no descriptor at what we read, and ignores it.
+        let descriptor = unsafe { thread.read_volatile() };
+        tracker.thread_stacks.insert(descriptor as u64, stack_bytes);
+    }
+    error
+}
+
+/// Exports each function as a stub that notes the path in `$register`, and goes on to the real one
+/// with every argument in place, which also serves the variadic ones.
+macro_rules! launchers {
+    ($($name:ident: $symbol:literal, $register:literal, $searches:literal;)*) => {
+        $(mod $name {
+            use super::*;
+
+            pub static NEXT: Next = Next::new($symbol);
+
+            #[cfg_attr(embedded, unsafe(no_mangle))]
+            #[unsafe(naked)]
+            unsafe extern "C" fn $name() {
+                naked_asm!(
+                    "push rdi; push rsi; push rdx; push rcx; push r8; push r9; push rax",
+                    concat!("mov rdi, ", $register),
+                    "mov esi, {searches}; lea rdx, [rip + {next}]; call {note}; mov r11, rax",
+                    "pop rax; pop r9; pop r8; pop rcx; pop rdx; pop rsi; pop rdi; jmp r11",
+                    searches = const $searches as u8, next = sym NEXT, note = sym note_launch,
+                )
+            }
+        })*
+
+        /// `dlsym` is not safe in the child of a `vfork`.
+        fn resolve_launchers() {
+            $($name::NEXT.address();)*
+        }
+    };
+}
+
+launchers! {
+    execve: c"execve", "rdi", false;
+    execv: c"execv", "rdi", false;
+    execl: c"execl", "rdi", false;
+    execle: c"execle", "rdi", false;
+    execvp: c"execvp", "rdi", true;
+    execvpe: c"execvpe", "rdi", true;
+    execlp: c"execlp", "rdi", true;
+    posix_spawn: c"posix_spawn", "rsi", false;
+    posix_spawnp: c"posix_spawnp", "rsi", true;
+}
+
+/// A program that we are not loaded into leaves no record, and only this list tells of it.
+extern "C" fn note_launch(path: *const c_char, searches: bool, next: &Next) -> usize {
+    let mut buffer = [0; PATH_MAX];
+    let list = sys::join(&mut buffer, &[setup::get().folder, LAUNCHES_FILE.as_bytes()]);
+    let is_set_up = !setup::get().folder.is_empty() && !path.is_null();
+    if let Some(list) = list.filter(|_| is_set_up).and_then(|list| File::open(list, File::APPEND)) {
+        // SAFETY: the program passes a C string.
+        let path = unsafe { CStr::from_ptr(path) }.to_bytes_with_nul();
+        let folder =
+            if searches && !path.contains(&b'/') { &[] } else { sys::current_folder(&mut buffer) };
+        sys::write_all(list.0, &[folder, b"\0", path]);
+    }
+    if let Some(mut tracker) = tracker::has_record().then(tracker::lock).flatten() {
+        tracker.note_usage();
+        if next.name.to_bytes().starts_with(b"exec") {
+            tracker.record.header().flags |= flags::CALLED_EXEC;
+        }
+    }
+    next.address()
+}

@@ -1,0 +1,101 @@
+//! One program of a run, and whether we could see its heap.
+
+use std::path::PathBuf;
+
+use nurl_wb_model::memory::Unmeasured;
+use nurl_wb_symbols::Binaries;
+use object::Object;
+
+use crate::layout::flags;
+use crate::record::Record;
+
+/// Entry points of allocators that programs link in under another name than `malloc`.
+const PRIVATE_ALLOCATORS: [(&str, &str); 6] = [
+    ("_rjem_malloc", "jemalloc"),
+    ("_rjem_mallocx", "jemalloc"),
+    ("je_malloc", "jemalloc"),
+    ("mi_malloc_aligned", "mimalloc"),
+    ("sn_rust_alloc", "snmalloc"),
+    ("rpmalloc", "rpmalloc"),
+];
+
+pub struct Process {
+    pub executable: PathBuf,
+    /// 0 where it left no record.
+    pub pid: u32,
+    /// It went on as another program, through `exec`.
+    pub replaced: bool,
+    pub(crate) record: Option<Record>,
+}
+
+impl Process {
+    pub(crate) fn recorded(record: Record) -> Option<Self> {
+        let executable = record.path(0)?.to_owned();
+        Some(Process {
+            executable,
+            pid: record.header.pid as u32,
+            replaced: false,
+            record: Some(record),
+        })
+    }
+
+    pub(crate) fn unseen(executable: PathBuf) -> Self {
+        Process { executable, pid: 0, replaced: false, record: None }
+    }
+
+    pub fn is_fork(&self) -> bool {
+        self.has(flags::FORKED)
+    }
+
+    pub(crate) fn has(&self, flags: u64) -> bool {
+        self.record.as_ref().is_some_and(|record| record.has(flags))
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.executable.display().to_string()
+    }
+
+    pub(crate) fn unmeasured(&self, reason: impl Into<String>) -> Unmeasured {
+        Unmeasured { executable: self.name(), reason: reason.into() }
+    }
+
+    /// The record, or why there is none.
+    pub(crate) fn record(&self, binaries: &Binaries) -> Result<&Record, Unmeasured> {
+        self.record.as_ref().ok_or_else(|| {
+            let is_static = binaries.get(&self.executable).is_some_and(|binary| {
+                binary.with_elf(|elf| elf.section_by_name(".interp").is_none())
+            });
+            self.unmeasured(if is_static {
+                "it is linked statically, so no library can be preloaded into it"
+            } else {
+                "our library was not loaded into it: it may have been started without LD_PRELOAD, \
+                 be set-user-ID, or use another C library"
+            })
+        })
+    }
+
+    /// The record, where it tells of the program's whole heap.
+    pub(crate) fn heap(&self, binaries: &Binaries) -> Result<&Record, Unmeasured> {
+        let record = self.record(binaries)?;
+        let blind_spots = [
+            (flags::SANITIZED, "a sanitizer manages its heap"),
+            (flags::OWN_MALLOC, "it defines malloc itself"),
+            (flags::EXHAUSTED, "the recording ran out of memory or disk space"),
+        ];
+        match blind_spots.into_iter().find(|&(flag, _)| record.has(flag)) {
+            Some((_, reason)) => Err(self.unmeasured(reason)),
+            None => match self.private_allocator(binaries) {
+                Some(name) => {
+                    Err(self.unmeasured(format!("it allocates through its own copy of {name}")))
+                }
+                None => Ok(record),
+            },
+        }
+    }
+
+    fn private_allocator(&self, binaries: &Binaries) -> Option<&'static str> {
+        let binary = binaries.get(&self.executable)?;
+        let allocator = |name: &str| PRIVATE_ALLOCATORS.iter().find(|(symbol, _)| *symbol == name);
+        binary.symbols().iter().find_map(|symbol| allocator(symbol.mangled)).map(|&(_, name)| name)
+    }
+}
