@@ -22,4 +22,12 @@ fn main() {
         .status()
         .expect("rustc starts");
     assert!(status.success(), "the runtime does not compile");
+
+    // The debug info that comes with `core` would be copied into every program.
+    let status = Command::new(env::var_os("OBJCOPY").unwrap_or_else(|| "objcopy".into()))
+        .args(["--strip-debug", "nurl_runtime.o"])
+        .current_dir(variable("OUT_DIR"))
+        .status()
+        .expect("objcopy, from binutils, is installed");
+    assert!(status.success(), "objcopy cannot strip the runtime");
 }

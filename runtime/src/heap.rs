@@ -118,3 +118,21 @@ pub fn owned(bytes: &[u8]) -> *mut c_char {
     __nurl_count_obtained();
     block.cast()
 }
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn nurl_strdup(text: *const c_char) -> *mut c_char {
+    // SAFETY: `text` is a NURL `s`.
+    if text.is_null() { ptr::null_mut() } else { owned(unsafe { c::bytes_of(text) }) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn nurl_strdup_n(data: *const u8, length: i64) -> *mut c_char {
+    // SAFETY: the caller passes that many bytes.
+    owned(unsafe { c::range_of(data, length) })
+}
+
+/// Gives a block back unchanged. Its declaration makes the caller the owner of the text in it.
+#[unsafe(no_mangle)]
+extern "C" fn __nurl_own_text(block: *mut c_char) -> *mut c_char {
+    block
+}

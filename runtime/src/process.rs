@@ -85,3 +85,9 @@ extern "C" fn nurl_cpu_x86_v3() -> c_int {
     }
     ANSWER.load(Relaxed) as c_int
 }
+
+/// NURL cannot call through a bare code address.
+#[unsafe(no_mangle)]
+extern "C" fn __nurl_call(function: extern "C" fn()) {
+    function();
+}

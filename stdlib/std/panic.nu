@@ -2,18 +2,18 @@
 
 $ `stdlib/core/string.nu`
 
-// What a recovered panic said.
+/// What a recovered panic said.
 : PanicInfo { String msg }
 
-// Unwinds to the nearest `recover` on this thread, or reports `msg` and aborts.
+/// Unwinds to the nearest `recover` on this thread, or reports `msg` and aborts.
 @ panic s msg → v { ( nurl_panic msg ) }
 
-// Runs `closure`. If it panics, its values are dropped and the message is the error.
-// ( res_is_err [v PanicInfo] ( recover \ → v { ( panic `no` ) } ) ) => T
-unsafe @ recover ( @ v ) closure → !v PanicInfo {
+/// Runs `closure`. If it panics, its values are dropped and the message is the error.
+///     ( recover \ → v { ( panic `no` ) } )  // => F `no`
+@ recover ( @ v ) closure → !v PanicInfo {
     ? ( __recovers closure ) { ^ @ !v PanicInfo { F @ PanicInfo { ( string_from ( nurl_panic_last_msg ) ) } } } {}
     @ !v PanicInfo { T 0 }
 }
 
-// Releases `info` early.
+/// Releases `info` early.
 @ panic_info_free sink PanicInfo info → v {}
