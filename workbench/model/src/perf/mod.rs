@@ -1,1 +1,116 @@
 //! Instruction counts, samples and comparisons.
+
+mod comparison;
+mod explain;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub use comparison::{Change, Comparison, DifferentCounters, SweepPoint};
+
+use crate::profile::{FunctionCost, LineCost};
+use crate::{Document, Profile};
+
+/// What produced a count. Counts of different counters are never compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Counter {
+    Exact,
+    Pmu,
+    Valgrind,
+}
+
+impl Counter {
+    /// Only the first both repeats and is fast.
+    pub const BEST_FIRST: [Counter; 3] = [Counter::Exact, Counter::Pmu, Counter::Valgrind];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Counter::Exact => "exact",
+            Counter::Pmu => "pmu",
+            Counter::Valgrind => "valgrind",
+        }
+    }
+}
+
+impl fmt::Display for Counter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// Where the instructions or samples of a run went.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Breakdown {
+    /// What a reader of the figures should know.
+    pub notes: Vec<String>,
+    /// The heaviest first, as are the functions and lines.
+    pub programs: Vec<ProgramCost>,
+    pub functions: Vec<FunctionCost>,
+    pub lines: Vec<LineCost>,
+    pub profile: Profile,
+}
+
+impl Breakdown {
+    pub fn new(profile: Profile, programs: Vec<ProgramCost>, notes: Vec<String>) -> Self {
+        Breakdown {
+            notes,
+            programs,
+            functions: profile.functions(),
+            lines: profile.lines(),
+            profile,
+        }
+    }
+}
+
+/// All the processes that ran one executable.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ProgramCost {
+    pub executable: String,
+    pub total: u64,
+    pub processes: u64,
+    pub threads: Option<u64>,
+}
+
+/// The user-space instructions of one run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Count {
+    pub target: String,
+    pub instructions: u64,
+    pub counter: Counter,
+    /// The elements that `rep movs` and `rep stos` wrote; each such instruction counts once.
+    pub repeated_stores: Option<u64>,
+    /// Of a NURL build.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parts: Option<usize>,
+    pub build_seconds: Option<f64>,
+    pub binary_bytes: Option<u64>,
+    /// From another run, without the counter.
+    pub peak_rss_bytes: Option<u64>,
+    /// The size of the program's environment, which its start-up reads.
+    pub environment_bytes: u64,
+    #[serde(flatten)]
+    pub breakdown: Breakdown,
+}
+
+impl Document for Count {
+    const KIND: &'static str = "count";
+}
+
+/// Samples of user-space CPU time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recording {
+    pub target: String,
+    pub samples: u64,
+    pub frequency_hz: u32,
+    pub user_seconds: f64,
+    pub system_seconds: f64,
+    pub wall_seconds: f64,
+    #[serde(flatten)]
+    pub breakdown: Breakdown,
+}
+
+impl Document for Recording {
+    const KIND: &'static str = "record";
+}

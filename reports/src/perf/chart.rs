@@ -1,0 +1,33 @@
+//! Instructions and build time against the number of parts.
+
+use nurl_wb_model::perf::SweepPoint;
+use nurl_wb_model::units;
+
+use super::summary;
+use crate::ReportError;
+use crate::plot::{Axis, BLUE, Mark, ORANGE, Plot, Series};
+
+/// Two plots over one another, in one SVG.
+pub fn svg(sweep: &[SweepPoint]) -> Result<String, ReportError> {
+    let whole_parts =
+        |parts: f64| if parts.fract() == 0.0 { parts.to_string() } else { String::new() };
+    let plot = |name: &str, color, label: &dyn Fn(f64) -> String, value: fn(&SweepPoint) -> f64| {
+        let points = sweep.iter().map(|point| (point.parts as f64, value(point))).collect();
+        let series = vec![Series { name: name.into(), color, mark: Mark::Dots, points }];
+        Plot {
+            x: Axis { title: "parts", label: &whole_parts },
+            y: Axis { title: "", label },
+            series,
+        }
+        .svg()
+    };
+    let instructions = plot("instructions", BLUE, &|count| units::count(count as u64), |point| {
+        point.instructions as f64
+    })?;
+    let time = plot("build time", ORANGE, &summary::seconds, |point| point.build_seconds)?;
+    let [instructions, time] =
+        [instructions, time].map(|svg| svg.replacen(" class=\"plot\"", "", 1));
+    Ok(format!(
+        r#"<svg class="plot" xmlns="http://www.w3.org/2000/svg" viewBox="0 0 960 560">{instructions}<g transform="translate(0 280)">{time}</g></svg>"#
+    ))
+}

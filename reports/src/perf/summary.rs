@@ -1,0 +1,106 @@
+//! The sentences and figures that every view of a measurement shares.
+
+use std::time::Duration;
+
+use nurl_wb_model::perf::{Breakdown, Comparison, Count, Recording};
+use nurl_wb_model::units;
+
+pub const OUTPUTS_DIFFER: &str =
+    "The two sides' outputs differ, so they may not be doing the same work.";
+
+pub fn count_headline(count: &Count) -> String {
+    format!(
+        "{} (counter: {}){}",
+        units::plural(count.instructions, "instruction"),
+        count.counter,
+        hottest(&count.breakdown)
+    )
+}
+
+pub fn record_headline(recording: &Recording) -> String {
+    format!(
+        "{} at {} Hz over {} of user time{}",
+        units::plural(recording.samples, "sample"),
+        units::count(recording.frequency_hz.into()),
+        seconds(recording.user_seconds),
+        hottest(&recording.breakdown)
+    )
+}
+
+fn hottest(breakdown: &Breakdown) -> String {
+    let total = breakdown.profile.total();
+    let first = breakdown.functions.first();
+    first
+        .map(|cost| format!("; {} of them in {}", units::percent(cost.own, total), cost.name))
+        .unwrap_or_default()
+}
+
+pub fn count_notes(count: &Count) -> Vec<String> {
+    // Below this share, the copying is too small to mislead.
+    let notable = count.repeated_stores.filter(|&stores| stores > count.instructions / 10);
+    let stores = notable.map(|stores| {
+        format!(
+            "`rep movs` and `rep stos` count once each, and wrote {}.",
+            units::plural(stores, "element")
+        )
+    });
+    count.breakdown.notes.iter().cloned().chain(stores).collect()
+}
+
+pub fn compare_notes(comparison: &Comparison) -> impl Iterator<Item = &str> {
+    let differ = (comparison.outputs_differ == Some(true)).then_some(OUTPUTS_DIFFER);
+    differ.into_iter().chain(comparison.notes.iter().map(String::as_str))
+}
+
+/// A row for each figure that either side has: its name, base, head and the change.
+pub fn sides(comparison: &Comparison) -> Vec<[String; 4]> {
+    type Figure = (&'static str, fn(&Count) -> Option<f64>, fn(f64) -> String);
+    let whole = |value| units::count(value as u64);
+    let bytes = |value| units::bytes(value as u64);
+    let figures: [Figure; 5] = [
+        (
+            "rep elements",
+            |count| {
+                count
+                    .repeated_stores
+                    .filter(|&stores| stores > count.instructions / 10)
+                    .map(|stores| stores as f64)
+            },
+            whole,
+        ),
+        ("parts", |count| count.parts.map(|parts| parts as f64), whole),
+        ("build time", |count| count.build_seconds, seconds),
+        ("binary size", |count| count.binary_bytes.map(|size| size as f64), bytes),
+        ("peak RSS", |count| count.peak_rss_bytes.map(|size| size as f64), bytes),
+    ];
+    let (base, head) = (&comparison.base, &comparison.head);
+    let mut rows = vec![[
+        "instructions".into(),
+        units::count(base.instructions),
+        units::count(head.instructions),
+        comparison.percent_text(),
+    ]];
+    for (name, figure, show) in figures {
+        let (base, head) = (figure(base), figure(head));
+        let change = base.zip(head).filter(|&(base, _)| base > 0.0 && name != "parts");
+        let change = change.map(|(base, head)| format!("{:+.1}%", 100.0 * (head - base) / base));
+        if base.or(head).is_some() {
+            rows.push([
+                name.into(),
+                base.map_or("-".into(), show),
+                head.map_or("-".into(), show),
+                change.unwrap_or_default(),
+            ]);
+        }
+    }
+    rows
+}
+
+pub fn seconds(seconds: f64) -> String {
+    units::duration(Duration::try_from_secs_f64(seconds).unwrap_or_default())
+}
+
+/// Blank where calls were not counted, or the function was only ever inlined.
+pub fn calls(calls: u64) -> String {
+    if calls == 0 { String::new() } else { units::count(calls) }
+}

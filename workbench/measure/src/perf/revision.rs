@@ -1,0 +1,173 @@
+//! The working tree against a git revision. Both are built elsewhere, so the tree stays untouched.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use nurl_wb_model::perf::{Breakdown, Comparison};
+use nurl_wb_model::{Frame, ProfileBuilder};
+use nurl_wb_process::{Launch, Scratch};
+
+use super::Error;
+use super::compare::{CompareOptions, Side, build_with_flags, compare};
+use crate::{MeasureError, RunOptions, Target};
+
+pub struct Revision<'a> {
+    pub name: &'a str,
+    /// A shell command that makes the target; a NURL program needs none.
+    pub build: Option<&'a str>,
+    /// `nurl`'s flags for base and for head.
+    pub flags: [&'a str; 2],
+}
+
+/// `path` need not exist where the build command makes it.
+pub fn compare_revision(
+    path: &Path,
+    run: RunOptions,
+    revision: &Revision,
+    options: &CompareOptions,
+) -> Result<Comparison, MeasureError> {
+    let is_nurl = path.extension().is_some_and(|extension| extension == "nu");
+    if !is_nurl && revision.build.is_none() {
+        return Err(
+            Error::Git(format!("say with --build COMMAND how {} is made", path.display())).into()
+        );
+    }
+    if !is_nurl && revision.flags != ["", ""] {
+        return Err(MeasureError::NotApplicable(
+            "only a NURL program can be built with flags".into(),
+        ));
+    }
+    let here = std::env::current_dir().map_err(MeasureError::io("find", "."))?;
+    let top = git(Launch::default(), &["rev-parse", "--show-toplevel"])?;
+    let top = PathBuf::from(OsStr::from_bytes(top.strip_suffix(b"\n").unwrap_or(&top)));
+    let inside = |path: &Path| {
+        let outside = || {
+            Error::Git(format!("{} is outside the repository {}", path.display(), top.display()))
+        };
+        here.join(path).strip_prefix(&top).map(Path::to_owned).map_err(|_| outside())
+    };
+    let (folder, relative) = (inside(&here)?, inside(path)?);
+
+    let copies = [check_out(&top, revision.name)?, copy_working_tree(&top)?];
+    let names = [
+        format!("{} at {}", path.display(), revision.name),
+        format!("{} in the working tree", path.display()),
+    ];
+    let side = |index: usize| {
+        let root = tree_in(&copies[index]);
+        let started = Instant::now();
+        if let Some(command) = revision.build {
+            // Any target can run a command; this one's own does not exist yet.
+            let shell = Target::resolve(
+                "/bin/sh",
+                RunOptions {
+                    cwd: Some(root.join(&folder)),
+                    env: run.env.clone(),
+                    ..RunOptions::default()
+                },
+            )?;
+            shell.run_command(command)?;
+        }
+        let build_time = started.elapsed();
+        let target =
+            Target::resolve(root.join(&relative), run.clone()).map_err(|error| match error {
+                MeasureError::Target { reason, .. } => {
+                    MeasureError::Target { path: names[index].clone().into(), reason }
+                }
+                error => error,
+            })?;
+
+        let executable = build_with_flags(&target, revision.flags[index])?;
+        Ok::<_, MeasureError>(Side::named(&names[index], &target, executable, Some(build_time)))
+    };
+    let (base, head) = (side(0)?, side(1)?);
+    let compared = compare(base, head, options)?;
+    let Comparison { mut base, mut head, outputs_differ, .. } = compared;
+    for (count, copy) in [&mut base, &mut head].into_iter().zip(&copies) {
+        count.breakdown = moved(&count.breakdown, &tree_in(copy), &top);
+    }
+    Ok(Comparison { outputs_differ, ..Comparison::new(base, head).map_err(Error::from)? })
+}
+
+fn tree_in(scratch: &Scratch) -> PathBuf {
+    scratch.path().join("tree")
+}
+
+fn git(surroundings: Launch, args: &[&str]) -> Result<Vec<u8>, MeasureError> {
+    let finished = Launch { program: "git".into(), ..surroundings }.args(args).run()?;
+    if finished.exit.success() {
+        Ok(finished.stdout.bytes)
+    } else {
+        Err(Error::Git(finished.stderr.last_lines(4)).into())
+    }
+}
+
+/// Through an index of its own, which leaves the repository's alone.
+fn check_out(top: &Path, revision: &str) -> Result<Scratch, MeasureError> {
+    let scratch = crate::scratch()?;
+    let tree = tree_in(&scratch);
+    fs::create_dir(&tree).map_err(MeasureError::io("make", &tree))?;
+    let surroundings = Launch::default()
+        .cwd(top)
+        .env("GIT_INDEX_FILE", scratch.path().join("index"))
+        .env("GIT_WORK_TREE", tree);
+    git(
+        surroundings.clone(),
+        &["read-tree", "--no-sparse-checkout", "--end-of-options", revision],
+    )?;
+    git(surroundings, &["checkout-index", "--all"])?;
+    Ok(scratch)
+}
+
+/// Every file that git does not ignore, with its time, by which a build tool judges what is stale.
+fn copy_working_tree(top: &Path) -> Result<Scratch, MeasureError> {
+    let scratch = crate::scratch()?;
+    let listed = git(
+        Launch::default().cwd(top),
+        &["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate"],
+    )?;
+    for name in listed.split(|&byte| byte == 0).map(OsStr::from_bytes) {
+        let (from, to) = (top.join(name), tree_in(&scratch).join(name));
+        let copy = || {
+            let metadata = match from.symlink_metadata() {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+                metadata => metadata?,
+            };
+            to.parent().map_or(Ok(()), fs::create_dir_all)?;
+            if metadata.is_symlink() {
+                std::os::unix::fs::symlink(from.read_link()?, &to)
+            } else if metadata.is_file() {
+                fs::copy(&from, &to)?;
+                File::open(&to)?.set_modified(metadata.modified()?)
+            } else {
+                Ok(())
+            }
+        };
+        copy().map_err(MeasureError::io("copy", &from))?;
+    }
+    Ok(scratch)
+}
+
+/// The same figures, with the paths below `from` put below `to`.
+fn moved(breakdown: &Breakdown, from: &Path, to: &Path) -> Breakdown {
+    let moved = |path: &str| {
+        Path::new(path)
+            .strip_prefix(from)
+            .map_or(path.into(), |rest| to.join(rest).to_string_lossy().into_owned())
+    };
+    let mut tree = ProfileBuilder::new(breakdown.profile.unit());
+    tree.add_profile(&breakdown.profile, |frame| {
+        Some(Frame {
+            file: frame.file.as_deref().map(moved),
+            module: frame.module.as_deref().map(moved),
+            ..frame.clone()
+        })
+    });
+    let mut programs = breakdown.programs.clone();
+    programs.iter_mut().for_each(|program| program.executable = moved(&program.executable));
+    Breakdown::new(tree.finish(), programs, breakdown.notes.clone())
+}

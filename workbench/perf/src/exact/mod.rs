@@ -1,0 +1,60 @@
+//! The exact counter: runs an unmodified x86-64 program from a copy of its code that counts itself.
+//!
+//! [`guest`] is the part inside the program's process. It writes the [`ledger`], and [`reader`]
+//! turns that into profiles.
+
+mod guest;
+mod ledger;
+mod reader;
+
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsRawFd, FromRawFd};
+
+use nurl_wb_model::Unit;
+use nurl_wb_process::Launch;
+
+use self::reader::Reader;
+use crate::programs::Programs;
+use crate::{Error, Run};
+
+pub fn available() -> Result<(), String> {
+    guest::unavailable().map_or(Ok(()), |reason| Err(reason.into()))
+}
+
+pub fn count(launch: Launch) -> Result<Run, Error> {
+    let ledger = memory_file()?;
+    ledger.set_len(ledger::LEDGER_BYTES)?;
+    // A path, not a descriptor: the program must find its own as they would be without us.
+    let path = format!("/proc/{}/fd/{}", std::process::id(), ledger.as_raw_fd());
+    let finished = launch.under(guest::START.launch().arg(path)).run()?;
+
+    let reader = Reader::new(&ledger);
+    let (windows, refusal) = reader.header()?;
+    if let Some(reason) = refusal {
+        return Err(Error::Refused(reason));
+    }
+    if windows == 0 {
+        return Err(Error::Refused(format!(
+            "the counter {} before the program began",
+            finished.exit
+        )));
+    }
+    let mut programs = Programs::new(Unit::Instructions);
+    let mut notes = Vec::new();
+    for window in 0..windows {
+        if reader.add_window(window, &mut programs)?.overflowed && notes.is_empty() {
+            notes.push("A thread had more than 8 million call stacks. The rest are counted without their callers.".into());
+        }
+    }
+    Ok(Run { finished, programs: programs.finish(), notes })
+}
+
+fn memory_file() -> io::Result<File> {
+    // SAFETY: the name is a C string, and a descriptor that the call returns is ours alone.
+    match unsafe { libc::memfd_create(c"nurl-wb".as_ptr(), libc::MFD_CLOEXEC) } {
+        ..0 => Err(io::Error::last_os_error()),
+        // SAFETY: as above.
+        fd => Ok(unsafe { File::from_raw_fd(fd) }),
+    }
+}

@@ -1,0 +1,138 @@
+/* One scenario for each first argument. `spin(n)` runs exactly 6n + 1 instructions and calls `beat` n times. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+void spin(long n);
+__asm__(".text\n"
+        ".type beat, @function\n"
+        "beat: ret\n"
+        ".size beat, . - beat\n"
+        ".type spin, @function\n"
+        "spin: 1: lea beat(%rip), %rax; call *%rax; lea 2f(%rip), %rcx; jmp *%rcx\n"
+        "2: dec %rdi; jnz 1b; ret\n"
+        ".size spin, . - spin\n");
+
+static volatile sig_atomic_t ticks;
+static sigjmp_buf escape;
+static int channel[2];
+
+static void tick(int number) {
+    ticks++;
+    __asm__ volatile("xorps %%xmm0, %%xmm0; xor %%ecx, %%ecx; xor %%edi, %%edi" ::: "xmm0", "rcx", "rdi", "cc");
+}
+static void leave(int number) { siglongjmp(escape, 1); }
+static void feed(int number) { write(channel[1], "x", 1); }
+static void every(long microseconds) {
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, microseconds}, {0, microseconds}}, NULL);
+}
+static void *worker(void *n) {
+    spin((long)n);
+    return NULL;
+}
+static void *sleeper(void *unused) {
+    for (;;) pause();
+}
+static int overflow(volatile int depth) { return depth < 0 ? 0 : overflow(depth + 1) + depth; }
+static void *call_plugin(void *path) {
+    void *library = dlopen(path, RTLD_NOW);
+    printf("%d ", ((int (*)(void))dlsym(library, "plugin"))());
+    dlclose(library);
+    return NULL;
+}
+
+static void interrupted(void) {
+    signal(SIGALRM, tick);
+    every(500);
+    long rounds = 0;
+    for (; ticks < 400; rounds++) spin(10000);
+    every(0);
+    printf("%ld\n", rounds);
+}
+
+static void waits(void) {
+    char byte;
+    signal(SIGALRM, leave);
+    if (!sigsetjmp(escape, 1)) {
+        ualarm(1000, 0);
+        __asm__ volatile("jmp .");
+    }
+    pipe(channel);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = feed, .sa_flags = SA_RESTART}, NULL);
+    ualarm(5000, 0);
+    printf("restarted %zd\n", read(channel[0], &byte, 1));
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = tick}, NULL);
+    every(2000);
+    printf("interrupted %d\n", read(channel[0], &byte, 1) < 0 && errno == EINTR);
+    every(0);
+
+    static char alternate[1 << 16];
+    sigaltstack(&(stack_t){.ss_sp = alternate, .ss_size = sizeof alternate}, NULL);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = leave, .sa_flags = SA_ONSTACK}, NULL);
+    if (!sigsetjmp(escape, 1)) overflow(0);
+    if (!sigsetjmp(escape, 1)) ((void (*)(void))alternate)();
+    signal(SIGTRAP, tick);
+    ticks = 0;
+    __asm__ volatile("int3");
+    printf("trapped %d\n", ticks);
+}
+
+static void threads(void) {
+    pthread_t threads[4];
+    for (int round = 0; round < 3; round++) {
+        for (long n = 0; n < 4; n++) pthread_create(&threads[n], NULL, worker, (void *)(1000 * (n + 1)));
+        for (int n = 0; n < 4; n++) pthread_join(threads[n], NULL);
+    }
+    pthread_create(threads, NULL, sleeper, NULL);
+    pthread_cancel(threads[0]);
+    pthread_join(threads[0], NULL);
+}
+
+static void children(void) {
+    pid_t child;
+    spin(1);
+    if (!fork()) {
+        spin(10);
+        if (!fork()) spin(100), raise(SIGKILL);
+        wait(NULL);
+        execl("/proc/self/exe", "again", "spin", "1000", NULL);
+    }
+    wait(NULL);
+    if (!vfork()) spin(10000), _exit(0);
+    wait(NULL);
+    printf("%d\n", posix_spawn(&child, "/no/such/program", NULL, NULL, (char *[]){"none", NULL}, environ));
+    posix_spawn(&child, "/proc/self/exe", NULL, NULL, (char *[]){"again", "spin", "100000", NULL}, environ);
+    wait(NULL);
+}
+
+static void plugins(void) {
+    pthread_t thread;
+    for (int n = 0; n < 6; n++) {
+        char *path = n % 2 ? "./one.so" : "./two.so";
+        if (n < 3) call_plugin(path);
+        else pthread_create(&thread, NULL, call_plugin, path), pthread_join(thread, NULL);
+    }
+}
+
+int main(int argc, char **argv) {
+#define SCENARIO(name, action) if (!strcmp(argv[1], name)) action
+    SCENARIO("spin", spin(atol(argv[2])));
+    SCENARIO("interrupted", interrupted());
+    SCENARIO("waits", waits());
+    SCENARIO("threads", threads());
+    SCENARIO("children", children());
+    SCENARIO("plugins", plugins());
+    SCENARIO("crash", *(volatile int *)0 = 0);
+    SCENARIO("gs", __asm__ volatile("mov %%gs:0, %%eax" ::: "eax"));
+    SCENARIO("int80", __asm__ volatile("int $0x80" ::"a"(20)));
+}
