@@ -8,7 +8,7 @@
 mod alloc_check;
 mod c;
 mod coverage;
-mod crash;
+pub mod crash;
 mod fiber;
 mod files;
 mod heap;
@@ -20,6 +20,7 @@ mod panic;
 mod process;
 mod shutdown;
 
-/// The runtime as one relocatable object with a section per function. It needs only libc.
+/// The runtime as one relocatable object with a section per function. It needs only libc and
+/// libgcc's unwinder.
 #[cfg(not(embedded))]
 pub const OBJECT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/nurl_runtime.o"));

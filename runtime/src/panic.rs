@@ -7,8 +7,8 @@ use crate::number::Digits;
 use crate::{c, coverage, crash, output};
 
 #[inline(always)]
-fn abort() -> ! {
-    crash::report_panic();
+fn abort(message: &[u8]) -> ! {
+    crash::report_panic(message);
     coverage::dump();
     c::abort()
 }
@@ -19,7 +19,7 @@ unsafe extern "C" fn __nurl_abort(message: *const c_char) -> ! {
     let message = unsafe { c::bytes_of(message) };
     let message = if message.is_empty() { b"(no message)" } else { message };
     output::print_error(c"nurl panic: ", message, true);
-    abort()
+    abort(message)
 }
 
 #[cold]
@@ -27,7 +27,7 @@ unsafe extern "C" fn __nurl_abort(message: *const c_char) -> ! {
 pub extern "C" fn __nurl_out_of_memory(bytes: i64) -> ! {
     let prefix = c"nurl panic: out of memory; bytes requested: ";
     output::print_error(prefix, Digits::of_int(bytes).bytes(), true);
-    abort()
+    abort(b"out of memory")
 }
 
 /// `template` with its first two `#` replaced by the numbers.

@@ -1,4 +1,4 @@
-//! The object links with nothing but libc, and under a sanitizer.
+//! The object links with nothing but libc and libgcc's unwinder, and under a sanitizer.
 
 use std::fs;
 use std::process::Command;
@@ -22,7 +22,9 @@ fn links_with_only_libc() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("main.c"), PROGRAM).unwrap();
     fs::write(folder.path().join("runtime.o"), nurl_runtime::OBJECT).unwrap();
-    for flags in [&["-nodefaultlibs", "-lc"][..], &["-fsanitize=address", "-Wl,--gc-sections"]] {
+    for flags in
+        [&["-nodefaultlibs", "-lgcc_eh", "-lc"][..], &["-fsanitize=address", "-Wl,--gc-sections"]]
+    {
         let mut link = Command::new("gcc");
         link.current_dir(&folder).args(["main.c", "runtime.o", "-o", "main"]).args(flags);
         assert!(link.status().unwrap().success(), "{flags:?}");
