@@ -1,1 +1,4 @@
 //! Crashes and sanitizer findings.
+
+pub mod crash;
+pub mod sanitize;

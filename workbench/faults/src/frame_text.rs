@@ -1,6 +1,8 @@
 //! Frames as the sanitizers and NURL's runtime print them.
 
 use nurl_wb_model::Frame;
+use nurl_wb_symbols::Binary;
+use rustc_hash::FxHashMap;
 
 /// `#3 0x55d0 in parse src/a.c:9:28 (/bin/app+0x1f59) (BuildId: 11f2)`; all but `#3` is optional.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -18,6 +20,43 @@ pub struct SourceText<'a> {
     pub file: &'a str,
     pub line: u32,
     pub column: Option<u32>,
+}
+
+/// A binary as a trace names it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ModuleName {
+    pub path: String,
+    pub build_id: Option<String>,
+}
+
+impl ModuleName {
+    /// True where the trace gives no build id.
+    pub fn is_build_of(&self, binary: &Binary) -> bool {
+        self.build_id.is_none() || self.build_id == binary.build_id()
+    }
+}
+
+/// NURL's runtime names each binary once, in full, and then by its file name.
+#[derive(Default)]
+pub struct KnownModules(FxHashMap<String, ModuleName>);
+
+impl KnownModules {
+    /// Reads `binary PATH (BuildId: HEX)`.
+    pub fn learn(&mut self, text: &str) {
+        let Some((path, id)) = text.strip_prefix("binary ").map(split_build_id) else { return };
+        let module = ModuleName { path: path.into(), build_id: id.map(Into::into) };
+        self.0.insert(file_name(path).into(), module);
+    }
+
+    pub fn complete(&self, name: &str, build_id: Option<&str>) -> ModuleName {
+        let known = self.0.get(name).filter(|_| build_id.is_none()).cloned();
+        known
+            .unwrap_or_else(|| ModuleName { path: name.into(), build_id: build_id.map(Into::into) })
+    }
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }
 
 pub fn hex(text: &str) -> Option<u64> {

@@ -20,8 +20,21 @@ pub struct Location<'a> {
     pub file: Option<&'a str>,
     pub line: Option<u32>,
     pub column: Option<u32>,
+    /// Tells apart the blocks of one line; 0 for most.
+    pub discriminator: u32,
     /// Whether this function was inlined into the next location's.
     pub inlined: bool,
+}
+
+impl Location<'_> {
+    pub const UNKNOWN: Self = Self {
+        function: None,
+        file: None,
+        line: None,
+        column: None,
+        discriminator: 0,
+        inlined: false,
+    };
 }
 
 /// An executable or shared library. Opening is cheap: tables are built as lookups need them, and
@@ -53,6 +66,12 @@ struct Tables<'a> {
 impl Binary {
     pub fn open(path: &Path) -> Result<Self, Error> {
         Self::new(path, |store| Elf::open(path, store))
+    }
+
+    /// The separate debug file of a build, from the folders that hold them by id.
+    pub fn by_build_id(id: &str) -> Option<Self> {
+        let open = |path: PathBuf| Self::open(&path).ok();
+        debug_file::paths_for(id).filter_map(open).find(|b| b.build_id().as_deref() == Some(id))
     }
 
     pub(crate) fn from_bytes(path: &Path, bytes: Vec<u8>) -> Result<Self, Error> {
@@ -132,6 +151,17 @@ impl Binary {
         })
     }
 
+    /// The symbols that it takes from shared libraries.
+    pub fn imports(&self) -> Vec<&str> {
+        self.cell.with_dependent(|_, tables| {
+            let undefined = tables.elf.file.dynamic_symbols().filter(|s| s.is_undefined());
+            undefined
+                .filter_map(|symbol| symbol.name().ok())
+                .filter(|name| !name.is_empty())
+                .collect()
+        })
+    }
+
     /// The address at which a byte of the file is loaded.
     pub fn address_of_offset(&self, offset: u64) -> Option<u64> {
         self.with_elf(|file| {
@@ -151,6 +181,12 @@ impl Binary {
                 segment.data().ok()?.get(within..).filter(|bytes| !bytes.is_empty())
             })
         })
+    }
+
+    /// Whether this is the code that signal handlers return to. The frame outside it was
+    /// interrupted, so its address is not a return address.
+    pub fn is_signal_return(&self, address: u64) -> bool {
+        self.bytes_at(address).is_some_and(|code| code.starts_with(unwind::SIGNAL_RETURN))
     }
 
     /// Reads the ELF structure itself.

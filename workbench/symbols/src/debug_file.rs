@@ -47,10 +47,15 @@ fn open_with_id<'a>(path: &Path, id: &[u8], store: &'a Store) -> Option<Elf<'a>>
     Elf::open(path, store).ok().filter(|elf| elf.build_id() == Some(id))
 }
 
+/// Where the debug file of a build, given in hex, may be.
+pub fn paths_for(id: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    let (first, rest) = id.split_at_checked(2).unwrap_or_default();
+    let name = format!(".build-id/{first}/{rest}.debug");
+    debug_dirs().into_iter().map(move |dir| dir.join(&name))
+}
+
 fn by_build_id<'a>(id: &[u8], store: &'a Store) -> Option<Elf<'a>> {
-    let (first, rest) = id.split_at_checked(1)?;
-    let name = format!(".build-id/{}/{}.debug", hex(first), hex(rest));
-    debug_dirs().iter().find_map(|dir| open_with_id(&dir.join(&name), id, store))
+    paths_for(&hex(id)).find_map(|path| open_with_id(&path, id, store))
 }
 
 fn by_debuglink<'a>(binary: &Elf<'a>, store: &'a Store) -> Option<Elf<'a>> {

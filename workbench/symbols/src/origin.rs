@@ -1,5 +1,7 @@
 //! Whose code a frame is.
 
+use std::borrow::Borrow;
+
 use nurl_wb_model::Frame;
 
 use crate::demangle::GENERATED_PREFIX;
@@ -92,22 +94,23 @@ impl Origin {
 
 /// Removes the noise from a stack (innermost first), and the library code that only starts the
 /// user's. A stack that would lose everything stays whole.
-pub fn trim_stack(stack: &mut Vec<Frame>) {
-    if stack.iter().all(|frame| Origin::of(frame).is_noise()) {
+pub fn trim_stack<F: Borrow<Frame>>(stack: &mut Vec<F>) {
+    let frames = || stack.iter().map(F::borrow);
+    if frames().all(|frame| Origin::of(frame).is_noise()) {
         return;
     }
     let is_main = |frame: &Frame| frame.function == "main" || frame.function.ends_with("::main");
-    let inner_main = stack.iter().position(is_main);
+    let inner_main = frames().position(is_main);
     // The C entry point of a NURL or Rust program is a second `main`, with no line.
     let is_entry = |index: usize, frame: &Frame| {
         frame.function == "main" && frame.line.is_none() && inner_main != Some(index)
     };
-    let outermost = (stack.iter().enumerate())
+    let outermost = (frames().enumerate())
         .rposition(|(index, frame)| Origin::of(frame) == Origin::User && !is_entry(index, frame));
     if let Some(outermost) = outermost {
         stack.truncate(outermost + 1);
     }
-    stack.retain(|frame| !Origin::of(frame).is_noise());
+    stack.retain(|frame| !Origin::of(frame.borrow()).is_noise());
 }
 
 #[cfg(test)]
@@ -121,7 +124,7 @@ mod tests {
             line: file.map(|_| 1),
             ..Frame::default()
         };
-        let mut stack = frames.iter().map(frame).collect();
+        let mut stack: Vec<_> = frames.iter().map(frame).collect();
         trim_stack(&mut stack);
         stack.into_iter().map(|frame| frame.function).collect()
     }

@@ -9,6 +9,7 @@ use framehop::{
 };
 
 use crate::{AddressSpace, Binary};
+pub use arch::SIGNAL_RETURN;
 
 /// The registers that a walk starts from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -87,7 +88,9 @@ impl Unwinder {
                     }
                 }
             };
-            let frame = if is_signal_return(space, frame.address()) {
+            // framehop cannot evaluate the rules of a signal frame.
+            let code = space.locate(frame.address());
+            let frame = if code.is_some_and(|(binary, address)| binary.is_signal_return(address)) {
                 let interrupted = arch::interrupted(registers.sp(), &mut read_word)?;
                 registers = arch::native(interrupted);
                 FrameAddress::InstructionPointer(interrupted.pc)
@@ -103,12 +106,6 @@ impl Unwinder {
 
 /// Ends a walk that a corrupt stack has sent in a circle: 256 MiB of the smallest frames.
 const MAX_DEPTH: usize = 1 << 24;
-
-/// Whether this is the code that signal handlers return to, which framehop cannot step over.
-fn is_signal_return(space: &AddressSpace, address: u64) -> bool {
-    let code = space.locate(address).and_then(|(binary, address)| binary.bytes_at(address));
-    code.is_some_and(|code| code.starts_with(arch::SIGNAL_RETURN))
-}
 
 #[cfg(target_arch = "x86_64")]
 mod arch {

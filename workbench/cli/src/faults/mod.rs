@@ -1,12 +1,27 @@
 //! Crashes and sanitizer findings.
 
+mod run;
+mod sanitize;
+mod symbolize;
+
 use nurl_wb_model::Outcome;
 
 #[derive(Debug, clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Run a program; show a panic or fatal signal as a backtrace with source
+    Run(run::Args),
+    /// Resolve the frames in a log, or addresses in a binary
+    Symbolize(symbolize::Args),
+    /// Run a program under the sanitizers, and list the distinct findings
+    Sanitize(sanitize::Args),
+}
 
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        match self {}
+        match self {
+            Command::Run(args) => args.run(),
+            Command::Symbolize(args) => args.run(),
+            Command::Sanitize(args) => args.run(),
+        }
     }
 }

@@ -12,7 +12,7 @@ use super::{Leak, Report};
 /// one allocating function serves many owners. A race has two places, in either order.
 pub fn distinct(reports: impl IntoIterator<Item = Report>) -> Vec<Finding> {
     let mut seen: IndexMap<_, Report> = IndexMap::new();
-    for mut report in reports {
+    for mut report in reports.into_iter().filter(|report| !is_thread_local_storage(report)) {
         trim_stack(&mut report.finding.stack);
         report.finding.related.iter_mut().for_each(|related| trim_stack(&mut related.stack));
         let leak = report.leak;
@@ -33,6 +33,13 @@ pub fn distinct(reports: impl IntoIterator<Item = Report>) -> Vec<Finding> {
         finding
     };
     seen.into_values().map(finish).collect()
+}
+
+/// LeakSanitizer loses sight of the thread-local storage of loaded libraries. Its own rule against
+/// reporting that works only when it symbolizes for itself.
+fn is_thread_local_storage(report: &Report) -> bool {
+    report.leak.is_some()
+        && report.finding.stack.iter().any(|frame| frame.function.contains("tls_get_addr"))
 }
 
 fn identity(report: &Report) -> (String, Vec<Vec<Frame>>) {

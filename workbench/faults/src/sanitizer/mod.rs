@@ -1,12 +1,22 @@
-//! Reports of ASan, LSan, UBSan, TSan and MSan, from clang's runtimes and gcc's.
+//! Reports of ASan, LSan, UBSan, TSan and MSan, from clang's runtimes and gcc's, and those of
+//! NURL's own runtime, which prints its stacks the same way.
 
 mod distinct;
+mod instrumentation;
+mod logs;
 mod parse;
 
 use nurl_wb_model::Finding;
 
 pub use distinct::distinct;
+pub use instrumentation::Instrumentation;
+pub use logs::{ProcessLog, log_into, read_logs};
 pub use parse::parse;
+
+/// Values of [`Report::tool`].
+pub const UBSAN: &str = "UndefinedBehaviorSanitizer";
+pub const NURL_RUNTIME: &str = "nurl";
+pub const ALLOC_CHECK: &str = "nurl alloc check";
 
 /// For `ASAN_OPTIONS` and its kin: print each frame's full module path and offset, and leave
 /// the symbolizing to [`parse`].
@@ -20,6 +30,16 @@ pub struct Report {
     /// Its stacks are whole; see `nurl_wb_symbols::trim_stack`.
     pub finding: Finding,
     pub leak: Option<Leak>,
+}
+
+impl Report {
+    /// Whether its kind of error ends the process by default.
+    pub fn is_fatal(&self) -> bool {
+        let goes_on = [UBSAN, "ThreadSanitizer", "LeakSanitizer"].contains(&&*self.tool);
+        !goes_on
+            || ["SEGV", "BUS", "FPE", "ILL", "ABRT", "stack-overflow"]
+                .contains(&&*self.finding.kind)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,10 +5,8 @@ use std::path::Path;
 use nurl_wb_model::{Finding, Frame, RelatedStack};
 use nurl_wb_symbols::Binaries;
 
-use super::{Leak, Log, Report};
-use crate::frame_text::{FrameText, SourceText};
-
-const UBSAN: &str = "UndefinedBehaviorSanitizer";
+use super::{ALLOC_CHECK, Leak, Log, NURL_RUNTIME, Report, UBSAN};
+use crate::frame_text::{FrameText, KnownModules, SourceText};
 
 const FAILURES: &[&str] = &[
     "Sanitizer has encountered a fatal error",
@@ -25,10 +23,30 @@ const FAILURES: &[&str] = &[
     "ERROR: Flag parsing failed",
 ];
 
+/// UBSan's names for its commonest messages. Beside ASan, gcc's prints no summary to take them from.
+const UNDEFINED_KINDS: &[(&str, &str)] = &[
+    ("unsigned integer overflow", "unsigned-integer-overflow"),
+    ("signed integer overflow", "signed-integer-overflow"),
+    ("division by zero", "integer-divide-by-zero"),
+    ("shift exponent", "invalid-shift-exponent"),
+    ("left shift of", "invalid-shift-base"),
+    ("out of bounds for type", "out-of-bounds-index"),
+    ("null pointer of type", "null-pointer-use"),
+    ("misaligned address", "misaligned-pointer-use"),
+    ("null pointer passed as argument", "invalid-null-argument"),
+    ("with insufficient space", "insufficient-object-size"),
+];
+
 /// Reads every report in a log, skipping any other text. Frames that are only a module and an
 /// offset are resolved through `binaries`.
 pub fn parse(log: &str, binaries: &Binaries) -> Log {
-    let mut parser = Parser { binaries, log: Log::default(), open: None, previous: "" };
+    let mut parser = Parser {
+        binaries,
+        log: Log::default(),
+        open: None,
+        previous: "",
+        modules: KnownModules::default(),
+    };
     log.lines().map(str::trim).filter(|line| !line.is_empty()).for_each(|line| parser.line(line));
     parser.close();
     parser.log
@@ -36,6 +54,7 @@ pub fn parse(log: &str, binaries: &Binaries) -> Log {
 
 struct Parser<'a> {
     binaries: &'a Binaries,
+    modules: KnownModules,
     log: Log,
     open: Option<Open>,
     /// The last line that was not a frame: it says what the next stack is.
@@ -54,12 +73,16 @@ impl<'a> Parser<'a> {
         if let Some(frame) = FrameText::parse(line) {
             return self.frame(&frame);
         }
+        if line.starts_with("binary ") {
+            return self.modules.learn(line);
+        }
         let line = without_pid(line);
         self.previous = line;
         if FAILURES.iter().any(|failure| line.contains(failure)) {
             self.close();
             self.log.failures.push(line.into());
-        } else if let Some(opened) = error(line).or_else(|| leak(line)).or_else(|| undefined(line))
+        } else if let Some(opened) =
+            error(line).or_else(|| leak(line)).or_else(|| undefined(line)).or_else(|| nurl(line))
         {
             self.close();
             self.open = Some(opened);
@@ -84,16 +107,13 @@ impl<'a> Parser<'a> {
             open.stacks.push(RelatedStack { label: label.into(), stack: Vec::new() });
         }
         let Some(RelatedStack { stack, .. }) = open.stacks.last_mut() else { return };
-        let resolve = |(module, offset): (&str, u64)| {
-            let binary = self.binaries.get(Path::new(module))?;
-            let same_build =
-                text.build_id.is_none_or(|id| binary.build_id().as_deref() == Some(id));
-            same_build.then(|| binary.frames(offset))
+        let resolve = |(module, offset)| {
+            let module = self.modules.complete(module, text.build_id);
+            let binary = self.binaries.get(Path::new(&module.path))?;
+            module.is_build_of(&binary).then(|| binary.frames(offset))
         };
-        match text.module.filter(|_| text.source.is_none()).and_then(resolve) {
-            Some(frames) => stack.extend(frames),
-            None => stack.push(text.to_frame()),
-        }
+        let resolved = text.module.filter(|_| text.source.is_none()).and_then(resolve);
+        stack.extend(resolved.unwrap_or_else(|| vec![text.to_frame()]));
     }
 
     fn close(&mut self) {
@@ -116,8 +136,10 @@ impl Open {
 
     /// The summary has the error's proper name, where the first line may have a sentence.
     fn take_kind(&mut self, tool: &str, summary: &str) {
-        if self.report.leak.is_none() && tool == self.report.tool && tool != "ThreadSanitizer" {
-            self.report.finding.kind = first_word(summary).into();
+        let kind = first_word(summary);
+        let is_vague = kind == "undefined-behavior" || tool == "ThreadSanitizer";
+        if self.report.leak.is_none() && tool == self.report.tool && !is_vague {
+            self.report.finding.kind = kind.into();
         }
     }
 }
@@ -173,7 +195,22 @@ fn undefined(line: &str) -> Option<Open> {
     let source = SourceText::parse(place);
     let place = source.map(|source| FrameText { source: Some(source), ..FrameText::default() });
     let place = place.as_ref().map(FrameText::to_frame);
-    Some(Open { place, ..Open::new(UBSAN, "undefined-behavior", message) })
+    let kind = UNDEFINED_KINDS.iter().find(|(words, _)| message.contains(words));
+    let kind = kind.map_or("undefined-behavior", |(_, kind)| kind);
+    Some(Open { place, ..Open::new(UBSAN, kind, message) })
+}
+
+/// `nurl panic: MESSAGE`, `nurl crash: SIGSEGV: MESSAGE` or `nurl alloc check: KIND: MESSAGE`
+fn nurl(line: &str) -> Option<Open> {
+    let (heading, text) = line.strip_prefix("nurl ")?.split_once(": ")?;
+    let (tool, (kind, message)) = match heading {
+        "panic" => (NURL_RUNTIME, (heading, text)),
+        "crash" if text.ends_with("stack overflow") => (NURL_RUNTIME, ("stack-overflow", text)),
+        "crash" => (NURL_RUNTIME, text.split_once(": ")?),
+        "alloc check" => (ALLOC_CHECK, text.split_once(": ")?),
+        _ => return None,
+    };
+    Some(Open::new(tool, kind, message))
 }
 
 /// The part of a line that says what was accessed, or how.

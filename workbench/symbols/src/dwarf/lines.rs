@@ -25,6 +25,7 @@ struct Row {
     file: u32,
     line: u32,
     column: u32,
+    discriminator: u32,
 }
 
 pub struct Lines<'a> {
@@ -58,7 +59,8 @@ impl<'a> Lines<'a> {
                     ColumnType::Column(column) => column.get() as u32,
                 };
                 let line = row.line().map_or(0, |line| line.get() as u32);
-                rows.push(Row { address, file: row.file_index() as u32, line, column });
+                let (file, discriminator) = (row.file_index() as u32, row.discriminator() as u32);
+                rows.push(Row { address, file, line, column, discriminator });
             }
         }
         let sequences = sequences.into_iter().rev().collect();
@@ -69,7 +71,7 @@ impl<'a> Lines<'a> {
         let rows = &self.rows[self.sequences.find(address).next()?.clone()];
         let row = rows[..rows.partition_point(|row| row.address <= address)].last()?;
         let position = Position { file: Some(row.file), line: row.line, column: row.column };
-        Some(self.resolve(position, unit, store))
+        Some(Location { discriminator: row.discriminator, ..self.resolve(position, unit, store) })
     }
 
     pub fn resolve(&self, at: Position, unit: &Unit<'a>, store: &'a Store) -> Location<'a> {
