@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use nurl_wb_model::coverage::{ListedLine, ListedSource, Listing, Producer};
+use nurl_wb_model::coverage::{ListedLine, ListedSource, Listing};
 
 use crate::text::inert;
 use crate::{SourceFile, Sources};
@@ -18,9 +18,7 @@ pub fn write(out: &mut dyn Write, listing: &Listing, sources: &Sources) -> io::R
             format!("Data:{data}"),
             format!("Runs:{}", listing.runs),
         ];
-        if listing.producer == Producer::Llvm {
-            headers.push(format!("Programs:{}", u8::from(listing.data.is_some())));
-        }
+        headers.extend(listing.programs.map(|programs| format!("Programs:{programs}")));
         headers.iter().try_for_each(|header| row(out, "-", 0, header))?;
         let text = sources.read(&source.path.to_string_lossy()).unwrap_or(SourceFile::new(""));
         write_source(out, source, &text)?;
@@ -32,10 +30,14 @@ pub fn write(out: &mut dyn Write, listing: &Listing, sources: &Sources) -> io::R
 fn write_source(out: &mut dyn Write, source: &ListedSource, text: &SourceFile) -> io::Result<()> {
     let mut listed = 0;
     for group in source.instances.chunk_by(|a, b| a.line == b.line) {
+        let end_line = group.iter().map(|instance| instance.end_line).max().unwrap_or(listed);
         if group[0].line <= listed {
             continue;
         }
-        let end_line = group.iter().map(|instance| instance.end_line).max().unwrap_or(listed);
+        // gcov shows no instances of a function that ends after the file's last line of code.
+        if source.lines.last().is_none_or(|last| last.number < end_line) {
+            break;
+        }
         write_lines(out, &source.lines, listed + 1, end_line, text)?;
         listed = end_line;
         for instance in group {

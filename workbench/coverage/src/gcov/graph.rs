@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use nurl_wb_model::coverage::{Condition, Producer};
+use nurl_wb_model::coverage::Condition;
 
-use super::notes::FunctionNotes;
+use super::notes::{FunctionNotes, Producer};
 use super::words::{Words, tag, without_padding};
 use crate::error::FormatError;
 
@@ -104,18 +104,22 @@ impl<'a> Graph<'a> {
         self.files.push(function.file);
 
         let mut words = function.graph;
-        let mut last_file = (&[][..], 0);
+        let (mut last_file, mut arc_lists) = ((&[][..], 0), 0);
         while !words.rest.is_empty() {
             let Some(record) = words.record()? else { break };
             match record.tag {
                 tag::BLOCKS => self.read_blocks(record.body, function.graph.rest.len())?,
-                tag::ARCS => self.read_arcs(record.body)?,
+                tag::ARCS => {
+                    self.read_arcs(record.body)?;
+                    arc_lists += 1;
+                }
                 tag::LINES => self.read_lines(record.body, producer, &mut last_file)?,
                 tag::CONDITIONS => self.read_conditions(record.body)?,
                 _ => {}
             }
         }
-        if self.arcs.is_empty() {
+        // gcc's notes have no end mark, but they list the arcs of every block except the exit.
+        if self.arcs.is_empty() || producer == Producer::Gcc && arc_lists + 1 < self.blocks.len() {
             return Err(FormatError::Truncated);
         }
         self.mentions.sort_by_key(|mention| mention.place);

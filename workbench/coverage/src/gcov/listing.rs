@@ -5,11 +5,11 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use nurl_wb_model::coverage::{Instance, ListedLine, ListedSource, Listing, Producer};
+use nurl_wb_model::coverage::{Instance, ListedLine, ListedSource, Listing};
 
 use super::data::Counters;
 use super::graph::Graph;
-use super::notes::Notes;
+use super::notes::{Notes, Producer};
 use super::order::counting_order;
 use super::tally::{Basis, LineCounter, LineShare, combine};
 use crate::error::FormatError;
@@ -35,8 +35,11 @@ pub(crate) fn list(
     let mut sources: Vec<(&[u8], Source)> = Vec::new();
     let mut columns = Vec::new();
 
-    for member in &members {
-        let function = &notes.functions[member.function];
+    let mut members = members.iter().peekable();
+    for (index, function) in notes.functions.iter().enumerate() {
+        // gcov lists a file even where all of its functions are the compiler's own.
+        index_of(&mut sources, function.file);
+        let Some(member) = members.next_if(|member| member.function == index) else { continue };
         let ran = member.load(notes, counters, &mut graph)?;
         let exceptional = graph.exceptional_blocks();
         let indices: Vec<usize> = graph.files.iter().map(|f| index_of(&mut sources, f)).collect();
@@ -76,17 +79,15 @@ pub(crate) fn list(
         .for_each(|(_, source, instance)| sources[source].1.instances.push(instance));
 
     let sources = sources.into_iter().filter_map(|(name, source)| {
-        let written = Path::new(OsStr::from_bytes(name));
-        let shown = if is_gcc { &without_dots(written) } else { written };
         Some(ListedSource {
-            name: shown.to_string_lossy().into_owned(),
+            name: without_dots(Path::new(OsStr::from_bytes(name))).to_string_lossy().into_owned(),
             path: locate(name)?,
             lines: source.lines.into_values().filter_map(|(_, line)| line).collect(),
             instances: source.instances,
         })
     });
     Ok(Listing {
-        producer: notes.producer,
+        programs: (notes.header.major == 4).then_some(data_path.is_some().into()),
         notes: notes_path,
         data: data_path,
         runs: counters.runs,

@@ -1,9 +1,15 @@
 //! Indexes a `.gcno` file by function, leaving each one's graph unread.
 
-use nurl_wb_model::coverage::Producer;
-
 use super::words::{FileKind, Header, Words, tag};
 use crate::error::FormatError;
+
+/// The family of compilers whose format and counting rules an object follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Producer {
+    Gcc,
+    /// clang, and the NURL compiler.
+    Llvm,
+}
 
 pub(crate) struct Notes<'a> {
     pub(super) header: Header,

@@ -1,12 +1,12 @@
 //! Counts a whole object, sharing its functions among threads.
 
-use nurl_wb_model::coverage::{Branch, Condition, FileCoverage, Function, Line, Producer, Site};
+use nurl_wb_model::coverage::{Branch, Condition, FileCoverage, Function, Line, Site};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::data::{CounterKind, Counters};
 use super::graph::{Arc, ENTRY, Graph};
-use super::notes::Notes;
+use super::notes::{Notes, Producer};
 use super::order::{Member, counting_order};
 use super::tally::{Basis, LineCounter, LineShare, combine};
 use crate::BranchOptions;

@@ -1,10 +1,8 @@
 //! Puts an object's functions in source order, and finds which are instances of one another.
 
-use nurl_wb_model::coverage::Producer;
-
 use super::data::{CounterKind, Counters};
 use super::graph::{Graph, Mention};
-use super::notes::{FunctionNotes, Notes};
+use super::notes::{FunctionNotes, Notes, Producer};
 use crate::BranchOptions;
 use crate::error::FormatError;
 

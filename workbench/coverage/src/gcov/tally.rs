@@ -1,8 +1,7 @@
 //! Turns the counts of blocks and arcs into the counts of lines, by gcov's and llvm-cov's rules.
 
-use nurl_wb_model::coverage::Producer;
-
 use super::graph::{Graph, Mention};
+use super::notes::Producer;
 
 /// What one function adds to a line.
 #[derive(Clone, Copy)]

@@ -2,21 +2,14 @@
 
 use std::path::PathBuf;
 
-/// The family of compilers whose format and counting rules an object follows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Producer {
-    Gcc,
-    /// clang, and the NURL compiler.
-    Llvm,
-}
-
 #[derive(Clone, Debug)]
 pub struct Listing {
-    pub producer: Producer,
     pub notes: PathBuf,
     /// `None` for an object that never ran.
     pub data: Option<PathBuf>,
     pub runs: u32,
+    /// Only the layout of clang 15 to 19 counts programs.
+    pub programs: Option<u32>,
     pub sources: Vec<ListedSource>,
 }
 

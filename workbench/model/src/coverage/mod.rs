@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub use file::{FileCoverage, LineState, LineView};
-pub use listing::{Instance, ListedLine, ListedSource, Listing, Producer};
+pub use listing::{Instance, ListedLine, ListedSource, Listing};
 pub use records::{Branch, Condition, Function, Line, Reach, Site};
 pub use summary::{Ratio, Summary};
 
