@@ -97,7 +97,7 @@ def unbalanced(tool: str, folder: Path, notes: str) -> dict[str, set[Place]]:
         ]
         if any(len(flow) == 2 and flow[0] != flow[1] for flow in flows):
             path = real(folder, title.split(" @ ")[1].rsplit(":", 1)[0])
-            lines = re.findall(r"\d+", " ".join(re.findall(r"Lines : (.*)", function)))
+            lines = re.findall(r"\d+", " ".join(re.findall(r"(?:Lines|File: \d+) ?: (.*)", function)))
             found[title.split()[0]] = {(path, int(line)) for line in lines}
     return found
 

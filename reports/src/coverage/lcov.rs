@@ -78,11 +78,21 @@ impl Tracefile<'_> {
         self
     }
 
+    /// Copies a fixed width and cuts it back, since a copy of varying length is a call to `memcpy`.
     #[inline]
     fn number(&mut self, number: impl Into<u64>) -> &mut Self {
         match number.into() {
             digit @ ..10 => self.pending.push(b'0' + digit as u8),
-            number => drop(self.text(itoa::Buffer::new().format(number))),
+            mut rest @ ..100_000_000 => {
+                let (mut digits, mut end) = (0u64, self.pending.len());
+                while rest > 0 {
+                    (digits, rest, end) =
+                        ((digits << 8) + u64::from(b'0') + rest % 10, rest / 10, end + 1);
+                }
+                self.pending.extend_from_slice(&digits.to_le_bytes());
+                self.pending.truncate(end);
+            }
+            large => drop(self.text(itoa::Buffer::new().format(large))),
         }
         self
     }

@@ -1,11 +1,10 @@
 //! Reads the inputs in parallel into one set of files.
 
-use std::cmp::Reverse;
+use std::cell::RefCell;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use nurl_wb_model::coverage::{Coverage, FileCoverage, Problem};
@@ -16,7 +15,7 @@ use crate::discover::{Inputs, Object};
 use crate::error::{FormatError, ReadError};
 use crate::gcov::{Counters, Notes, count_object};
 use crate::sources::Sources;
-use crate::{ReadOptions, markers, tracefile};
+use crate::{ReadOptions, copies, markers, tracefile};
 
 const PIECE_BYTES: usize = 128 << 10;
 
@@ -28,8 +27,8 @@ pub(crate) fn collect(inputs: Inputs, options: &ReadOptions) -> Result<Coverage,
         options,
         collected: Mutex::new(Collected { unreadable, ..Default::default() }),
     };
-    let families = possible_copies(objects);
-    families.into_par_iter().with_max_len(1).for_each(|family| collector.read_family(family));
+    let groups = copies::by_name_and_size(objects).into_par_iter().with_max_len(1);
+    groups.flat_map(copies::by_stamp).for_each(|group| collector.read_group(group));
     inputs.tracefiles.par_iter().for_each(|path| collector.read_tracefile(path));
     let has_counts = collector.collected().has_counts || !inputs.measured.is_empty();
     let mut coverage = collector.finish();
@@ -41,20 +40,6 @@ pub(crate) fn collect(inputs: Inputs, options: &ReadOptions) -> Result<Coverage,
         false if coverage.unreadable.is_empty() => Err(ReadError::NothingSelected),
         _ => Err(ReadError::NothingUsable(coverage.unreadable)),
     }
-}
-
-/// Groups the objects whose notes have one name and size, the largest first. CI shards and
-/// `GCOV_PREFIX` trees each carry a copy of the notes, which need solving only once.
-fn possible_copies(objects: Vec<Object>) -> Vec<Vec<Object>> {
-    let mut families: FxHashMap<_, Vec<Object>> = FxHashMap::default();
-    for object in objects {
-        let size = fs::metadata(&object.notes).map_or(0, |metadata| metadata.len());
-        let name = object.notes.file_name().map(ToOwned::to_owned);
-        families.entry((Reverse(size), name)).or_default().push(object);
-    }
-    let mut families: Vec<_> = families.into_iter().collect();
-    families.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
-    families.into_iter().map(|(_, family)| family).collect()
 }
 
 struct Collector<'a> {
@@ -76,41 +61,40 @@ impl Collector<'_> {
         self.collected.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn read_family(&self, mut family: Vec<Object>) {
-        let mut bytes = Vec::new();
-        while let Some(object) = family.pop() {
-            let path = object.notes.clone();
-            if let Err(error) = self.read_object(object, &mut family, &mut bytes) {
-                self.collected().unreadable.push(Problem::new(path, error));
-            }
+    /// Reads objects that are likely to be copies of one another. Any that are not are read singly.
+    fn read_group(&self, mut group: Vec<Object>) {
+        let Some(object) = group.pop() else { return };
+        let path = object.notes.clone();
+        if let Err(error) = with_file(&path, |bytes| self.read_object(object, bytes, &mut group)) {
+            self.collected().unreadable.push(Problem::new(path, error));
         }
+        group.into_par_iter().for_each(|other| self.read_group(vec![other]));
     }
 
-    /// Reads `object`, together with those of `others` that are copies of it.
+    /// Reads `object`, together with its copies, which it takes out of `others`.
     fn read_object(
         &self,
         mut object: Object,
+        bytes: &[u8],
         others: &mut Vec<Object>,
-        bytes: &mut Vec<u8>,
     ) -> Result<(), FormatError> {
-        read_into(&object.notes, bytes)?;
         let notes = Notes::index(bytes)?;
         let locate = |input: &Path, name: &[u8]| self.sources.locate(input, notes.directory, name);
-        let names = if others.is_empty() { Vec::new() } else { notes.source_names() };
-        let copies = others.extract_if(.., |other| {
-            is_copy(&other.notes, &object.notes, bytes).unwrap_or(false)
-                && names
-                    .iter()
-                    .all(|name| locate(&other.notes, name) == locate(&object.notes, name))
-        });
-        let copied_data: Vec<PathBuf> = copies.flat_map(|copy| copy.data).collect();
-        object.data.extend(copied_data);
+        if !others.is_empty() {
+            let names = notes.source_names();
+            let own: Vec<_> = names.iter().map(|name| locate(&object.notes, name)).collect();
+            let copies: Vec<Object>;
+            (copies, *others) = std::mem::take(others).into_par_iter().partition(|other| {
+                names.iter().map(|name| locate(&other.notes, name)).eq(own.iter().cloned())
+                    && copies::holds(&other.notes, bytes)
+            });
+            object.data.extend(copies.into_iter().flat_map(|copy| copy.data));
+        }
 
         let mut counters = Counters::new(&notes);
-        let (mut data, mut has_counts) = (Vec::new(), false);
+        let mut has_counts = false;
         for path in &object.data {
-            let read = read_into(path, &mut data).map_err(FormatError::from);
-            match read.and_then(|()| counters.add(&notes, &data)) {
+            match with_file(path, |data| counters.add(&notes, data)) {
                 Ok(()) => has_counts = true,
                 Err(error) => self.collected().unreadable.push(Problem::new(path, error)),
             }
@@ -203,27 +187,16 @@ impl Collector<'_> {
     }
 }
 
-fn read_into(path: &Path, bytes: &mut Vec<u8>) -> io::Result<()> {
+/// Reads a file into a buffer that its thread keeps: fresh memory costs more than the reading does.
+fn with_file(
+    path: &Path,
+    read: impl FnOnce(&[u8]) -> Result<(), FormatError>,
+) -> Result<(), FormatError> {
+    thread_local!(static SPARE: RefCell<Vec<Vec<u8>>> = const { RefCell::new(Vec::new()) });
+    let mut bytes = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
     bytes.clear();
-    File::open(path)?.read_to_end(bytes).map(drop)
-}
-
-/// Whether the file at `path` holds `bytes`, the contents of `original`.
-fn is_copy(path: &Path, original: &Path, bytes: &[u8]) -> io::Result<bool> {
-    let mut file = File::open(path)?;
-    let identity = |metadata: fs::Metadata| (metadata.dev(), metadata.ino());
-    if identity(file.metadata()?) == identity(fs::metadata(original)?) {
-        return Ok(true);
-    }
-    // Another build shows in the header's stamp, so that is compared before any more is read.
-    let (header, rest) = bytes.split_at(bytes.len().min(16));
-    let mut piece = Vec::new();
-    for expected in [header].into_iter().chain(rest.chunks(PIECE_BYTES)) {
-        piece.resize(expected.len(), 0);
-        file.read_exact(&mut piece)?;
-        if piece != expected {
-            return Ok(false);
-        }
-    }
-    Ok(true)
+    File::open(path)?.read_to_end(&mut bytes)?;
+    let result = read(&bytes);
+    SPARE.with_borrow_mut(|spare| spare.push(bytes));
+    result
 }

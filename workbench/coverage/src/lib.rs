@@ -2,6 +2,7 @@
 
 mod changes;
 mod collect;
+mod copies;
 mod discover;
 mod error;
 mod gcov;

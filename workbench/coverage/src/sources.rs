@@ -1,6 +1,6 @@
 //! From the name that a compiler recorded to a file on this machine, and whether it is reported.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
@@ -42,7 +42,7 @@ pub struct Sources {
     exclude: Patterns,
     all: bool,
     /// Headers recur in every object, and finding one costs a system call per folder.
-    found: RwLock<FxHashMap<PathBuf, Option<Arc<Path>>>>,
+    found: RwLock<FxHashMap<OsString, Option<Arc<Path>>>>,
 }
 
 impl Sources {
@@ -105,13 +105,37 @@ impl Sources {
         self.path_map.iter().find_map(apply).unwrap_or_else(|| path.clone())
     }
 
+    /// The real path of a file, if there is one.
     fn existing(&self, path: PathBuf) -> Option<Arc<Path>> {
-        if let Some(known) = self.found.read().unwrap_or_else(PoisonError::into_inner).get(&path) {
-            return known.clone();
-        }
-        let found = path.is_file().then(|| fs::canonicalize(&path).ok()).flatten().map(Arc::from);
-        self.found.write().unwrap_or_else(PoisonError::into_inner).insert(path, found.clone());
-        found
+        self.remembered(path, |path| match fs::symlink_metadata(path).ok()?.file_type() {
+            kind if kind.is_file() => {
+                let folder = path.parent()?.join("");
+                let real = self.remembered(folder, |folder| fs::canonicalize(folder).ok())?;
+                Some(real.join(path.file_name()?))
+            }
+            _ => fs::canonicalize(path).ok().filter(|real| real.is_file()),
+        })
+    }
+
+    fn remembered(
+        &self,
+        path: PathBuf,
+        find: impl Fn(&Path) -> Option<PathBuf>,
+    ) -> Option<Arc<Path>> {
+        let known = self
+            .found
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(path.as_os_str())
+            .cloned();
+        known.unwrap_or_else(|| {
+            let found = find(&path).map(Arc::from);
+            self.found
+                .write()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(path.into(), found.clone());
+            found
+        })
     }
 }
 

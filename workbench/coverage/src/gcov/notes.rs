@@ -14,7 +14,7 @@ pub(super) enum Producer {
 pub(crate) struct Notes<'a> {
     pub(super) header: Header,
     pub(super) producer: Producer,
-    /// The compiler's working directory; empty before gcc 9, and from clang.
+    /// The compiler's working directory; empty before gcc 9, and empty or `.` from clang.
     pub directory: &'a [u8],
     pub(super) functions: Vec<FunctionNotes<'a>>,
 }
@@ -39,15 +39,9 @@ impl<'a> Notes<'a> {
         let mut words = Words::open(bytes, FileKind::Notes)?;
         let header = words.header;
         let directory = if header.major >= 9 { words.string()? } else { &[] };
-        if header.major >= 8 {
-            let _marks_unexecuted_blocks = words.word()?;
-        }
-        // clang 20 claims to be gcc 11.1, but gcc always records its directory.
-        let producer = match header.major {
-            4 => Producer::Llvm,
-            9.. if directory.is_empty() => Producer::Llvm,
-            _ => Producer::Gcc,
-        };
+        // clang 20 claims to be gcc 11.1, but only gcc says here that it marks unexecuted blocks.
+        let is_gcc = header.major >= 8 && words.word()? != 0;
+        let producer = if is_gcc { Producer::Gcc } else { Producer::Llvm };
 
         let mut functions: Vec<FunctionNotes> = Vec::new();
         loop {

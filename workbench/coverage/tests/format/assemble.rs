@@ -35,11 +35,11 @@ impl Layout {
     pub fn notes(self, function: &Function) -> Vec<u8> {
         let mut out = self.header(b"gcno");
         if self.major >= 9 {
-            out.extend(self.string(if self.clang { "" } else { "/build" }));
+            out.extend(self.string(if self.clang { "." } else { "/build" }));
         }
         let since =
             |major, words: &[u32]| self.words(if self.major >= major { words } else { &[] });
-        out.extend(since(8, &[1]));
+        out.extend(since(8, &[u32::from(!self.clang)]));
         let name = [self.words(&[7, 8, 9]), self.string("f"), since(8, &[0]), self.string("f.c")];
         let span = [self.words(&[1]), since(8, &[1, 99]), since(9, &[1])];
         out.extend(self.record(0x0100_0000, [name.concat(), span.concat()].concat()));
