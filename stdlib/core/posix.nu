@@ -116,6 +116,10 @@ unsafe @ __write_all i fd ( Slice u ) bytes → i {
     done
 }
 
+@ __trim_final_slashes String path → v {
+    ~ & > ( string_len path ) 1 ( string_ends_with path `/` ) { ( __string_truncate path - ( string_len path ) 1 ) }
+}
+
 // An open descriptor, closed when it is dropped. Negative is none.
 : _Descriptor { i fd }
 
@@ -155,3 +159,5 @@ unsafe @ posix_pollfd_revents *u fds i idx → i { # i . . # *_PollEntry fds idx
 /// The signal in a status from `waitpid`.
 ///     ( nurl_wait_term_sig 0x86 )  // => 6
 @ nurl_wait_term_sig i status → i { & status 127 }
+
+& `c` @ __nurl_environment → *i

@@ -97,3 +97,15 @@ unsafe @ shared_publish_once [A] i slot sink ( Shared A ) h → *A {
     : i earlier ( __atomic `cas` `acq_rel` # *i slot 0 # i . h ctl )
     ( rcbox_ptr [A] ? == earlier 0 ( shared_into_word [A] h ) earlier )
 }
+
+// An integer that every copy of its holder sees, such as an iterator's position.
+: _Counter { ( Shared i ) word }
+
+unsafe @ __counter i first → _Counter { @ _Counter { ( shared_new [i] first ) } }
+
+inline unsafe @ __counter_get _Counter counter → i { . ( shared_ptr [i] . counter word ) 0 }
+
+inline unsafe @ __counter_set _Counter counter i value → v {
+    : *i word ( shared_ptr [i] . counter word )
+    = . word 0 value
+}

@@ -101,6 +101,8 @@ unsafe @ string_bytes String str → ( Slice u ) {
 ///     ( string_eq ( string_from `a` ) ( string_from `b` ) )  // => F
 @ string_eq String a String b → b { ( slice_bytes_eq ( string_bytes a ) ( string_bytes b ) ) }
 
+@ __is_named String name s text → b { ( slice_bytes_eq ( string_bytes name ) ( slice_of_str text ) ) }
+
 /// Appends the low 8 bits of `c` as one byte.
 ///     : String text ( string_from `a` ) ( string_push_char text 98 )
 ///     text  // => `ab`

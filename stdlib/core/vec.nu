@@ -288,8 +288,9 @@ unsafe @ vec_truncate [A] ( Vec A ) v i n → b {
         // A destructor may reach this Vec, which is therefore shortened first.
         ( mem_move_drop [A] rest - length n rest 0 # *i ( __offset buffer 8 ) n )
     } {
+        = . buffer length n
         ( mem_drop_range [A] rest 0 - length n )
-        ( __buffer_set_length buffer n Z A )
+        ( __buffer_mark buffer length n Z A )
     }
     T
 }
