@@ -4,7 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use nurl_wb_model::{Frame, Stack};
-use nurl_wb_symbols::{Binaries, Origin};
+use nurl_wb_symbols::{Binaries, Origin, Symbol};
 use rustc_hash::FxHashMap;
 
 use crate::layout::{Node, ROOT, TRUNCATED};
@@ -75,15 +75,24 @@ pub fn is_noise(frame: &Frame) -> bool {
         || module_name.is_some_and(|name| name.starts_with("nurl-wb-") && name.ends_with(".so"))
 }
 
+fn is_glibc(module: &Path) -> bool {
+    module.ends_with("libc.so.6") || module.ends_with("ld-linux-x86-64.so.2")
+}
+
 fn look_up(binaries: &Binaries, module: Option<&Path>, node: &Node) -> Vec<Frame> {
     let address = u64::from(node.address);
+    let named = |function: &str| {
+        let (offset, module) =
+            (module.map(|_| address), module.map(|path| path.display().to_string()));
+        vec![Frame { module, offset, ..Frame::named(function) }]
+    };
     let mut frames = match module.and_then(|module| binaries.get(module)) {
+        // Every stack passes through glibc, whose debug info takes longer to unpack than all else.
+        Some(binary) if is_glibc(binary.path()) => {
+            named(&binary.symbol(address).map_or(Frame::UNKNOWN_FUNCTION.into(), Symbol::name))
+        }
         Some(binary) => binary.frames(address),
-        None => vec![Frame {
-            module: module.map(|module| module.display().to_string()),
-            offset: module.map(|_| address),
-            ..Frame::named(Frame::UNKNOWN_FUNCTION)
-        }],
+        None => named(Frame::UNKNOWN_FUNCTION),
     };
     // The unwind tables of a stripped binary still tell its functions apart.
     if let ([frame], Some(name)) = (frames.as_mut_slice(), module.and_then(Path::file_name))

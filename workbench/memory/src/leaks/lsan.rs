@@ -34,6 +34,14 @@ pub fn configure(
     Ok(with_options(launch, "LSAN_OPTIONS", options))
 }
 
+/// A helper that LeakSanitizer starts, and no part of the program.
+pub fn is_symbolizer(process: &Process) -> bool {
+    process
+        .executable
+        .file_name()
+        .is_some_and(|name| name.to_string_lossy().starts_with("llvm-symbolizer"))
+}
+
 /// `None` where the process wrote no log. Adds what it suppressed to `rules`.
 pub fn leaks(
     process: &Process,

@@ -25,8 +25,10 @@ pub fn collect(processes: &[Process], rules: &[Suppression], session: &Session) 
     let mut sites = CallSites::new(&session.binaries);
     let (mut leaks, mut unchecked) = (Vec::new(), Vec::new());
     let mut checked = BTreeMap::<(String, Detector), u64>::new();
-    for process in processes {
-        let may_have_lsan = process.has(flags::SANITIZED | flags::OWN_MALLOC);
+    let may_have_lsan = |process: &Process| process.has(flags::SANITIZED | flags::OWN_MALLOC);
+    let lsan_ran = processes.iter().any(may_have_lsan);
+    for process in processes.iter().filter(|process| !(lsan_ran && lsan::is_symbolizer(process))) {
+        let may_have_lsan = may_have_lsan(process);
         let (detector, found) = match may_have_lsan
             .then(|| lsan::leaks(process, &mut suppressions, session))
             .flatten()

@@ -10,6 +10,9 @@ use super::sys::{self, PAGE};
 use super::{leaks, tracker};
 use crate::layout::flags;
 
+/// About what a hook uses of the stack when it meets nothing new.
+const HOOK_STACK_BYTES: usize = 512;
+
 /// Exports `$name` as a stub that passes `$hook` its first three arguments and the caller's frame.
 macro_rules! with_caller {
     ($($name:ident => $hook:ident,)*) => {$(
@@ -69,6 +72,9 @@ fn allocate(size: usize, entered: Entered, next: impl FnOnce(usize) -> usize) ->
     let block = next(padded(mode, size));
     if block != 0 {
         record(mode, block, size, entered);
+        if mode == Mode::Leaks {
+            leaks::overwrite_dead_frames::<HOOK_STACK_BYTES>();
+        }
     }
     block
 }

@@ -4,6 +4,8 @@
 //! neighbours on the heap are neighbours here. A forked child keeps the table: every change is a
 //! single store, so it is whole whatever other threads were doing.
 
+use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+
 use super::sys::{self, PAGE};
 
 pub const SPACING: usize = 32;
@@ -66,6 +68,15 @@ impl Blocks {
     pub fn find(&mut self, address: usize) -> Option<&mut Entry> {
         let [branch, leaf, word] = split(address);
         Some(&mut self.branches[branch].as_mut()?[leaf].words.as_mut()?[word])
+    }
+
+    /// Starts to load an entry that will be needed shortly.
+    #[inline]
+    pub fn prefetch(&mut self, address: usize) {
+        if let Some(entry) = self.find(address) {
+            // SAFETY: a prefetch has no effect but on time.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(core::ptr::from_mut(entry).cast()) };
+        }
     }
 
     /// As `find`, but `None` only when memory has run out.

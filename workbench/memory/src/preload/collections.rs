@@ -28,6 +28,7 @@ impl<T: Copy> PageVec<T> {
         Some(PageVec { address, mapped_bytes, len, items: PhantomData })
     }
 
+    #[inline]
     pub fn push(&mut self, item: T) -> Option<()> {
         if (self.len + 1) * size_of::<T>() > self.mapped_bytes {
             self.grow()?;
@@ -36,6 +37,10 @@ impl<T: Copy> PageVec<T> {
         unsafe { (self.address as *mut T).add(self.len).write(item) };
         self.len += 1;
         Some(())
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
     }
 
     pub fn pop(&mut self) -> Option<T> {
@@ -103,6 +108,7 @@ impl<V: Copy> Table<V> {
         (*found == key).then_some(value)
     }
 
+    #[cold]
     pub fn insert(&mut self, key: u64, value: V) -> Option<()> {
         if self.len * 2 >= self.slots.len() {
             // SAFETY: the values are plain numbers.

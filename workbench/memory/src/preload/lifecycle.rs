@@ -2,6 +2,7 @@
 
 use core::arch::naked_asm;
 use core::ffi::{CStr, c_char, c_int};
+use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::setup::{self, Mode, Next, libc};
 use super::sys::{self, File, PATH_MAX};
@@ -11,12 +12,10 @@ use crate::layout::{Job, LAUNCHES_FILE, flags};
 #[cfg_attr(embedded, used, unsafe(link_section = ".init_array"))]
 static CONSTRUCTOR: extern "C" fn() = on_load;
 
-#[cfg_attr(embedded, used, unsafe(link_section = ".fini_array"))]
-static DESTRUCTOR: extern "C" fn() = on_unload;
-
 extern "C" fn on_load() {
     let mode = setup::mode();
     resolve_launchers();
+    START_MAIN.address();
     if setup::is_sanitized() {
         setup::configure_sanitized();
     } else {
@@ -30,14 +29,33 @@ extern "C" fn on_load() {
     }
 }
 
-/// LeakSanitizer checks after this, and may end the process there. Where gcc has linked it
+static START_MAIN: Next = Next::new(c"__libc_start_main");
+static RUN_DESTRUCTORS: AtomicUsize = AtomicUsize::new(0);
+
+/// Its sixth argument is the loader's function that runs all destructors; we put ours in its place.
+#[cfg_attr(embedded, unsafe(no_mangle))]
+#[unsafe(naked)]
+unsafe extern "C" fn __libc_start_main() {
+    naked_asm!(
+        "mov [rip + {loaders}], r9; lea r9, [rip + {ours}]; jmp [rip + {next}]",
+        loaders = sym RUN_DESTRUCTORS, ours = sym before_destructors, next = sym START_MAIN,
+    )
+}
+
+/// The last moment that is sure to precede LeakSanitizer's check. Where gcc has linked that
 /// statically, all that shows of it is a `malloc` in the executable.
-extern "C" fn on_unload() {
+extern "C" fn before_destructors() {
     if setup::get().flags & (flags::SANITIZED | flags::OWN_MALLOC) != 0 {
         if setup::get().job == Job::Leaks {
             leaks::plant_canary();
         }
         note_end();
+    }
+    // SAFETY: the loader passed a function without arguments, or none.
+    let run_destructors: Option<extern "C" fn()> =
+        unsafe { core::mem::transmute(RUN_DESTRUCTORS.load(Ordering::Relaxed)) };
+    if let Some(run_destructors) = run_destructors {
+        run_destructors();
     }
 }
 

@@ -26,9 +26,11 @@ pub mod libc {
 }
 
 /// The definition of a function that would be used without us.
+#[repr(C)]
 pub struct Next {
-    pub name: &'static CStr,
+    /// First, so that assembly can jump through it.
     address: AtomicUsize,
+    pub name: &'static CStr,
 }
 
 impl Next {
@@ -128,13 +130,14 @@ pub fn get() -> &'static Setup {
     unsafe { &*SETUP.0.get() }
 }
 
-global_asm!(".weak __sanitizer_set_report_path");
+global_asm!(".weak __sanitizer_get_allocated_size");
 
-/// Asks no library, since a sanitizer stands in for them, and may not be ready.
+/// Whether a sanitizer brings its own allocator, as all but UBSan do. It asks no library, since the
+/// sanitizer stands in for them, and may not be ready.
 pub fn is_sanitized() -> bool {
     let address: usize;
     // SAFETY: it only reads our global offset table.
-    unsafe { asm!("mov {}, [rip + __sanitizer_set_report_path@GOTPCREL]", out(reg) address) };
+    unsafe { asm!("mov {}, [rip + __sanitizer_get_allocated_size@GOTPCREL]", out(reg) address) };
     address != 0
 }
 

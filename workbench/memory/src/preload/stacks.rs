@@ -4,15 +4,16 @@
 //! frame of that one, and then merely check that the return addresses above it are still in place.
 
 use super::cfi::{self, Cfa, Saved};
-use super::collections::{Table, spread};
+use super::collections::{PageVec, Table, spread};
 use super::modules::{self, Module};
 use super::record::Record;
 use super::sys::{self, PATH_MAX};
 use crate::layout::{NO_MODULE, Node, ROOT, TRUNCATED};
 
-/// A deeper stack keeps this many of its innermost frames.
+/// A stack of more frames keeps only its innermost, so that depth does not slow every call.
 const DEEPEST: usize = 256;
-const LANES: usize = 64;
+const KEPT_WHEN_DEEPER: usize = 64;
+const LANES: usize = 256;
 
 /// A frame at the moment that its call returns.
 #[derive(Clone, Copy)]
@@ -63,27 +64,28 @@ struct Frame {
     pc: usize,
     /// 0 where the way to the next frame does not depend on it.
     rbp: usize,
-    /// The site's id until the frame has a node.
+    site: u32,
+    /// Set in the outermost [`DEEPEST`] frames of a lane.
     node: u32,
-}
-
-/// The last stack of a thread. Threads may share a lane, since a frame is checked before it is used.
-struct Lane {
-    depth: usize,
-    /// Outermost first.
-    frames: [Frame; DEEPEST],
 }
 
 /// Valid and empty when all zero.
 pub struct Stacks {
     sites: Table<Site>,
-    /// From a node and a site's id to the node of that call.
-    calls: Table<u32>,
+    calls: Calls,
+    /// From the hash of the innermost frames of a stack that is too deep, to its node.
+    truncated: Table<u32>,
     unloads: u64,
     /// The frames that were just unwound, innermost first.
-    fresh: [Frame; DEEPEST],
-    lanes: [Lane; LANES],
+    fresh: PageVec<Frame>,
+    /// The last stack of each thread, outermost first. Threads may share a lane, since a frame is
+    /// checked before it is used.
+    lanes: PerLane<PageVec<Frame>>,
 }
+
+/// From a node and a site's id to the node of that call.
+#[derive(Default)]
+struct Calls(Table<u32>);
 
 /// This thread's place in an array with an item for each lane.
 #[inline]
@@ -98,58 +100,74 @@ impl Stacks {
     /// `caller` is a live frame of this thread.
     #[inline]
     pub unsafe fn node(&mut self, caller: Caller, record: &mut Record) -> Result<u32, Unfinished> {
-        let lane = &mut self.lanes[lane()];
-        let mut next = Some(caller);
+        // SAFETY: the caller's promise.
+        let kept = unsafe { self.unwind(caller) }?;
+        self.extend_lane(kept, record).ok_or(Unfinished::Exhausted)
+    }
+
+    /// Fills `fresh`, and says how many frames of the last stack lie outside those.
+    #[inline]
+    unsafe fn unwind(&mut self, mut frame: Caller) -> Result<usize, Unfinished> {
         // The frames of the last stack that may still be on this one.
-        let mut candidates = lane.depth;
-        let mut count = 0;
-        let kept = loop {
-            let Some(frame) = next.filter(|_| count < DEEPEST) else { break 0 };
-            while candidates > 0 && lane.frames[candidates - 1].rsp < frame.rsp {
-                candidates -= 1;
+        let mut candidates = &*self.lanes[lane()];
+        self.fresh.truncate(0);
+        loop {
+            while let [outer @ .., passed] = candidates
+                && passed.rsp < frame.rsp
+            {
+                candidates = outer;
             }
-            if let Some((met, outer)) = lane.frames[..candidates].split_last()
+            if let [outer @ .., met] = candidates
                 && (met.rsp, met.pc) == (frame.rsp, frame.pc)
                 && (met.rbp == 0 || met.rbp == frame.rbp)
-                && candidates + count <= DEEPEST
             {
+                let unused = if outer.len() < DEEPEST { 0 } else { outer.len() - KEPT_WHEN_DEEPER };
                 // SAFETY: up to the first that differs, these are the words that unwinding would read.
-                match outer.iter().rposition(|old| unsafe { sys::word_at(old.rsp - 8) } != old.pc) {
-                    None => break candidates,
-                    Some(changed) => candidates = changed,
+                let differs = |old: &Frame| unsafe { sys::word_at(old.rsp - 8) } != old.pc;
+                match outer[unused..].iter().rposition(differs) {
+                    None => return Ok(candidates.len()),
+                    Some(changed) => candidates = &outer[..unused + changed],
                 }
             }
             let site = self.sites.get(frame.pc as u64).ok_or(Unfinished::Unknown(frame.pc))?;
             let is_rsp_based =
                 matches!(site.cfa, Cfa::Register(register, _) if register == cfi::RSP as u8);
             let rbp = if is_rsp_based { 0 } else { frame.rbp };
-            self.fresh[count] = Frame { rsp: frame.rsp, pc: frame.pc, rbp, node: site.id };
-            count += 1;
+            let unwound = Frame { rsp: frame.rsp, pc: frame.pc, rbp, site: site.id, node: ROOT };
+            self.fresh.push(unwound).ok_or(Unfinished::Exhausted)?;
             // SAFETY: the frame is live, and the site is that of its return address.
-            next = unsafe { site.caller_of(frame) };
-        };
+            match unsafe { site.caller_of(frame) } {
+                Some(caller) => frame = caller,
+                None => return Ok(0),
+            }
+        }
+    }
 
-        let is_whole = kept > 0 || next.is_none();
-        let outside = if is_whole { ROOT } else { TRUNCATED };
-        let mut node = lane.frames[..kept].last().map_or(outside, |frame| frame.node);
-        lane.depth = 0;
-        for (place, frame) in lane.frames[kept..].iter_mut().zip(self.fresh[..count].iter().rev()) {
-            let call = u64::from(node) << 32 | u64::from(frame.node);
-            node = match self.calls.get(call) {
-                Some(&known) => known,
-                None => {
-                    let site = self.sites.get(frame.pc as u64);
-                    let new = site.and_then(|site| site.node_below(node, record));
-                    new.filter(|&new| self.calls.insert(call, new).is_some())
-                        .ok_or(Unfinished::Exhausted)?
-                }
-            };
-            *place = Frame { node, ..*frame };
+    #[inline]
+    fn extend_lane(&mut self, kept: usize, record: &mut Record) -> Option<u32> {
+        let lane = &mut self.lanes[lane()];
+        lane.truncate(kept);
+        let mut node = lane.last().map_or(ROOT, |frame| frame.node);
+        for frame in self.fresh.iter().rev() {
+            if lane.len() < DEEPEST {
+                node = self.calls.node(node, frame, &self.sites, record)?;
+            }
+            lane.push(Frame { node, ..*frame })?;
         }
-        if is_whole {
-            lane.depth = kept + count;
+        if lane.len() <= DEEPEST {
+            return Some(node);
         }
-        Ok(node)
+        let innermost = &lane[lane.len() - KEPT_WHEN_DEEPER..];
+        let mix = |hash: u64, frame: &Frame| {
+            (hash ^ u64::from(frame.site)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26)
+        };
+        let hash = innermost.iter().fold(1, mix).max(1);
+        if let Some(&known) = self.truncated.get(hash) {
+            return Some(known);
+        }
+        let below = |node, frame| self.calls.node(node, frame, &self.sites, record);
+        let node = innermost.iter().try_fold(TRUNCATED, below)?;
+        self.truncated.insert(hash, node).map(|()| node)
     }
 
     #[cold]
@@ -179,13 +197,31 @@ impl Stacks {
     pub fn forget_unloaded(&mut self, unloads: u64) {
         if unloads > self.unloads {
             self.unloads = unloads;
-            (self.sites, self.calls) = Default::default();
-            self.lanes.iter_mut().filter(|lane| lane.depth != 0).for_each(|lane| lane.depth = 0);
+            (self.sites, self.calls, self.truncated) = Default::default();
+            self.lanes.iter_mut().for_each(|lane| lane.truncate(0));
         }
     }
 
     pub fn footprint(&self) -> usize {
-        self.sites.footprint() + self.calls.footprint()
+        self.sites.footprint() + self.calls.0.footprint() + self.truncated.footprint()
+    }
+}
+
+impl Calls {
+    #[inline]
+    fn node(
+        &mut self,
+        parent: u32,
+        frame: &Frame,
+        sites: &Table<Site>,
+        record: &mut Record,
+    ) -> Option<u32> {
+        let call = u64::from(parent) << 32 | u64::from(frame.site);
+        if let Some(&known) = self.0.get(call) {
+            return Some(known);
+        }
+        let new = sites.get(frame.pc as u64)?.node_below(parent, record)?;
+        self.0.insert(call, new).map(|()| new)
     }
 }
 

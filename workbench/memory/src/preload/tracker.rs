@@ -150,6 +150,7 @@ impl Guard {
     /// `caller` is a live frame of this thread.
     #[inline]
     pub unsafe fn allocated(mut self, address: usize, size: usize, caller: Caller) -> Option<()> {
+        self.blocks().prefetch(address);
         loop {
             let tracker = &mut *self;
             // SAFETY: the caller's promise.

@@ -32,16 +32,18 @@ pub fn plant_canary() {
     extern "C" fn nurl_wb_canary() {
         CANARY.store(!setup::programs(c"malloc")(1), Ordering::Relaxed);
     }
-    #[inline(never)]
-    fn overwrite_dead_frames() {
-        black_box(&mut [0u8; 8192]);
-    }
     // A sanitizer's stack ends at the zero frame pointer, so no suppression matches our callers.
     // SAFETY: a call by the C convention, which restores `rbp` and keeps the stack aligned.
     unsafe {
         asm!("push rbp; push rbp; xor ebp, ebp; call {}; pop rbp; pop rbp", sym nurl_wb_canary, clobber_abi("C"));
     }
-    overwrite_dead_frames();
+    overwrite_dead_frames::<8192>();
+}
+
+/// Our frames leave copies of a block's address, which the gaps in later frames would bring to life.
+#[inline(never)]
+pub fn overwrite_dead_frames<const BYTES: usize>() {
+    black_box(&mut [0u8; BYTES]);
 }
 
 /// Zeroes part of a new block, where pointers of its last owner would keep other blocks alive.

@@ -48,4 +48,6 @@ pub unsafe fn quarantine(tracker: &mut Tracker, block: usize, size: usize) {
     held.ring[(held.oldest + held.len) % MOST_BLOCKS] = (block, size);
     held.len += 1;
     held.bytes += size;
+    let (soon_freed, _) = held.ring[(held.oldest + 4) % MOST_BLOCKS];
+    tracker.blocks().prefetch(soon_freed);
 }
