@@ -1,10 +1,12 @@
 //! Flame graphs, drawn by inferno.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 
-use inferno::flamegraph::color::{BasicPalette, Palette};
+use inferno::flamegraph::color::{Color, PaletteMap};
 use inferno::flamegraph::{self, Direction, Options, TextTruncateDirection};
-use nurl_wb_model::{Profile, Unit};
+use nurl_wb_model::{Frame, Profile, Unit, is_library_source};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::{ReportError, Sources, html, json, text};
 
@@ -16,11 +18,46 @@ const FRAME_HEIGHT: usize = 18;
 
 /// A self-contained SVG file, with inferno's zoom and search.
 pub fn svg(profile: &Profile, title: &str) -> Result<String, ReportError> {
+    let mut colors = colors(profile);
     let profile = profile.by_function();
     let stacks = visible_stacks(&[&profile]);
     let lines: Vec<String> =
         stacks.iter().map(|(stack, weights)| format!("{stack} {}", weights[0])).collect();
-    draw(&lines, &mut options(profile.unit(), title))
+    let mut options = options(profile.unit(), title);
+    options.palette_map = Some(&mut colors);
+    draw(&lines, &mut options)
+}
+
+/// The user's own functions get colour, and the rest grey. Where none has source, all get colour.
+fn colors(profile: &Profile) -> PaletteMap {
+    const GREY: [[u8; 3]; 2] = [[186, 197, 212], [214, 221, 230]];
+    let vivid = match profile.unit() {
+        Unit::Instructions | Unit::Samples => [[250, 146, 80], [253, 208, 104]],
+        Unit::Bytes | Unit::Allocations => [[72, 196, 176], [150, 222, 160]],
+    };
+    let is_own = |frame: &&Frame| {
+        frame.file.as_ref().is_some_and(|file| file.starts_with('/') && !is_library_source(file))
+    };
+    let own: FxHashSet<&str> =
+        profile.frames().iter().filter(is_own).map(|frame| frame.function.as_str()).collect();
+    let names: FxHashSet<&str> =
+        profile.frames().iter().map(|frame| frame.function.as_str()).collect();
+    let shade = |[from, to]: [[u8; 3]; 2], name: &str| {
+        let along = (FxBuildHasher.hash_one(name) % 101) as i32;
+        let [r, g, b] = [0, 1, 2].map(|channel| {
+            (i32::from(from[channel]) * (100 - along) + i32::from(to[channel]) * along) / 100
+        });
+        Color { r: r as u8, g: g as u8, b: b as u8 }
+    };
+    let mut colors = PaletteMap::default();
+    colors.insert("", shade(GREY, ""));
+    for name in names {
+        colors.insert(
+            label(name),
+            shade(if own.is_empty() || own.contains(name) { vivid } else { GREY }, name),
+        );
+    }
+    colors
 }
 
 /// The graph as part of a page, with zoom, search and links to the source.
@@ -37,9 +74,6 @@ pub fn options<'a>(unit: Unit, title: &str) -> Options<'a> {
     options.direction = Direction::Inverted;
     options.text_truncate_direction = TextTruncateDirection::Right;
     options.frame_height = FRAME_HEIGHT;
-    if matches!(unit, Unit::Bytes | Unit::Allocations) {
-        options.colors = Palette::Basic(BasicPalette::Aqua);
-    }
     options
 }
 
@@ -80,7 +114,7 @@ pub fn label(function: &str) -> String {
         .replace(';', "\u{37e}")
         .replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
     {
-        name if name.is_empty() => nurl_wb_model::Frame::UNKNOWN_FUNCTION.to_owned(),
+        name if name.is_empty() => Frame::UNKNOWN_FUNCTION.to_owned(),
         name if name.starts_with("# ")
             || name.ends_with(|c: char| c.is_ascii_digit() || c == '.') =>
         {

@@ -6,12 +6,15 @@ pub mod memory;
 pub mod perf;
 
 pub mod ci;
+pub mod doctor;
 pub mod flame;
+pub mod gate;
 pub mod highlight;
 pub mod history;
 pub mod html;
 pub mod json;
 pub mod plot;
+pub mod report;
 mod sources;
 pub mod text;
 

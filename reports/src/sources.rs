@@ -1,14 +1,15 @@
 //! Finds the source text behind a frame or a coverage record.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use nurl_wb_model::{Finding, Frame, is_library_source};
+use nurl_wb_model::{Finding, Frame, Profile, Unit, is_library_source};
 use rustc_hash::FxHashMap;
 
 /// Larger files are not shown. SQLite's amalgamation is a thirtieth of this.
 const MAX_SOURCE_BYTES: u64 = 256 << 20;
+const MAX_REMARKS: usize = 4;
 
 #[derive(Debug)]
 pub struct SourceFile {
@@ -46,12 +47,22 @@ pub struct Sources {
     root: PathBuf,
     files: Mutex<FxHashMap<String, Option<Arc<SourceFile>>>>,
     linked: Mutex<BTreeMap<String, LinkedFile>>,
+    weights: OnceLock<LineWeights>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct LinkedFile {
     pub id: usize,
-    pub lines: BTreeSet<u32>,
+    /// The linked lines, each with what was found there.
+    pub lines: BTreeMap<u32, Vec<String>>,
+}
+
+/// What each line costs, with all that it calls.
+#[derive(Debug)]
+pub(crate) struct LineWeights {
+    pub unit: Unit,
+    pub total: u64,
+    pub files: FxHashMap<String, FxHashMap<u32, u64>>,
 }
 
 impl Default for Sources {
@@ -63,7 +74,12 @@ impl Default for Sources {
 impl Sources {
     /// Paths are shown relative to `root`, and relative ones are looked up there.
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Sources { root: root.into(), files: Mutex::default(), linked: Mutex::default() }
+        Sources {
+            root: root.into(),
+            files: Mutex::default(),
+            linked: Mutex::default(),
+            weights: OnceLock::new(),
+        }
     }
 
     /// Reads a file without keeping it.
@@ -120,9 +136,36 @@ impl Sources {
         let mut linked = lock(&self.linked);
         let id = linked.len();
         let file =
-            linked.entry(path.to_owned()).or_insert(LinkedFile { id, lines: BTreeSet::new() });
-        file.lines.insert(line);
+            linked.entry(path.to_owned()).or_insert(LinkedFile { id, lines: BTreeMap::new() });
+        file.lines.entry(line).or_default();
         Some(format!("#s{}-{line}", file.id))
+    }
+
+    /// Puts a remark beside a line of the page's source section.
+    pub fn remark(&self, path: &str, line: u32, remark: &str) {
+        self.link(path, line);
+        let mut linked = lock(&self.linked);
+        let remarks = linked.get_mut(path).and_then(|file| file.lines.get_mut(&line));
+        if let Some(remarks) = remarks.filter(|remarks| {
+            remarks.len() < MAX_REMARKS && !remarks.iter().any(|known| known == remark)
+        }) {
+            remarks.push(remark.to_owned());
+        }
+    }
+
+    /// Shows each line's share of `profile` in the page's source section. The first profile stands.
+    pub fn weigh(&self, profile: &Profile) {
+        self.weights.get_or_init(|| {
+            let mut files = FxHashMap::<String, FxHashMap<u32, u64>>::default();
+            for cost in profile.lines() {
+                files.entry(cost.file).or_default().insert(cost.line, cost.total);
+            }
+            LineWeights { unit: profile.unit(), total: profile.total(), files }
+        });
+    }
+
+    pub(crate) fn weights(&self) -> Option<&LineWeights> {
+        self.weights.get()
     }
 
     pub(crate) fn linked(&self) -> BTreeMap<String, LinkedFile> {

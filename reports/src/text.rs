@@ -40,6 +40,14 @@ pub fn inert_lines(text: &str) -> String {
     text.lines().map(inert).collect::<Vec<_>>().join("\n")
 }
 
+/// At most `limit` characters, with an ellipsis where some were cut.
+pub fn shortened(text: &str, limit: usize) -> Cow<'_, str> {
+    match text.chars().nth(limit) {
+        Some(_) => text.chars().take(limit.saturating_sub(1)).chain(['…']).collect(),
+        None => text.into(),
+    }
+}
+
 /// Inert text in a style.
 pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", inert(&text.to_string()))

@@ -2,6 +2,9 @@
 
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
+pub mod knobs;
+pub mod oracles;
+
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};

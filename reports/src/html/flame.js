@@ -20,11 +20,14 @@ for (const figure of document.querySelectorAll("figure.flame")) {
 
   function layOut() {
     const pixels = svg.clientWidth / zoomed.width;
+    let deepest = zoomed.y;
     for (const frame of frames) {
       const left = Math.max(frame.x, zoomed.x) - zoomed.x;
       const width = Math.min(frame.x + frame.width - zoomed.x, zoomed.width) - left;
-      frame.group.style.display = width > 0 ? "" : "none";
-      if (width <= 0) continue;
+      const visible = width * pixels >= 1;
+      frame.group.style.display = visible ? "" : "none";
+      if (!visible) continue;
+      deepest = Math.max(deepest, frame.y);
       frame.group.classList.toggle("outer", frame.y < zoomed.y);
       frame.rect.setAttribute("x", left * pixels);
       frame.rect.setAttribute("width", width * pixels);
@@ -32,6 +35,7 @@ for (const figure of document.querySelectorAll("figure.flame")) {
       const room = Math.floor((width * pixels - 6) / CHARACTER_WIDTH);
       frame.text.textContent = room >= frame.name.length ? frame.name : room > 2 ? frame.name.slice(0, room - 1) + "…" : "";
     }
+    svg.setAttribute("height", deepest - root.y + root.rect.height.baseVal.value + 1);
   }
 
   function describe() {
@@ -70,5 +74,6 @@ for (const figure of document.querySelectorAll("figure.flame")) {
     describe();
   };
   zoom(root);
-  new ResizeObserver(layOut).observe(figure);
+  // The toolbar is as wide as the graph, and its height does not depend on the layout.
+  new ResizeObserver(() => requestAnimationFrame(layOut)).observe(tools);
 }

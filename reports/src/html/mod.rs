@@ -44,7 +44,7 @@ impl Status {
         match self {
             Status::Problem => "problem",
             Status::Unmeasured => "error",
-            Status::Attention => "look",
+            Status::Attention => "attention",
             Status::Measured => "measured",
             Status::Fine => "ok",
             Status::NotApplicable => "skipped",
@@ -86,9 +86,11 @@ impl Section {
 #[template(path = "html/page.html")]
 struct Page<'a> {
     title: &'a str,
-    sections: &'a [Section],
+    /// Beside a summary, those that have more to say than it does.
+    sections: Vec<&'a Section>,
     summary: Vec<&'a Section>,
     listings: Vec<listing::Listing>,
+    weighed_in: Option<&'a str>,
     style: String,
     script: String,
 }
@@ -106,11 +108,35 @@ pub fn page(title: &str, sections: &[Section], sources: &Sources) -> Result<Stri
     };
     let mut summary: Vec<&Section> = sections.iter().collect();
     summary.sort_by_key(|section| section.status);
+    let detailed = sections
+        .iter()
+        .filter(|section| sections.len() == 1 || !section.body.trim().is_empty())
+        .collect();
     let style = assets(&[include_str!("page.css")], |section| section.style);
     let script =
         assets(&[include_str!("page.js"), include_str!("flame.js")], |section| section.script);
-    Ok(Page { title, sections, summary, listings: listing::linked(sources), style, script }
-        .render()?)
+    Ok(Page {
+        title,
+        sections: detailed,
+        summary,
+        listings: listing::linked(sources),
+        weighed_in: sources.weights().map(|weights| weights.unit.name()),
+        style,
+        script,
+    }
+    .render()?)
+}
+
+/// One of our own sentences as HTML, with what stands between backticks as code.
+pub fn prose(text: &str) -> String {
+    let parts: Vec<String> = text.split('`').map(escape).collect();
+    if parts.len().is_multiple_of(2) {
+        return parts.join("`");
+    }
+    let markup = parts.into_iter().enumerate();
+    markup
+        .map(|(index, part)| if index % 2 == 1 { format!("<code>{part}</code>") } else { part })
+        .collect()
 }
 
 /// Text that is safe in an element or a quoted attribute, of HTML or XML.

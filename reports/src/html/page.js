@@ -1,5 +1,5 @@
 "use strict";
-// The theme switch, sortable tables, and links into folded source.
+// The theme switch, sortable and foldable tables, and links into folded source.
 (() => {
   const theme = document.getElementById("theme");
   let dark = matchMedia("(prefers-color-scheme: dark)").matches;
@@ -33,6 +33,19 @@
     heading.tabIndex = 0;
     heading.onclick = () => sortBy(heading);
     heading.onkeydown = (event) => event.key === "Enter" && sortBy(heading);
+  }
+
+  const FOLDED_ROWS = 10;
+  for (const table of document.querySelectorAll("table.sortable")) {
+    const count = table.tBodies[0]?.rows.length ?? 0;
+    if (count <= FOLDED_ROWS + 2) continue;
+    const button = document.createElement("button");
+    button.className = "unfold";
+    button.onclick = () => {
+      button.textContent = table.classList.toggle("folded") ? `Show all ${count} rows` : "Show fewer";
+    };
+    button.onclick();
+    table.after(button);
   }
 
   function reveal(hash) {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use nurl_wb_model::{Finding, Frame};
 
-use super::{escape, listing};
+use super::{escape, listing, prose};
 use crate::{Sources, text};
 
 /// `file:line`, as a link where the source is at hand.
@@ -45,6 +45,9 @@ pub fn stack(frames: &[Frame], sources: &Sources) -> String {
 }
 
 pub fn finding(finding: &Finding, sources: &Sources) -> String {
+    if let Some((path, line)) = sources.culprit(&finding.stack).and_then(Frame::location) {
+        sources.remark(path, line, &format!("{}: {}", finding.kind, finding.message));
+    }
     let times = if finding.count > 1 {
         format!(r#" <span class="note">{} times</span>"#, finding.count)
     } else {
@@ -53,7 +56,7 @@ pub fn finding(finding: &Finding, sources: &Sources) -> String {
     let mut out = format!(
         r#"<article class="finding"><h4><span class="kind">{}</span> {}{times}</h4>{}"#,
         escape(&finding.kind),
-        escape(&finding.message),
+        prose(&finding.message),
         stack(&finding.stack, sources)
     );
     for related in &finding.related {

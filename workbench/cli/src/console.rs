@@ -1,7 +1,7 @@
 //! What people read: results on standard output, the rest on standard error.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -72,6 +72,15 @@ pub fn set_color(choice: ColorChoice) {
 /// Progress, such as how many runs a command will make.
 pub fn note(message: impl Display) {
     say(text::paint(text::DIM, "nurl-wb:"), message);
+}
+
+/// On a terminal, a line of progress that the next one replaces; an empty one clears it.
+pub fn status(message: impl Display) {
+    if std::io::stderr().is_terminal()
+        && std::env::var_os("TERM").is_some_and(|terminal| terminal != "dumb")
+    {
+        let _ = write!(std::io::stderr(), "\r\x1b[K{}", text::inert(&message.to_string()));
+    }
 }
 
 pub fn warning(message: impl Display) {

@@ -7,11 +7,14 @@ pub mod target_args;
 
 mod build;
 mod coverage;
+mod doctor;
 mod faults;
+mod gate;
 mod history;
 mod memory;
 mod perf;
 mod provenance;
+mod report;
 
 use std::process::ExitCode;
 
@@ -50,6 +53,8 @@ struct Cli {
 #[derive(Debug, Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is one of these in a process")]
 enum Command {
+    /// Measure everything that applies to a program, and write one page about it
+    Report(report::Args),
     #[command(flatten)]
     Faults(faults::Command),
     #[command(flatten)]
@@ -58,10 +63,16 @@ enum Command {
     Perf(perf::Command),
     #[command(flatten)]
     Memory(memory::Command),
+    /// Run every gate that nurl-wb.toml names
+    Gate(gate::GateArgs),
+    /// Join the saved runs of CI shards into one report
+    Merge(gate::MergeArgs),
     /// List the saved runs, and their trends from commit to commit
     History(history::Args),
     /// Build a NURL program in one of the workbench's modes
     Build(build::Args),
+    /// Show what this machine can measure, and how to mend each gap
+    Doctor(doctor::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -84,6 +95,10 @@ fn run(command: Command) -> anyhow::Result<Outcome> {
         Command::Coverage(command) => command.run(),
         Command::Perf(command) => command.run(),
         Command::Memory(command) => command.run(),
+        Command::Report(args) => report::run(args),
+        Command::Gate(args) => gate::gate(args),
+        Command::Merge(args) => gate::merge(args),
+        Command::Doctor(args) => doctor::run(args),
         Command::History(args) => history::run(args),
         Command::Build(args) => build::run(args),
         Command::Completions { shell } => {

@@ -27,7 +27,7 @@ pub struct RunArgs {
     #[arg(long, value_name = "FILE")]
     pub stdin: Option<PathBuf>,
     /// Stop a run that takes longer
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = RunOptions::time_limit)]
     pub timeout: Option<Duration>,
     /// Set a variable in the program's environment
     #[arg(long, value_name = "K=V", value_parser = OsStringValueParser::new().try_map(assignment))]
@@ -81,10 +81,6 @@ impl RunArgs {
             output: ProgramOutput::Hidden,
         }
     }
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    text.parse().ok().and_then(RunOptions::time_limit).ok_or("expected a number of seconds above 0")
 }
 
 fn assignment(text: OsString) -> Result<(OsString, OsString), &'static str> {

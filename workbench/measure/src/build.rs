@@ -47,6 +47,12 @@ pub struct Executable {
     pub built: Option<Arc<Built>>,
 }
 
+impl Executable {
+    fn of(built: Arc<Built>) -> Self {
+        Executable { path: built.executable.clone(), built: Some(built) }
+    }
+}
+
 type BuildResult = Result<Arc<Built>, Arc<BuildError>>;
 
 /// One target's builds. Different ones may run side by side; a repeated one waits for the first.
@@ -66,6 +72,13 @@ impl Builds {
         source: &Path,
         options: &BuildOptions,
     ) -> Result<Executable, MeasureError> {
+        // Most programs are too small to be split, so their usual build is the unsplit one too.
+        let usual = BuildOptions { split: Split::Auto, ..options.clone() };
+        if options.split == Split::OneModule
+            && let Some(built) = self.finished(&usual).filter(|built| built.parts == 1)
+        {
+            return Ok(Executable::of(built));
+        }
         let slot = self.slot(options)?;
         let result = slot.result.get_or_init(|| {
             let out = slot.folder.path().join(source.file_stem().unwrap_or_default());
@@ -74,7 +87,12 @@ impl Builds {
         let built = result
             .clone()
             .map_err(|cause| MeasureError::Build { path: source.to_owned(), cause })?;
-        Ok(Executable { path: built.executable.clone(), built: Some(built) })
+        Ok(Executable::of(built))
+    }
+
+    fn finished(&self, options: &BuildOptions) -> Option<Arc<Built>> {
+        let slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        slots.iter().find(|slot| slot.options == *options)?.result.get()?.clone().ok()
     }
 
     fn slot(&self, options: &BuildOptions) -> Result<Arc<Slot>, MeasureError> {

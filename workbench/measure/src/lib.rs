@@ -5,6 +5,9 @@ pub mod faults;
 pub mod memory;
 pub mod perf;
 
+pub mod doctor;
+pub mod report;
+
 mod build;
 mod error;
 mod options;

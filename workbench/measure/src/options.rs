@@ -7,7 +7,12 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use globset::{Glob, GlobMatcher};
-use nurl_wb_process::Exit;
+use nurl_wb_process::{Exit, Launch, Output};
+
+use crate::MeasureError;
+
+/// How much of a failed program's output is quoted.
+pub(crate) const QUOTED_LINES: usize = 12;
 
 #[derive(Clone, Debug, Default)]
 pub struct RunOptions {
@@ -24,9 +29,34 @@ pub struct RunOptions {
 }
 
 impl RunOptions {
-    /// `None` unless `seconds` is a usable limit.
-    pub fn time_limit(seconds: f64) -> Option<Duration> {
-        Duration::try_from_secs_f64(seconds).ok().filter(|limit| !limit.is_zero())
+    /// The paths that a run may read.
+    pub fn inputs(&self) -> impl Iterator<Item = PathBuf> {
+        let cwd = self.cwd.clone().unwrap_or_default();
+        self.args.iter().map(move |arg| cwd.join(arg)).chain(self.stdin.clone())
+    }
+
+    /// Runs a shell command in this folder and environment; it has to succeed.
+    pub fn run_command(&self, command: &str) -> Result<(), MeasureError> {
+        let finished = self
+            .surround(Launch::shell(format!("exec 2>&1\n{command}")))
+            .stdout(Output::Tail)
+            .run()?;
+        if finished.exit.success() {
+            return Ok(());
+        }
+        let output = finished.stdout.last_lines(QUOTED_LINES);
+        Err(MeasureError::Command { command: command.to_owned(), exit: finished.exit, output })
+    }
+
+    pub(crate) fn surround(&self, launch: Launch) -> Launch {
+        let launch = self.env.iter().fold(launch, |launch, (name, value)| launch.env(name, value));
+        Launch { cwd: self.cwd.clone(), ..launch }
+    }
+
+    pub fn time_limit(seconds: &str) -> Result<Duration, &'static str> {
+        let limit =
+            seconds.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        limit.filter(|limit| !limit.is_zero()).ok_or("expected a number of seconds above 0")
     }
 }
 
@@ -104,14 +134,14 @@ impl Only {
         &self,
         items: Vec<T>,
         executable: impl Fn(&T) -> &Path,
-    ) -> Result<Vec<T>, crate::MeasureError> {
+    ) -> Result<Vec<T>, MeasureError> {
         let (picked, others): (Vec<T>, Vec<T>) =
             items.into_iter().partition(|item| self.matches(executable(item)));
         if picked.is_empty() {
             let names = others.iter().filter_map(|item| executable(item).file_name());
             let seen: BTreeSet<String> =
                 names.map(|name| name.to_string_lossy().into_owned()).collect();
-            return Err(crate::MeasureError::NoMatch {
+            return Err(MeasureError::NoMatch {
                 pattern: self.pattern().to_owned(),
                 seen: Vec::from_iter(seen),
             });

@@ -6,16 +6,16 @@ use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::path::{Path, PathBuf, absolute};
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock, mpsc};
+use std::thread;
 
 use nurl_driver::BuildOptions;
 use nurl_wb_process::{Finished, Input, Launch, Output, Replay, find_program};
 
 use crate::build::Builds;
+use crate::options::QUOTED_LINES;
 use crate::{Executable, ExpectedExit, MeasureError, Mode, ProgramOutput, RunOptions};
-
-/// How much of a failed program's output is quoted.
-const QUOTED_LINES: usize = 12;
 
 /// Clones share their builds.
 #[derive(Clone, Debug)]
@@ -26,6 +26,7 @@ pub struct Target {
     pub options: RunOptions,
     builds: Arc<Builds>,
     repeated_input: Arc<OnceLock<Input>>,
+    runs: Arc<AtomicU64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,8 +40,17 @@ pub enum Program {
 impl Target {
     /// A bare name is looked up on `PATH`, as a shell does, and then in the current folder.
     pub fn resolve(name: impl AsRef<Path>, options: RunOptions) -> Result<Self, MeasureError> {
+        Target::resolve_in(Path::new(""), name, options)
+    }
+
+    /// The same, for a name that is relative to `folder`.
+    pub fn resolve_in(
+        folder: &Path,
+        name: impl AsRef<Path>,
+        options: RunOptions,
+    ) -> Result<Self, MeasureError> {
         let name = name.as_ref();
-        let program = Program::resolve(name)
+        let program = Program::resolve(folder, name)
             .map_err(|reason| MeasureError::Target { path: name.to_owned(), reason })?;
         if let Some(folder) = &options.cwd {
             std::fs::metadata(folder.join(".")).map_err(MeasureError::io("run in", folder))?;
@@ -59,6 +69,7 @@ impl Target {
             options,
             builds: Arc::default(),
             repeated_input: Arc::default(),
+            runs: Arc::default(),
         })
     }
 
@@ -74,13 +85,7 @@ impl Target {
 
     /// The files that the run is known to read, which no report may overwrite.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        let cwd = self.options.cwd.clone().unwrap_or_default();
-        let named = self.options.args.iter().map(|arg| cwd.join(arg));
-        [self.path().to_owned()]
-            .into_iter()
-            .chain(self.options.stdin.clone())
-            .chain(named)
-            .collect()
+        self.options.inputs().chain([self.path().to_owned()]).collect()
     }
 
     /// Builds a NURL target; any other is used as it is.
@@ -93,6 +98,22 @@ impl Target {
             Program::Nurl(source) => self.builds.get(source, options),
             Program::Executable(path) => Ok(Executable { path: path.clone(), built: None }),
         }
+    }
+
+    /// Makes as many builds at once as there are cores. The results are in no particular order.
+    pub fn build_all(&self, builds: &[BuildOptions]) -> Vec<Result<Executable, MeasureError>> {
+        // Not rayon's threads: the driver needs those, and they must not sit waiting for a build.
+        let (next, (sender, results)) = (AtomicUsize::new(0), mpsc::channel());
+        thread::scope(|scope| {
+            for _ in 0..thread::available_parallelism().map_or(1, usize::from).min(builds.len()) {
+                scope.spawn(|| {
+                    while let Some(options) = builds.get(next.fetch_add(1, Ordering::Relaxed)) {
+                        let _ = sender.send(self.build_with(options));
+                    }
+                });
+            }
+        });
+        results.try_iter().collect()
     }
 
     /// Makes every run read the same input, even from a pipe. Call it before the first of several runs.
@@ -128,19 +149,25 @@ impl Target {
         if let Some(command) = &self.options.prepare {
             self.run_command(command)?;
         }
+        self.runs.fetch_add(1, Ordering::Relaxed);
         let (stdout, stderr) = match self.options.output {
             ProgramOutput::Shown => (Output::Inherit, Output::Inherit),
             ProgramOutput::ToStderr => (Output::Stderr, Output::Inherit),
             ProgramOutput::Hidden => (Output::Tail, Output::Tail),
         };
         let stdin = self.repeated_input.get().cloned().unwrap_or_else(|| self.input());
-        let launch = self.in_surroundings(Launch::new(&executable.path)).args(&self.options.args);
+        let launch = self.options.surround(Launch::new(&executable.path)).args(&self.options.args);
         Ok(Launch { stdin, stdout, stderr, timeout: self.options.timeout, ..launch })
     }
 
     /// Runs a shell command in the target's folder and environment; it has to succeed.
     pub fn run_command(&self, command: &str) -> Result<(), MeasureError> {
-        run_shell(command, self.in_surroundings(Launch::default()))
+        self.options.run_command(command)
+    }
+
+    /// How many runs have been launched.
+    pub fn runs(&self) -> u64 {
+        self.runs.load(Ordering::Relaxed)
     }
 
     /// An error unless the program ended as `--expect-exit` says.
@@ -174,31 +201,14 @@ impl Target {
             None => Ok(items),
         }
     }
-
-    fn in_surroundings(&self, launch: Launch) -> Launch {
-        let launch =
-            self.options.env.iter().fold(launch, |launch, (name, value)| launch.env(name, value));
-        Launch { cwd: self.options.cwd.clone(), ..launch }
-    }
-}
-
-fn run_shell(command: &str, surroundings: Launch) -> Result<(), MeasureError> {
-    let shell = Launch::shell(format!("exec 2>&1\n{command}")).stdout(Output::Tail);
-    let finished = Launch { env: surroundings.env, cwd: surroundings.cwd, ..shell }.run()?;
-    if finished.exit.success() {
-        return Ok(());
-    }
-    let output =
-        [&finished.stdout, &finished.stderr].map(|output| output.last_lines(QUOTED_LINES)).concat();
-    Err(MeasureError::Command { command: command.to_owned(), exit: finished.exit, output })
 }
 
 impl Program {
-    fn resolve(name: &Path) -> Result<Self, String> {
+    fn resolve(folder: &Path, name: &Path) -> Result<Self, String> {
         let is_nurl = name.extension().is_some_and(|extension| extension == "nu");
         let searched = !is_nurl && !name.as_os_str().as_bytes().contains(&b'/');
         let path =
-            searched.then(|| find_program(name)).flatten().unwrap_or_else(|| name.to_owned());
+            searched.then(|| find_program(name)).flatten().unwrap_or_else(|| folder.join(name));
         let metadata = path.metadata().map_err(|error| match error.kind() {
             std::io::ErrorKind::NotFound if searched => {
                 "it is neither on PATH nor in this folder".to_owned()

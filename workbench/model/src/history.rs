@@ -160,7 +160,6 @@ struct Headline {
     head: Option<Box<Headline>>,
     checks: Vec<GateHeadline>,
     coverage: Option<Box<Headline>>,
-    compare: Option<Box<Headline>>,
     count: Option<Box<Headline>>,
     mem: Option<Box<Headline>>,
     leakgate: Option<Box<Headline>>,
@@ -210,10 +209,7 @@ impl Headline {
             ("leakgate", _) => add("leaked", Scale::Bytes, float(self.leaked_bytes)),
             _ => {}
         }
-        for part in [&self.coverage, &self.compare, &self.count, &self.mem, &self.leakgate]
-            .into_iter()
-            .flatten()
-        {
+        for part in [&self.coverage, &self.count, &self.mem, &self.leakgate].into_iter().flatten() {
             part.collect(subject, figures);
         }
         for check in &self.checks {

@@ -6,12 +6,16 @@ pub mod memory;
 pub mod perf;
 
 mod check;
+pub mod doctor;
 pub mod document;
 mod finding;
 mod frame;
+pub mod gate;
 pub mod history;
 mod library;
+mod measurement;
 pub mod profile;
+pub mod report;
 pub mod store;
 pub mod units;
 
@@ -20,4 +24,5 @@ pub use document::Document;
 pub use finding::{Finding, RelatedStack};
 pub use frame::{Frame, Stack};
 pub use library::is_library_source;
+pub use measurement::Measurement;
 pub use profile::{Profile, ProfileBuilder, ProfileDiff, Unit};

@@ -48,11 +48,12 @@ pub fn bytes(value: u64) -> String {
 
 /// `85.7%`. Only nothing reads `0.0%`, and only everything `100.0%`.
 pub fn percent(part: u64, whole: u64) -> String {
-    if whole == 0 {
-        return "-".to_owned();
+    match 100.0 * part as f64 / whole as f64 {
+        _ if whole == 0 => "-".to_owned(),
+        ..0.05 if part > 0 => "<0.1%".to_owned(),
+        99.9.. if part < whole => "99.9%".to_owned(),
+        share => format!("{share:.1}%"),
     }
-    let share = 100.0 * part as f64 / whole as f64;
-    format!("{:.1}%", if 0 < part && part < whole { share.clamp(0.1, 99.9) } else { share })
 }
 
 /// `12 ms`, `1.50 s`
@@ -78,7 +79,7 @@ mod tests {
         );
         assert_eq!(
             [0, 1, 99_999, 100_000].map(|part| percent(part, 100_000)),
-            ["0.0%", "0.1%", "99.9%", "100.0%"]
+            ["0.0%", "<0.1%", "99.9%", "100.0%"]
         );
     }
 }

@@ -98,6 +98,9 @@ fn supervise(channel: &UnixStream) -> io::Result<Event> {
     let pid = start(&orders, channel.try_clone()?)?;
     if orders.held {
         started = Instant::now();
+    } else {
+        // If nobody listens any more, the wait below notices and kills the program.
+        let _ = send(channel, &Event::Started { pid: pid as u32 });
     }
     let mut family =
         Family { pid, own_group: orders.own_group, child_ended, exit: None, extinct: false };
@@ -141,8 +144,9 @@ fn start(orders: &Orders, mut channel: UnixStream) -> io::Result<pid_t> {
         if fixed_addresses {
             sys::disable_address_randomization()?;
         }
-        send(&channel, &Event::Started { pid: std::process::id() })?;
+        // Every page of ours that the fork touches is a floor under the program's peak RSS.
         if held {
+            send(&channel, &Event::Started { pid: std::process::id() })?;
             channel.read_exact(&mut [0])?;
         }
         sys::block_signals(&[]);

@@ -1,0 +1,105 @@
+//! The instruction gate: a budget, growth over the baseline, and the price of a split build.
+
+use std::cmp::Reverse;
+
+use nurl_wb_measure::Target;
+use nurl_wb_measure::perf::{self, CountOptions, SplitOptions};
+use nurl_wb_model::perf::Count;
+use nurl_wb_model::{Check, Finding, Frame, Measurement, Outcome, Verdict, units};
+
+use crate::baseline::Instructions;
+use crate::config::{InstructionGate, Parsed, TargetConfig};
+use crate::judge::{Growth, Unjudged};
+
+const MAX_FINDINGS: usize = 5;
+
+pub(crate) fn judge(
+    config: &TargetConfig,
+    target: &Target,
+    gate: &InstructionGate,
+    growth: &mut Growth,
+) -> Result<(Check, Measurement), Unjudged> {
+    let split = |limit: f64| {
+        let comparison = perf::compare_split(
+            target,
+            &SplitOptions { counter: gate.counter, ..Default::default() },
+        )?;
+        let check = comparison.check(&config.name, "instructions", limit);
+        let summary =
+            format!("splitting costs {} (the limit is +{limit}%)", comparison.percent_text());
+        Ok::<_, Unjudged>((Check { summary, ..check }, Measurement::from(comparison)))
+    };
+    let split = gate.max_split_penalty.map(|Parsed(limit)| split(limit.0)).transpose()?;
+    let split = match split {
+        Some(split) if gate.budget.is_none() && gate.max_growth.is_none() => return Ok(split),
+        split => split,
+    };
+
+    let count = perf::count(target, &CountOptions { counter: gate.counter })?;
+    let mut check = Check::new(
+        &config.name,
+        "instructions",
+        Outcome::Pass,
+        units::plural(count.instructions, "instruction"),
+    );
+    check.summary += &format!(" ({})", count.counter);
+    if let Some(budget) = gate.budget {
+        let within = count.instructions <= budget;
+        check.outcome = Verdict::pass_if(within).into();
+        check.summary += &format!(
+            ", {} the budget of {}",
+            if within { "within" } else { "over" },
+            units::count(budget)
+        );
+    }
+    match (gate.max_growth, growth) {
+        (Some(Parsed(limit)), Growth::JudgeAgainst(baseline)) => {
+            let what = format!("count by the {} counter", count.counter);
+            let before = baseline
+                .figure(config, &what, |figures| figures.instructions.get(count.counter.name()))?;
+            judge_growth(&mut check, before, &count, limit.0);
+        }
+        (Some(_), Growth::RecordIn(baseline)) if check.outcome == Outcome::Pass => {
+            baseline
+                .figures_mut(config)
+                .instructions
+                .insert(count.counter.name().to_owned(), Instructions::of(&count));
+        }
+        _ => {}
+    }
+
+    let Some((split, comparison)) = split else { return Ok((check, count.into())) };
+    let shown = if split.outcome > check.outcome { comparison } else { count.into() };
+    check.outcome = check.outcome.max(split.outcome);
+    check.summary += &format!("; {}", split.summary);
+    check.findings.extend(split.findings);
+    Ok((check, shown))
+}
+
+fn judge_growth(check: &mut Check, before: &Instructions, count: &Count, max_percent: f64) {
+    let change = count.instructions.wrapping_sub(before.total) as i64;
+    let percent = 100.0 * change as f64 / before.total.max(1) as f64;
+    check.summary += &format!(
+        ", {} or {percent:+.2}% on the baseline (the limit is +{max_percent}%)",
+        units::signed_count(change)
+    );
+    if percent <= max_percent {
+        return;
+    }
+    check.outcome = Outcome::Fail;
+    let mut grown: Vec<_> = (count.breakdown.functions.iter())
+        .map(|cost| (cost.own.saturating_sub(before.at_most(&cost.name)), cost))
+        .filter(|&(more, _)| more > 0 && more >= change.unsigned_abs() / 100)
+        .collect();
+    grown.sort_by_key(|&(more, _)| Reverse(more));
+    check.findings.extend(grown.into_iter().take(MAX_FINDINGS).map(|(more, cost)| {
+        let bound = if before.functions.contains_key(&cost.name) { "" } else { "at least " };
+        let message =
+            format!("`{}` runs {bound}{} more instructions", cost.name, units::count(more));
+        Finding::new(
+            "instruction-growth",
+            message,
+            vec![Frame { file: cost.file.clone(), line: cost.line, ..Frame::named(&cost.name) }],
+        )
+    }));
+}

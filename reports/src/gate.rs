@@ -1,0 +1,110 @@
+//! The results of many gates, for the terminal and as sections of a page.
+
+use std::fmt::Write;
+
+use nurl_wb_model::coverage::Coverage;
+use nurl_wb_model::gate::GateRun;
+use nurl_wb_model::{Check, Measurement, Outcome};
+
+use crate::html::{self, Section};
+use crate::text::{self, BAD, BOLD, DIM, GOOD, inert, paint};
+use crate::{ReportError, Sources, ci, report};
+
+const FINDINGS_IN_TEXT: usize = 3;
+const FINDINGS_ON_A_PAGE: usize = 10;
+
+/// One line. `name_width` is that of the longest target's name.
+pub fn line(check: &Check, name_width: usize) -> String {
+    let gap = if check.outcome == Outcome::Unmeasured { " " } else { "  " };
+    let name = paint(BOLD, format!("{:name_width$}", check.target));
+    format!(
+        "{}{gap} {name}  {:12}  {}\n",
+        text::outcome(check.outcome),
+        inert(&check.gate),
+        inert(ci::headline(check))
+    )
+}
+
+/// What follows the lines: the detail of each check that did not pass, and the tally.
+pub fn conclusion(checks: &[Check], sources: &Sources) -> String {
+    let mut out = String::new();
+    let mut explained = Vec::new();
+    for check in checks.iter().filter(|check| check.outcome != Outcome::Pass) {
+        // One build error stops every gate of its target.
+        let more = check
+            .summary
+            .split_once('\n')
+            .map(|(_, more)| more)
+            .filter(|more| !explained.contains(more));
+        if more.is_none() && check.findings.is_empty() {
+            continue;
+        }
+        explained.extend(more);
+        let _ = writeln!(
+            out,
+            "\n{}",
+            paint(BOLD.underline(), format!("{}: {}", check.target, check.gate))
+        );
+        out.extend(more.map(|more| text::inert_lines(more) + "\n"));
+        out.extend(
+            check
+                .findings
+                .iter()
+                .take(FINDINGS_IN_TEXT)
+                .map(|finding| text::finding(finding, sources)),
+        );
+        if check.findings.len() > FINDINGS_IN_TEXT {
+            let _ = writeln!(
+                out,
+                "{}",
+                paint(DIM, format!("... and {} more", check.findings.len() - FINDINGS_IN_TEXT))
+            );
+        }
+    }
+    let style = if checks.iter().all(|check| check.outcome == Outcome::Pass) { GOOD } else { BAD };
+    format!("{out}\n{}\n", paint(style.bold(), ci::tally(checks)))
+}
+
+/// One for each check, and one for the coverage of them all.
+pub fn sections(run: &GateRun, sources: &Sources) -> Result<Vec<Section>, ReportError> {
+    let mut sections = Vec::new();
+    let mut coverage: Option<Coverage> = None;
+    for (index, result) in run.checks.iter().enumerate() {
+        let check = &result.check;
+        let mut section = report::explanation(check.outcome.into(), &check.summary);
+        let findings = || {
+            check
+                .findings
+                .iter()
+                .take(FINDINGS_ON_A_PAGE)
+                .map(|finding| html::finding(finding, sources))
+        };
+        match &result.measurement {
+            Some(Measurement::Coverage(measured)) => {
+                coverage.get_or_insert_default().merge(Coverage::clone(measured));
+                section.body += r##"<p><a href="#coverage">Annotated source</a></p>"##;
+            }
+            Some(measurement) => {
+                if matches!(measurement, Measurement::Count(_)) {
+                    section.body.extend(findings());
+                }
+                let own = report::section(measurement, sources)?;
+                section = Section {
+                    body: section.body + &own.body,
+                    style: own.style,
+                    script: own.script,
+                    ..section
+                };
+            }
+            None => section.body.extend(findings()),
+        }
+        sections.push(Section {
+            id: format!("gate-{}", index + 1),
+            title: format!("{}: {}", check.target, check.gate),
+            ..section
+        });
+    }
+    sections
+        .extend(coverage.map(|coverage| crate::coverage::section(&coverage, sources)).transpose()?);
+    Ok(sections)
+}

@@ -1,0 +1,17 @@
+//! A C program that leaks, grows, slows down or crashes on request.
+
+use super::Project;
+
+const SOURCE: &str = include_str!("../programs/knobs.c");
+
+/// A project with `knobs.c`, built as `knobs` with these flags.
+pub fn project(flags: &str) -> Project {
+    let project = Project::new();
+    project.write("knobs.c", SOURCE).sh(&format!("gcc -g {flags} knobs.c -o knobs"));
+    project
+}
+
+/// The number of the line that ends in `/* MARK */`.
+pub fn line(mark: &str) -> usize {
+    1 + SOURCE.lines().position(|line| line.ends_with(&format!("/* {mark} */"))).unwrap()
+}

@@ -1,0 +1,197 @@
+//! Takes every measurement that applies to a target.
+
+use nurl_driver::{BuildError, BuildOptions, Split};
+use nurl_wb_model::report::{Omission, Report, Topic};
+use nurl_wb_model::{Check, Measurement, Outcome, units};
+
+use crate::{MeasureError, Mode, Target, coverage, faults, memory, perf};
+
+/// Into how many parts the comparison and the leak check split a program that is too small to be split by default.
+const SMALL_PROGRAM_PARTS: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Step {
+    /// This many builds start.
+    Building(usize),
+    Measuring(Topic),
+}
+
+/// Only a program that does not compile is an error; any other failure costs just its own section.
+pub fn report(
+    target: &Target,
+    skip: &[Topic],
+    progress: &mut dyn FnMut(Step),
+) -> Result<Report, MeasureError> {
+    let wanted = |topic: &Topic| !skip.contains(topic);
+    if target.is_nurl() {
+        build_side_by_side(target, Topic::ALL.into_iter().filter(wanted), progress)?;
+    }
+    target.repeat_input()?;
+    // Otherwise a program built with `--coverage` would add each run to the user's own counts.
+    let stray_counts = crate::scratch()?;
+    let mut diverted = target.clone();
+    diverted.options.env.push(("GCOV_PREFIX".into(), stray_counts.path().into()));
+
+    let mut report = Report::new(&target.name);
+    // The comparison counts the usual build on its way, so it goes before the count.
+    let mut order = Topic::ALL;
+    order.sort_by_key(|&topic| topic == Topic::Count);
+    for topic in order {
+        let result = match report.get(Topic::Crash) {
+            _ if !wanted(&topic) => Err(MeasureError::NotApplicable("left out by --skip".into())),
+            Some(Measurement::Crash(run))
+                if run.crashes.iter().any(|crash| crash.kind == "timeout") =>
+            {
+                Err(MeasureError::NotApplicable(
+                    "the program ran past its time limit, so it was not run again".into(),
+                ))
+            }
+            _ => {
+                progress(Step::Measuring(topic));
+                measure(topic, if topic == Topic::Coverage { target } else { &diverted }, &report)
+            }
+        };
+        match result {
+            Ok(measurement) => *report.slot(topic) = Some(measurement),
+            Err(MeasureError::NotApplicable(reason)) => {
+                report.omitted.push(Omission { kind: topic, outcome: Outcome::Pass, reason })
+            }
+            Err(error) => report.omitted.push(Omission {
+                kind: topic,
+                outcome: error.outcome(),
+                reason: error.to_string(),
+            }),
+        }
+    }
+    // A program that dies explains whatever could not be measured.
+    if report.get(Topic::Crash).is_some_and(|run| check(run).outcome == Outcome::Fail) {
+        report
+            .omitted
+            .iter_mut()
+            .for_each(|omission| omission.outcome = omission.outcome.min(Outcome::Fail));
+    }
+    report.runs = target.runs();
+    report.verdict =
+        checks(&report).iter().map(|check| check.outcome).max().unwrap_or(Outcome::Unmeasured);
+    Ok(report)
+}
+
+fn build_side_by_side(
+    target: &Target,
+    topics: impl Iterator<Item = Topic>,
+    progress: &mut dyn FnMut(Step),
+) -> Result<(), MeasureError> {
+    let mut builds: Vec<BuildOptions> = Vec::new();
+    for options in topics.flat_map(needed_builds) {
+        if !builds.contains(&options) {
+            builds.push(options);
+        }
+    }
+    // The optimised builds take longest.
+    builds.sort_by_key(|options| options.opt_level != Mode::Perf.options().opt_level);
+    progress(Step::Building(builds.len()));
+    let rejected = |error: &MeasureError| matches!(error, MeasureError::Build { cause, .. } if matches!(**cause, BuildError::Rejected(_)));
+    let results = target.build_all(&builds);
+    let all_failed = results.iter().all(Result::is_err);
+    results
+        .into_iter()
+        .filter_map(Result::err)
+        .find(|error| all_failed || rejected(error))
+        .map_or(Ok(()), Err)
+}
+
+fn needed_builds(topic: Topic) -> Vec<BuildOptions> {
+    match topic {
+        Topic::Crash => vec![Mode::Debug.options()],
+        Topic::Sanitize => vec![Mode::Sanitize.options()],
+        Topic::Coverage => vec![Mode::Coverage.options()],
+        Topic::Count | Topic::Mem => vec![Mode::Perf.options()],
+        Topic::Compare | Topic::LeakGate => {
+            vec![Mode::Perf.options(), Mode::Perf.options_split(Split::Parts(SMALL_PROGRAM_PARTS))]
+        }
+    }
+}
+
+fn measure(topic: Topic, target: &Target, so_far: &Report) -> Result<Measurement, MeasureError> {
+    Ok(match topic {
+        Topic::Crash => faults::run(target)?.into(),
+        Topic::Sanitize => faults::sanitize(target, &Default::default())?.into(),
+        Topic::LeakGate => memory::leakgate(target, &Default::default())?.into(),
+        Topic::Coverage => coverage::run(std::slice::from_ref(target), &Default::default())?.into(),
+        Topic::Mem => memory::mem(target, &Default::default())?.into(),
+        Topic::Compare => {
+            let mut comparison = perf::compare_split(target, &Default::default())?;
+            // Builds that shared the machine say nothing about how long each takes.
+            (comparison.base.build_seconds, comparison.head.build_seconds) = (None, None);
+            comparison.sweep.clear();
+            comparison.into()
+        }
+        Topic::Count => {
+            let usual_parts = target.build(Mode::Perf)?.built.map(|built| built.parts);
+            let counted = match so_far.get(Topic::Compare) {
+                Some(Measurement::Compare(both)) => {
+                    [&both.base, &both.head].into_iter().find(|side| side.parts == usual_parts)
+                }
+                _ => None,
+            };
+            let count =
+                counted.cloned().map_or_else(|| perf::count(target, &Default::default()), Ok)?;
+            nurl_wb_model::perf::Count { target: target.name.clone(), build_seconds: None, ..count }
+                .into()
+        }
+    })
+}
+
+/// One for each section that applies.
+pub fn checks(report: &Report) -> Vec<Check> {
+    let of_topic = |topic: Topic| {
+        let omitted = report.omission(topic).filter(|omission| omission.outcome != Outcome::Pass);
+        let omitted = omitted.map(|omission| {
+            Check::new(&report.target, topic.name(), omission.outcome, &omission.reason)
+        });
+        let measured = report.get(topic).map(|measurement| {
+            let check = Check { target: report.target.clone(), ..check(measurement) };
+            match measurement {
+                // A static or sanitized program has no heap profile to miss.
+                Measurement::Mem(mem) if mem.failure.is_none() => {
+                    Check { outcome: Outcome::Pass, ..check }
+                }
+                _ => check,
+            }
+        });
+        measured.or(omitted)
+    };
+    Topic::ALL.into_iter().filter_map(of_topic).collect()
+}
+
+/// What a measurement says by itself. One that holds no limit passes.
+pub fn check(measurement: &Measurement) -> Check {
+    match measurement {
+        Measurement::Crash(run) => run.check(),
+        Measurement::Sanitize(run) => run.check(),
+        Measurement::LeakGate(gate) => gate.check(),
+        Measurement::MemGate(gate) => gate.check(),
+        Measurement::Mem(mem) => Check::new(&mem.target, "mem", mem.outcome(), mem.summary()),
+        Measurement::Coverage(measured) => coverage::Gate::default().check("coverage", measured),
+        Measurement::Count(count) => {
+            let summary = format!(
+                "{} ({} counter)",
+                units::plural(count.instructions, "instruction"),
+                count.counter
+            );
+            Check::new(&count.target, "count", Outcome::Pass, summary)
+        }
+        Measurement::Record(recording) => Check::new(
+            &recording.target,
+            "record",
+            Outcome::Pass,
+            units::plural(recording.samples, "sample"),
+        ),
+        Measurement::Compare(comparison) => match comparison.fail_over_percent {
+            Some(limit) => comparison.check(&comparison.head.target, "compare", limit),
+            None => {
+                Check::new(&comparison.head.target, "compare", Outcome::Pass, comparison.summary())
+            }
+        },
+    }
+}

@@ -1,0 +1,50 @@
+//! Any one measurement, as a part of a larger document.
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::Document;
+use crate::coverage::Coverage;
+use crate::faults::{CrashRun, Sanitized};
+use crate::memory::{LeakGate, Mem, MemGate};
+use crate::perf::{Comparison, Count, Recording};
+
+macro_rules! measurements {
+    ($($variant:ident($document:ty)),*) => {
+        /// It is written as the document that it holds, whose `kind` is the variant's name.
+        #[derive(Clone, Debug, Deserialize)]
+        #[serde(tag = "kind", rename_all = "lowercase")]
+        pub enum Measurement {
+            $($variant(Box<$document>),)*
+        }
+
+        impl Measurement {
+            pub const KINDS: &[&str] = &[$(<$document>::KIND),*];
+        }
+
+        impl Serialize for Measurement {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                match self {
+                    $(Measurement::$variant(document) => document.tagged().serialize(serializer),)*
+                }
+            }
+        }
+
+        $(impl From<$document> for Measurement {
+            fn from(document: $document) -> Self {
+                Measurement::$variant(Box::new(document))
+            }
+        })*
+    };
+}
+
+measurements!(
+    Crash(CrashRun),
+    Sanitize(Sanitized),
+    Coverage(Coverage),
+    Count(Count),
+    Record(Recording),
+    Compare(Comparison),
+    Mem(Mem),
+    MemGate(MemGate),
+    LeakGate(LeakGate)
+);
