@@ -1,7 +1,7 @@
 //! Our side of a supervised program.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::net::Shutdown;
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
@@ -54,8 +54,8 @@ impl Running {
         }
         let cannot_start = |cause| LaunchError::Start { program: launch.program.clone(), cause };
         let (channel, far_end) = UnixStream::pair().map_err(cannot_start)?;
-        // Only the terminal's foreground group may read from it.
-        let own_group = !(matches!(launch.stdin, Input::Inherit) && io::stdin().is_terminal());
+        // Outside the terminal's foreground group, a prompt would hang and Ctrl-Z would miss the program.
+        let own_group = File::open("/dev/tty").is_err();
         let orders = Orders::new(launch, own_group, held);
         let mut passed = launch.pass_fds.clone();
         passed.push(far_end.as_raw_fd());
