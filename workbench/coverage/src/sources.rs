@@ -7,32 +7,11 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use globset::{Glob, GlobSet, GlobSetBuilder};
+use nurl_wb_model::is_library_source;
 use rustc_hash::FxHashMap;
 
 use crate::ReadOptions;
 use crate::error::ReadError;
-
-/// Where system headers and the libraries of NURL and Rust are.
-const LIBRARY_PREFIXES: [&str; 7] = [
-    "/usr/include/",
-    "/usr/lib/",
-    "/usr/local/include/",
-    "/usr/local/lib/",
-    "/usr/share/",
-    "/nurl/stdlib/",
-    "/rustc/",
-];
-
-/// Folders that mark a toolchain or a package store, wherever it is installed.
-const LIBRARY_FOLDERS: [&str; 7] = [
-    "/include/c++/",
-    "/lib/gcc/",
-    "/lib/clang/",
-    "/sysroot/usr/include/",
-    "/.cargo/registry/",
-    "/.cargo/git/",
-    "/.rustup/",
-];
 
 pub struct Sources {
     root: PathBuf,
@@ -72,7 +51,7 @@ impl Sources {
     /// The path to report for the absolute `path`, or `None` where the options leave it out.
     pub fn select(&self, path: &Path) -> Option<String> {
         let shown = path.strip_prefix(&self.root).unwrap_or(path);
-        let selected = (self.all || !is_library(path))
+        let selected = (self.all || !is_library_source(&path.to_string_lossy()))
             && (self.include.is_empty() || self.include.matches(path, shown))
             && !self.exclude.matches(path, shown);
         selected.then(|| shown.to_string_lossy().into_owned())
@@ -137,12 +116,6 @@ impl Sources {
             found
         })
     }
-}
-
-fn is_library(path: &Path) -> bool {
-    let path = path.to_string_lossy();
-    LIBRARY_PREFIXES.iter().any(|prefix| path.starts_with(prefix))
-        || LIBRARY_FOLDERS.iter().any(|folder| path.contains(folder))
 }
 
 /// Resolves `.` and `..` without asking the file system.
