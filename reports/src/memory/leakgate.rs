@@ -3,7 +3,7 @@
 use nurl_wb_model::memory::{Detector, LeakGate, amount, file_name};
 use nurl_wb_model::{Outcome, Profile, ProfileBuilder, Unit, units};
 
-use super::{failure, headline, note, verdict_line};
+use super::{brief_finding, failure, headline, note, verdict_line};
 use crate::html::{self, Section};
 use crate::{ReportError, Sources, flame, text};
 
@@ -13,7 +13,7 @@ const PROGRAMS_NAMED: usize = 5;
 
 pub fn text(gate: &LeakGate, sources: &Sources) -> String {
     let shown = gate.found.findings().take(LEAKS_IN_TEXT);
-    let mut out: String = shown.map(|leak| text::finding(&leak, sources) + "\n").collect();
+    let mut out: String = shown.map(|leak| brief_finding(leak, sources) + "\n").collect();
     out.extend(left_out(gate, LEAKS_IN_TEXT).map(|line| line + "\n"));
     out.extend(warnings(gate).map(|line| text::paint(text::WARN, line) + "\n"));
     out.extend(coverage(gate).map(|line| text::paint(text::DIM, line) + "\n"));

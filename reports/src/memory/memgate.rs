@@ -3,7 +3,7 @@
 use nurl_wb_model::memory::{MemGate, file_name};
 use nurl_wb_model::{Verdict, units};
 
-use super::{failure, figures, headline, heap, note, plot, verdict_line};
+use super::{brief_finding, failure, figures, headline, heap, note, plot, verdict_line};
 use crate::html::{Section, Status, escape};
 use crate::text::{self, Table};
 use crate::{ReportError, Sources};
@@ -21,12 +21,12 @@ pub fn text(gate: &MemGate, sources: &Sources) -> String {
     }
     if let Some(heap) = &gate.explanation {
         for holder in heap.holders() {
-            out += &format!("{}\n", text::finding(&holder, sources));
+            out += &format!("{}\n", brief_finding(holder, sources));
         }
         out += &format!("{}\n", share_of_heap(gate, heap.peak_heap_bytes));
     }
     if let Some(why) = &gate.unexplained {
-        out += &format!("The heap cannot be shown: {}\n", text::inert_lines(why));
+        out += &format!("Heap not measured: {}\n", text::inert_lines(why));
     }
     out + &verdict_line("memgate", gate.verdict, &gate.summary())
 }
@@ -63,9 +63,7 @@ pub fn section(gate: &MemGate, sources: &Sources) -> Result<Section, ReportError
         body += &heap::at_peak(heap, sources)?;
     }
     body.extend(
-        gate.unexplained
-            .iter()
-            .map(|why| note("warn", &format!("The heap cannot be shown: {why}"))),
+        gate.unexplained.iter().map(|why| note("warn", &format!("Heap not measured: {why}"))),
     );
     let status = match gate.verdict {
         Verdict::Fail => Status::Problem,

@@ -25,7 +25,7 @@ pub fn profile(
 ) -> (Option<Heap>, Vec<Unmeasured>) {
     let (mut records, mut unmeasured) = (Vec::new(), Vec::new());
     for process in processes {
-        match process.heap(&session.binaries) {
+        match process.heap(session) {
             Ok(record) => records.push(record),
             Err(why) => unmeasured.push(why),
         }
@@ -81,6 +81,8 @@ impl Step {
     fn new(frame: &Frame, builder: &mut ProfileBuilder) -> Self {
         let is_main = frame.function == "main" || frame.function.ends_with("::main");
         let (enters, restarts_below) = match frame.function.as_str() {
+            // It stands for frames that we do not have.
+            _ if frame.module.is_none() => (Stage::Program, Stage::Startup),
             _ if !is_users(frame) => (Stage::Startup, Stage::Startup),
             "main" if frame.line.is_none() => (Stage::Entry, Stage::Program),
             _ if is_main => (Stage::Program, Stage::Program),

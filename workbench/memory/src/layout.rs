@@ -7,8 +7,8 @@
 pub const PATHS_AT: usize = size_of::<Header>();
 pub const NODES_AT: usize = 1 << 20;
 pub const RECORD_PREFIX: &str = "process-";
-/// Lists the programs that were started, each as two NUL-terminated fields: folder and path. The
-/// folder is empty where the path is a name to look up on `PATH`.
+/// Lists the programs that were started, each as three NUL-terminated fields: the current folder,
+/// `PATH` where the program is looked up there, and the program.
 pub const LAUNCHES_FILE: &str = "launches";
 /// The function that leaks a block on purpose.
 pub const CANARY_FUNCTION: &str = "nurl_wb_canary";

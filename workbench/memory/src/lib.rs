@@ -29,8 +29,8 @@ pub use session::Session;
 pub enum Error {
     #[error("the heap can be followed only on x86-64 Linux with glibc")]
     Unsupported,
-    #[error("cannot preload a library from {}: {reason}; set TMPDIR to another folder", folder.display())]
-    TemporaryFolder { folder: PathBuf, reason: &'static str },
+    #[error("cannot preload a library from {}, which is mounted noexec; set TMPDIR to another folder", folder.display())]
+    NoExec { folder: PathBuf },
     #[error("cannot {action} {}: {cause}", path.display())]
     Io { action: &'static str, path: PathBuf, cause: io::Error },
     #[error("{}:{line}: {problem}", path.display())]

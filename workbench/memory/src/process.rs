@@ -3,21 +3,11 @@
 use std::path::PathBuf;
 
 use nurl_wb_model::memory::Unmeasured;
-use nurl_wb_symbols::Binaries;
 use object::Object;
 
+use crate::Session;
 use crate::layout::flags;
 use crate::record::Record;
-
-/// Entry points of allocators that programs link in under another name than `malloc`.
-const PRIVATE_ALLOCATORS: [(&str, &str); 6] = [
-    ("_rjem_malloc", "jemalloc"),
-    ("_rjem_mallocx", "jemalloc"),
-    ("je_malloc", "jemalloc"),
-    ("mi_malloc_aligned", "mimalloc"),
-    ("sn_rust_alloc", "snmalloc"),
-    ("rpmalloc", "rpmalloc"),
-];
 
 pub struct Process {
     pub executable: PathBuf,
@@ -60,9 +50,9 @@ impl Process {
     }
 
     /// The record, or why there is none.
-    pub(crate) fn record(&self, binaries: &Binaries) -> Result<&Record, Unmeasured> {
+    pub(crate) fn record(&self, session: &Session) -> Result<&Record, Unmeasured> {
         self.record.as_ref().ok_or_else(|| {
-            let is_static = binaries.get(&self.executable).is_some_and(|binary| {
+            let is_static = session.binaries.get(&self.executable).is_some_and(|binary| {
                 binary.with_elf(|elf| elf.section_by_name(".interp").is_none())
             });
             self.unmeasured(if is_static {
@@ -75,8 +65,8 @@ impl Process {
     }
 
     /// The record, where it tells of the program's whole heap.
-    pub(crate) fn heap(&self, binaries: &Binaries) -> Result<&Record, Unmeasured> {
-        let record = self.record(binaries)?;
+    pub(crate) fn heap(&self, session: &Session) -> Result<&Record, Unmeasured> {
+        let record = self.record(session)?;
         let blind_spots = [
             (flags::SANITIZED, "a sanitizer manages its heap"),
             (flags::OWN_MALLOC, "it defines malloc itself"),
@@ -84,18 +74,12 @@ impl Process {
         ];
         match blind_spots.into_iter().find(|&(flag, _)| record.has(flag)) {
             Some((_, reason)) => Err(self.unmeasured(reason)),
-            None => match self.private_allocator(binaries) {
+            None => match session.private_allocator(&self.executable) {
                 Some(name) => {
                     Err(self.unmeasured(format!("it allocates through its own copy of {name}")))
                 }
                 None => Ok(record),
             },
         }
-    }
-
-    fn private_allocator(&self, binaries: &Binaries) -> Option<&'static str> {
-        let binary = binaries.get(&self.executable)?;
-        let allocator = |name: &str| PRIVATE_ALLOCATORS.iter().find(|(symbol, _)| *symbol == name);
-        binary.symbols().iter().find_map(|symbol| allocator(symbol.mangled)).map(|&(_, name)| name)
     }
 }

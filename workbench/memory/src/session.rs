@@ -1,14 +1,17 @@
 //! One run with the preload library in it.
 
-use std::collections::BTreeSet;
-use std::ffi::{CString, OsStr, OsString};
-use std::fs;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use nurl_wb_process::{Finished, Launch, Scratch, find_program};
+use nurl_wb_process::{Finished, Launch, Scratch};
 use nurl_wb_symbols::Binaries;
+use object::{Object, ObjectSymbol};
 
 use crate::layout::{Job, LAUNCHES_FILE, RECORD_PREFIX, flags};
 use crate::record::Record;
@@ -16,10 +19,23 @@ use crate::{Error, Process};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/preload.so"));
 
+/// An entry point of each allocator, and its name.
+const PRIVATE_ALLOCATORS: [(&str, &str); 6] = [
+    ("_rjem_malloc", "jemalloc"),
+    ("_rjem_mallocx", "jemalloc"),
+    ("je_malloc", "jemalloc"),
+    ("mi_malloc_aligned", "mimalloc"),
+    ("sn_rust_alloc", "snmalloc"),
+    ("rpmalloc", "rpmalloc"),
+];
+
 pub struct Session {
-    folder: Scratch,
+    /// By a path that `LD_PRELOAD` and a sanitizer's options can hold.
+    folder: PathBuf,
     library: PathBuf,
     pub(crate) binaries: Binaries,
+    private_allocators: RefCell<BTreeMap<PathBuf, Option<&'static str>>>,
+    _folder: (File, Scratch),
 }
 
 impl Session {
@@ -27,13 +43,27 @@ impl Session {
         if LIBRARY.is_empty() {
             return Err(Error::Unsupported);
         }
-        let folder = Scratch::new().map_err(Error::io("make a folder in", std::env::temp_dir()))?;
-        if let Some(reason) = unusable(folder.path()) {
-            return Err(Error::TemporaryFolder { folder: std::env::temp_dir(), reason });
+        let scratch =
+            Scratch::new().map_err(Error::io("make a folder in", std::env::temp_dir()))?;
+        let open = File::open(scratch.path()).map_err(Error::io("open", scratch.path()))?;
+        if forbids_execution(&open) {
+            return Err(Error::NoExec { folder: std::env::temp_dir() });
         }
-        let library = folder.path().join(job.file_name());
-        fs::write(&library, LIBRARY).map_err(Error::io("write", &library))?;
-        Ok(Session { folder, library, binaries: Binaries::default() })
+        let is_plain =
+            scratch.path().to_str().is_some_and(|path| !path.contains([' ', ':', '$', '\'']));
+        let folder = match is_plain {
+            true => scratch.path().to_owned(),
+            false => format!("/proc/{}/fd/{}", std::process::id(), open.as_raw_fd()).into(),
+        };
+        let library = folder.join(job.file_name());
+        fs::write(&library, LIBRARY).map_err(Error::io("write into", scratch.path()))?;
+        Ok(Session {
+            folder,
+            library,
+            binaries: Binaries::default(),
+            private_allocators: RefCell::default(),
+            _folder: (open, scratch),
+        })
     }
 
     pub fn preload(&self, launch: Launch) -> Launch {
@@ -78,7 +108,7 @@ impl Session {
     }
 
     pub(crate) fn folder(&self) -> &Path {
-        self.folder.path()
+        &self.folder
     }
 
     pub(crate) fn library(&self) -> &Path {
@@ -95,21 +125,32 @@ impl Session {
 
     /// The executable files that some process tried to start.
     fn launched(&self) -> BTreeSet<PathBuf> {
-        let list = fs::read(self.folder().join(LAUNCHES_FILE)).unwrap_or_default();
+        let list = fs::read(self.folder.join(LAUNCHES_FILE)).unwrap_or_default();
         let fields: Vec<&OsStr> = list.split(|&byte| byte == 0).map(OsStr::from_bytes).collect();
-        let distinct: BTreeSet<&[&OsStr; 2]> = fields.as_chunks().0.iter().collect();
+        let distinct: BTreeSet<&[&OsStr; 3]> = fields.as_chunks().0.iter().collect();
         let is_executable = |path: &PathBuf| {
-            path.metadata().is_ok_and(|file| file.permissions().mode() & 0o111 != 0)
+            path.metadata()
+                .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
         };
-        let locate = |&[folder, path]: &[&OsStr; 2]| {
-            if folder.is_empty() { find_program(path) } else { Some(Path::new(folder).join(path)) }
+        let locate = |&[folder, search_path, program]: &[&OsStr; 3]| {
+            let places = std::env::split_paths(search_path);
+            places.map(|place| Path::new(folder).join(place).join(program)).find(is_executable)
         };
-        distinct
-            .into_iter()
-            .filter_map(locate)
-            .flat_map(fs::canonicalize)
-            .filter(is_executable)
-            .collect()
+        distinct.into_iter().filter_map(locate).flat_map(fs::canonicalize).collect()
+    }
+
+    /// The allocator that an executable has linked in under another name than `malloc`.
+    pub(crate) fn private_allocator(&self, executable: &Path) -> Option<&'static str> {
+        let search = || {
+            self.binaries.get(executable)?.with_elf(|elf| {
+                let mut names = elf.symbols().filter_map(|symbol| symbol.name_bytes().ok());
+                names.find_map(|name| {
+                    PRIVATE_ALLOCATORS.iter().find(|(entry, _)| entry.as_bytes() == name)
+                })
+            })
+        };
+        let mut known = self.private_allocators.borrow_mut();
+        *known.entry(executable.to_owned()).or_insert_with(|| search().map(|&(_, name)| name))
     }
 }
 
@@ -120,19 +161,12 @@ pub(crate) fn with_options(launch: Launch, variable: &str, options: impl AsRef<O
     launch.env(variable, all)
 }
 
-fn unusable(folder: &Path) -> Option<&'static str> {
-    let bytes = folder.as_os_str().as_bytes();
-    if bytes.iter().any(|byte| b" :$'".contains(byte)) {
-        return Some(
-            "LD_PRELOAD cannot name a path with a space, a colon, a quote or a dollar sign",
-        );
-    }
-    let path = CString::new(bytes).ok()?;
+fn forbids_execution(folder: &File) -> bool {
     // SAFETY: `statvfs` is plain data, which the call fills in.
     let mount_flags = unsafe {
         let mut info: libc::statvfs = std::mem::zeroed();
-        libc::statvfs(path.as_ptr(), &mut info);
+        libc::fstatvfs(folder.as_raw_fd(), &mut info);
         info.f_flag
     };
-    (mount_flags & libc::ST_NOEXEC != 0).then_some("it is mounted noexec")
+    mount_flags & libc::ST_NOEXEC != 0
 }

@@ -15,7 +15,7 @@ use crate::{MeasureError, Target};
 pub enum Error {
     #[error(transparent)]
     Recording(#[from] nurl_wb_memory::Error),
-    #[error("cannot measure {0}; without --only, memgate measures any program")]
+    #[error("cannot measure {0}; the RSS of such a program is measured only without --only")]
     Rss(Unmeasured),
     #[error("{0}")]
     Unchecked(String),

@@ -49,8 +49,10 @@ pub fn memgate(target: &Target, options: &MemGateOptions) -> Result<MemGate, Mea
         let mut quiet = target.clone();
         quiet.options.output = ProgramOutput::Hidden;
         match mem(&quiet, &MemOptions { limit_bytes: limits.limit_bytes }) {
-            Ok(Mem { heap: Some(heap), .. }) => gate.explanation = Some(heap),
-            Ok(mem) => gate.unexplained = mem.unmeasured.first().map(ToString::to_string),
+            Ok(Mem { heap, unmeasured, .. }) => {
+                (gate.explanation, gate.unexplained) =
+                    (heap, unmeasured.first().map(ToString::to_string));
+            }
             Err(error) => gate.unexplained = Some(error.to_string()),
         }
     }

@@ -72,7 +72,7 @@ fn scanned_record<'a>(process: &'a Process, session: &Session) -> Result<&'a Rec
     } else if process.has(flags::SANITIZED) {
         "its sanitizer made no leak check: it has none or has it turned off, or the process was killed or called _exit"
     } else {
-        let record = process.heap(&session.binaries)?;
+        let record = process.heap(session)?;
         if record.has(flags::CANARY_FOUND) {
             return Ok(record);
         } else if record.has(flags::FOREIGN_MALLOC) {

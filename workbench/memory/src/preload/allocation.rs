@@ -4,14 +4,12 @@
 use core::arch::naked_asm;
 
 use super::blocks::{Entry, SPACING};
+use super::leaks;
 use super::setup::{self, CALLOC, FREE, MALLOC, Mode, Next, REALLOC};
 use super::stacks::Caller;
 use super::sys::{self, PAGE};
-use super::{leaks, tracker};
+use super::tracker::{self, Effort, Guard};
 use crate::layout::flags;
-
-/// About what a hook uses of the stack when it meets nothing new.
-const HOOK_STACK_BYTES: usize = 512;
 
 /// Exports `$name` as a stub that passes `$hook` its first three arguments and the caller's frame.
 macro_rules! with_caller {
@@ -71,22 +69,26 @@ fn allocate(size: usize, entered: Entered, next: impl FnOnce(usize) -> usize) ->
     }
     let block = next(padded(mode, size));
     if block != 0 {
-        record(mode, block, size, entered);
         if mode == Mode::Leaks {
-            leaks::overwrite_dead_frames::<HOOK_STACK_BYTES>();
+            // SAFETY: the block is new.
+            unsafe { leaks::clear_stale_words(block, 0..size) };
+        }
+        if let Some(tracker) = tracker::lock() {
+            record(mode, tracker, block, size, entered);
         }
     }
     block
 }
 
-#[inline(never)]
-fn record(mode: Mode, block: usize, size: usize, entered: Entered) {
-    if mode == Mode::Leaks {
-        // SAFETY: the block is new.
-        unsafe { leaks::clear_stale_words(block, 0..size) };
-    }
+#[inline(always)]
+fn record(mode: Mode, tracker: Guard, block: usize, size: usize, entered: Entered) {
     // SAFETY: the stub's caller is a live frame.
-    tracker::lock().and_then(|tracker| unsafe { tracker.allocated(block, size, entered.caller()) });
+    let effort = unsafe { tracker.allocated(block, size, entered.caller()) };
+    match effort.filter(|_| mode == Mode::Leaks) {
+        Some(Effort::Routine) => leaks::erase_traces::<384>(),
+        Some(Effort::NewSite) => leaks::erase_traces::<3072>(),
+        None => {}
+    }
 }
 
 extern "C" fn on_malloc(size: usize, _: usize, _: usize, entered: Entered) -> usize {
@@ -161,8 +163,7 @@ extern "C" fn on_realloc(old: usize, size: usize, _: usize, entered: Entered) ->
             // SAFETY: the program has not written beyond the old size.
             unsafe { leaks::clear_stale_words(new, entry.size()..size) };
         }
-        // SAFETY: the stub's caller is a live frame.
-        unsafe { tracker.allocated(new, size, entered.caller()) };
+        record(mode, tracker, new, size, entered);
     }
     new
 }

@@ -1,20 +1,21 @@
-//! The start and end of the process, of its threads and of its libraries, and the programs it starts.
+//! The start and end of the process, of its threads and of its libraries.
 
 use core::arch::naked_asm;
-use core::ffi::{CStr, c_char, c_int};
+use core::ffi::c_int;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
+use super::modules::LinkMap;
 use super::setup::{self, Mode, Next, libc};
-use super::sys::{self, File, PATH_MAX};
-use super::{leaks, modules, tracker};
-use crate::layout::{Job, LAUNCHES_FILE, flags};
+use super::sys;
+use super::{launches, leaks, modules, tracker};
+use crate::layout::{Job, flags};
 
 #[cfg_attr(embedded, used, unsafe(link_section = ".init_array"))]
 static CONSTRUCTOR: extern "C" fn() = on_load;
 
 extern "C" fn on_load() {
     let mode = setup::mode();
-    resolve_launchers();
+    launches::resolve();
     START_MAIN.address();
     if setup::is_sanitized() {
         setup::configure_sanitized();
@@ -108,17 +109,15 @@ fn note_end() {
 }
 
 #[cfg_attr(embedded, unsafe(no_mangle))]
-extern "C" fn dlclose(handle: usize) -> c_int {
+extern "C" fn dlclose(handle: *const LinkMap) -> c_int {
     static NEXT: Next = Next::new(c"dlclose");
-    // SAFETY: the program's own call.
-    let result = unsafe { NEXT.call([handle]) } as c_int;
-    if setup::mode() != Mode::Forward {
-        let unloads = modules::unloads();
-        if let Some(mut tracker) = tracker::lock() {
-            tracker.stacks.forget_unloaded(unloads);
-        }
+    // SAFETY: the program's own call, with a handle that is a link map.
+    let (inside, result) = unsafe { ((*handle).dynamic_section, NEXT.call([handle as usize])) };
+    let is_unloaded = setup::mode() != Mode::Forward && modules::holding(inside).is_none();
+    if let Some(mut tracker) = is_unloaded.then(tracker::lock).flatten() {
+        tracker.stacks.forget_sites();
     }
-    result
+    result as c_int
 }
 
 #[cfg_attr(embedded, unsafe(no_mangle))]
@@ -144,66 +143,4 @@ extern "C" fn pthread_create(
         tracker.thread_stacks.insert(descriptor as u64, stack_bytes);
     }
     error
-}
-
-/// Exports each function as a stub that notes the path in `$register`, and goes on to the real one
-/// with every argument in place, which also serves the variadic ones.
-macro_rules! launchers {
-    ($($name:ident: $symbol:literal, $register:literal, $searches:literal;)*) => {
-        $(mod $name {
-            use super::*;
-
-            pub static NEXT: Next = Next::new($symbol);
-
-            #[cfg_attr(embedded, unsafe(no_mangle))]
-            #[unsafe(naked)]
-            unsafe extern "C" fn $name() {
-                naked_asm!(
-                    "push rdi; push rsi; push rdx; push rcx; push r8; push r9; push rax",
-                    concat!("mov rdi, ", $register),
-                    "mov esi, {searches}; lea rdx, [rip + {next}]; call {note}; mov r11, rax",
-                    "pop rax; pop r9; pop r8; pop rcx; pop rdx; pop rsi; pop rdi; jmp r11",
-                    searches = const $searches as u8, next = sym NEXT, note = sym note_launch,
-                )
-            }
-        })*
-
-        /// `dlsym` is not safe in the child of a `vfork`.
-        fn resolve_launchers() {
-            $($name::NEXT.address();)*
-        }
-    };
-}
-
-launchers! {
-    execve: c"execve", "rdi", false;
-    execv: c"execv", "rdi", false;
-    execl: c"execl", "rdi", false;
-    execle: c"execle", "rdi", false;
-    execvp: c"execvp", "rdi", true;
-    execvpe: c"execvpe", "rdi", true;
-    execlp: c"execlp", "rdi", true;
-    posix_spawn: c"posix_spawn", "rsi", false;
-    posix_spawnp: c"posix_spawnp", "rsi", true;
-}
-
-/// A program that we are not loaded into leaves no record, and only this list tells of it.
-extern "C" fn note_launch(path: *const c_char, searches: bool, next: &Next) -> usize {
-    let mut buffer = [0; PATH_MAX];
-    let list = sys::join(&mut buffer, &[setup::get().folder, LAUNCHES_FILE.as_bytes()]);
-    let is_set_up = !setup::get().folder.is_empty() && !path.is_null();
-    if let Some(list) = list.filter(|_| is_set_up).and_then(|list| File::open(list, File::APPEND)) {
-        // SAFETY: the program passes a C string.
-        let path = unsafe { CStr::from_ptr(path) }.to_bytes_with_nul();
-        let folder =
-            if searches && !path.contains(&b'/') { &[] } else { sys::current_folder(&mut buffer) };
-        sys::write_all(list.0, &[folder, b"\0", path]);
-    }
-    if let Some(mut tracker) = tracker::has_record().then(tracker::lock).flatten() {
-        tracker.note_usage();
-        if next.name.to_bytes().starts_with(b"exec") {
-            tracker.record.header().flags |= flags::CALLED_EXEC;
-        }
-    }
-    next.address()
 }

@@ -7,6 +7,7 @@ mod allocation;
 mod blocks;
 mod cfi;
 mod collections;
+mod launches;
 mod leaks;
 mod lifecycle;
 mod modules;

@@ -1,6 +1,5 @@
 //! What the library finds out once: its job, its folder, and the functions that it stands in for.
 
-use core::arch::{asm, global_asm};
 use core::cell::UnsafeCell;
 use core::ffi::{CStr, c_int};
 use core::sync::atomic::{AtomicU8, AtomicUsize, Ordering};
@@ -17,6 +16,7 @@ pub mod libc {
         pub fn clock_gettime(clock: c_int, time: *mut [u64; 2]) -> c_int;
         pub fn dlsym(handle: isize, name: *const c_char) -> usize;
         pub fn fcloseall() -> c_int;
+        pub fn getenv(name: *const c_char) -> *const c_char;
         pub fn on_exit(handler: extern "C" fn(c_int, usize), argument: usize) -> c_int;
         pub fn __libc_malloc(size: usize) -> usize;
         pub fn __libc_calloc(count: usize, size: usize) -> usize;
@@ -130,15 +130,23 @@ pub fn get() -> &'static Setup {
     unsafe { &*SETUP.0.get() }
 }
 
-global_asm!(".weak __sanitizer_get_allocated_size");
+/// The address of a symbol that the process may lack, or 0. It asks no library.
+macro_rules! weak {
+    ($symbol:literal) => {{
+        let address: usize;
+        core::arch::asm!(
+            concat!(".weak ", $symbol), concat!("mov {}, [rip + ", $symbol, "@GOTPCREL]"),
+            out(reg) address, options(pure, nomem, nostack),
+        );
+        address
+    }};
+}
+pub(super) use weak;
 
-/// Whether a sanitizer brings its own allocator, as all but UBSan do. It asks no library, since the
-/// sanitizer stands in for them, and may not be ready.
+/// Whether a sanitizer brings its own allocator, as all but UBSan do.
 pub fn is_sanitized() -> bool {
-    let address: usize;
     // SAFETY: it only reads our global offset table.
-    unsafe { asm!("mov {}, [rip + __sanitizer_get_allocated_size@GOTPCREL]", out(reg) address) };
-    address != 0
+    unsafe { weak!("__sanitizer_get_allocated_size") != 0 }
 }
 
 /// Runs at the first allocation, which may come before our constructor.

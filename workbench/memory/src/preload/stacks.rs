@@ -30,12 +30,11 @@ pub enum Unfinished {
     Exhausted,
 }
 
-/// What is known of a return address. Looking it up needs the loader's lock, and so not ours.
+/// What is known of a return address. Looking it up may need the loader's lock, and so not ours.
 pub struct Place {
     pc: usize,
     module: Option<Module>,
     row: cfi::Row,
-    unloads: u64,
 }
 
 impl Place {
@@ -43,7 +42,7 @@ impl Place {
         let module = modules::holding(pc - 1);
         // SAFETY: a module that holds a return address of this thread stays loaded.
         let row = module.and_then(|module| unsafe { cfi::row(module.unwind_index, pc - 1) });
-        Place { pc, module, row: row.unwrap_or_default(), unloads: modules::unloads() }
+        Place { pc, module, row: row.unwrap_or_default() }
     }
 }
 
@@ -75,7 +74,6 @@ pub struct Stacks {
     calls: Calls,
     /// From the hash of the innermost frames of a stack that is too deep, to its node.
     truncated: Table<u32>,
-    unloads: u64,
     /// The frames that were just unwound, innermost first.
     fresh: PageVec<Frame>,
     /// The last stack of each thread, outermost first. Threads may share a lane, since a frame is
@@ -172,7 +170,6 @@ impl Stacks {
 
     #[cold]
     pub fn learn(&mut self, place: &Place, record: &mut Record) -> Option<()> {
-        self.forget_unloaded(place.unloads);
         // Another thread may have learnt it meanwhile.
         if self.sites.get(place.pc as u64).is_some() {
             return Some(());
@@ -193,13 +190,10 @@ impl Stacks {
         self.sites.insert(place.pc as u64, site)
     }
 
-    /// Other code may be loaded where a module was.
-    pub fn forget_unloaded(&mut self, unloads: u64) {
-        if unloads > self.unloads {
-            self.unloads = unloads;
-            (self.sites, self.calls, self.truncated) = Default::default();
-            self.lanes.iter_mut().for_each(|lane| lane.truncate(0));
-        }
+    /// For when a module is unloaded, since other code may be loaded where it was.
+    pub fn forget_sites(&mut self) {
+        (self.sites, self.calls, self.truncated) = Default::default();
+        self.lanes.iter_mut().for_each(|lane| lane.truncate(0));
     }
 
     pub fn footprint(&self) -> usize {

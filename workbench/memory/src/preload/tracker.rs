@@ -49,6 +49,13 @@ pub struct Tracker {
 static PER_PROCESS: AtomicUsize = AtomicUsize::new(0);
 static INHERITED: AtomicUsize = AtomicUsize::new(0);
 
+/// How much work a block took to record, and so how much of the stack.
+#[derive(Clone, Copy)]
+pub enum Effort {
+    Routine,
+    NewSite,
+}
+
 pub struct Guard(&'static PerProcess);
 
 /// `None` where nothing can be recorded, or a signal handler has interrupted this thread in a hook.
@@ -148,8 +155,14 @@ impl Guard {
     ///
     /// # Safety
     /// `caller` is a live frame of this thread.
-    #[inline]
-    pub unsafe fn allocated(mut self, address: usize, size: usize, caller: Caller) -> Option<()> {
+    #[inline(never)]
+    pub unsafe fn allocated(
+        mut self,
+        address: usize,
+        size: usize,
+        caller: Caller,
+    ) -> Option<Effort> {
+        let mut effort = Effort::Routine;
         self.blocks().prefetch(address);
         loop {
             let tracker = &mut *self;
@@ -158,11 +171,11 @@ impl Guard {
                 Ok(node) => tracker.add_block(address, size, node),
                 Err(Unfinished::Exhausted) => None,
                 Err(Unfinished::Unknown(pc)) => {
-                    self = self.learn(pc)?;
+                    (self, effort) = (self.learn(pc)?, Effort::NewSite);
                     continue;
                 }
             };
-            return recorded.or_else(|| self.give_up());
+            return recorded.or_else(|| self.give_up()).map(|()| effort);
         }
     }
 

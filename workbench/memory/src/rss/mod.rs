@@ -61,7 +61,7 @@ impl Watched {
         let mut peaks = BTreeMap::<String, u64>::new();
         let mut timelines = Vec::new();
         for process in processes {
-            let record = process.record(&session.binaries)?;
+            let record = process.record(session)?;
             // After an `exec`, the samples of this id are another program's.
             let timeline = if process.replaced {
                 Vec::new()

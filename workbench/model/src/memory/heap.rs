@@ -80,10 +80,11 @@ impl Heap {
 
 impl Mem {
     pub fn outcome(&self) -> Outcome {
-        match (&self.heap, &self.failure) {
-            (None, _) => Outcome::Unmeasured,
-            (_, Some(_)) => Outcome::Fail,
-            (_, None) => Outcome::Pass,
+        match &self.failure {
+            _ if self.heap.is_none() => Outcome::Unmeasured,
+            Some(_) => Outcome::Fail,
+            None if self.unmeasured.is_empty() => Outcome::Pass,
+            None => Outcome::Unmeasured,
         }
     }
 

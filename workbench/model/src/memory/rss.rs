@@ -74,7 +74,7 @@ pub struct MemGate {
     /// The heap of a second run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Heap>,
-    /// Why there is no explanation, though one was asked for.
+    /// Why the explanation that was asked for is missing, or misses a program.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unexplained: Option<String>,
 }

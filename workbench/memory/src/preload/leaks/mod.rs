@@ -37,13 +37,27 @@ pub fn plant_canary() {
     unsafe {
         asm!("push rbp; push rbp; xor ebp, ebp; call {}; pop rbp; pop rbp", sym nurl_wb_canary, clobber_abi("C"));
     }
-    overwrite_dead_frames::<8192>();
+    erase_traces::<8192>();
 }
 
-/// Our frames leave copies of a block's address, which the gaps in later frames would bring to life.
+/// We leave copies of a block's address on the dead stack and in scratch registers. The gaps in
+/// later frames, or a thread that is stopped in one, would bring them to life.
 #[inline(never)]
-pub fn overwrite_dead_frames<const BYTES: usize>() {
-    black_box(&mut [0u8; BYTES]);
+pub fn erase_traces<const STACK_BYTES: usize>() {
+    black_box(&mut [0u8; STACK_BYTES]);
+    // SAFETY: it changes only registers that a call may change.
+    unsafe {
+        asm!(
+            ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
+            r"xorps xmm\n, xmm\n",
+            ".endr",
+            ".irp r, ecx,edx,esi,edi,r8d,r9d,r10d,r11d",
+            r"xor \r, \r",
+            ".endr",
+            clobber_abi("C"),
+            options(nomem, nostack),
+        );
+    }
 }
 
 /// Zeroes part of a new block, where pointers of its last owner would keep other blocks alive.

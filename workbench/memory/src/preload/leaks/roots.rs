@@ -9,6 +9,8 @@ use crate::preload::collections::{PageVec, Table};
 use crate::preload::setup;
 use crate::preload::sys::{self, File, PAGE, number};
 
+const SCAN_STACK_BYTES: usize = 4096;
+
 /// Start and end.
 type Span = (usize, usize);
 
@@ -110,6 +112,10 @@ impl Memory {
         let mut live_from = Table::default();
         for thread in threads {
             live_from.insert(thread.descriptor as u64, thread.live_from)?;
+            // Whatever stack this is, the scan's own frames are on it.
+            if thread.descriptor == sys::thread() {
+                holes.push((&raw const live_from as usize - SCAN_STACK_BYTES, thread.live_from))?;
+            }
             if let Some(stack) = self.holding(thread.live_from).filter(|mapping| mapping.main_stack)
             {
                 holes.push((stack.start, thread.live_from))?;

@@ -59,6 +59,31 @@ impl Thread {
         }
         Thread { descriptor: sys::thread(), live_from: registers[cfi::RSP], registers }
     }
+
+    /// # Safety
+    /// `context` is the `ucontext` of a signal that this thread is handling.
+    unsafe fn interrupted(context: usize) -> Self {
+        const GENERAL_AT: usize = 40;
+        const VECTORS_POINTER_AT: usize = 224;
+        const VECTORS_AT: usize = 160;
+        // SAFETY: the kernel has written the general registers there.
+        let general = |index: usize| unsafe { sys::word_at(context + GENERAL_AT + 8 * index) };
+        // SAFETY: and an `fxsave` area, which the context points to.
+        let vector = |index: usize| unsafe {
+            sys::word_at(sys::word_at(context + VECTORS_POINTER_AT) + VECTORS_AT + 8 * index)
+        };
+        // `syscall` leaves its return address in `rcx`. A thread that waits in one has called a
+        // function, so its vector registers and its red zone hold only leftovers.
+        let [rcx, rsp, rip] = [14, 15, 16].map(general);
+        let is_waiting = rcx == rip || rcx == rip + 2;
+        let registers = core::array::from_fn(|index| match index.checked_sub(GENERAL_REGISTERS) {
+            None => general(index),
+            Some(_) if is_waiting => 0,
+            Some(index) => vector(index),
+        });
+        let live_from = if is_waiting { rsp } else { rsp - RED_ZONE };
+        Thread { descriptor: sys::thread(), live_from, registers }
+    }
 }
 
 /// The size of the stack that glibc maps for a new thread; 0 where the program brings its own.
@@ -134,20 +159,8 @@ pub fn stop_others() -> Option<PageVec<Thread>> {
 }
 
 extern "C" fn on_stop(_signal: c_int, _info: usize, context: usize) -> ! {
-    // The layout of the kernel's `ucontext`, and of the `fxsave` area that it points to.
-    const GENERAL_AT: usize = 40;
-    const RSP_INDEX: usize = 15;
-    const VECTORS_POINTER_AT: usize = 224;
-    const VECTORS_AT: usize = 160;
-    // SAFETY: the kernel has written both.
-    let registers = core::array::from_fn(|index| unsafe {
-        sys::word_at(match index.checked_sub(GENERAL_REGISTERS) {
-            None => context + GENERAL_AT + 8 * index,
-            Some(vector) => sys::word_at(context + VECTORS_POINTER_AT) + VECTORS_AT + 8 * vector,
-        })
-    });
-    let thread =
-        Thread { descriptor: sys::thread(), live_from: registers[RSP_INDEX] - RED_ZONE, registers };
+    // SAFETY: the kernel passes a `ucontext`.
+    let thread = unsafe { Thread::interrupted(context) };
     let mut link = Stopped { next: 0, id: sys::ask(number::GETTID, []), thread };
     let address = &raw mut link;
     let _ = STOPPED.fetch_update(Ordering::Release, Ordering::Relaxed, |first| {
