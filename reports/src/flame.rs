@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 
 use inferno::flamegraph::color::{Color, PaletteMap};
 use inferno::flamegraph::{self, Direction, Options, TextTruncateDirection};
-use nurl_wb_model::{Frame, Profile, Unit, is_library_source};
+use nurl_wb_model::{Frame, Profile, Unit};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::{ReportError, Sources, html, json, text};
@@ -35,9 +35,13 @@ fn colors(profile: &Profile) -> PaletteMap {
         Unit::Instructions | Unit::Samples => [[250, 146, 80], [253, 208, 104]],
         Unit::Bytes | Unit::Allocations => [[72, 196, 176], [150, 222, 160]],
     };
-    let is_own = |frame: &&Frame| {
-        frame.file.as_ref().is_some_and(|file| file.starts_with('/') && !is_library_source(file))
-    };
+    let files: FxHashSet<&str> =
+        profile.frames().iter().filter_map(|frame| frame.file.as_deref()).collect();
+    let sources = Sources::default();
+    let own_files: FxHashSet<&str> =
+        files.into_iter().filter(|file| sources.is_own(file)).collect();
+    let is_own =
+        |frame: &&Frame| frame.file.as_deref().is_some_and(|file| own_files.contains(file));
     let own: FxHashSet<&str> =
         profile.frames().iter().filter(is_own).map(|frame| frame.function.as_str()).collect();
     let names: FxHashSet<&str> =
@@ -164,4 +168,46 @@ pub fn embed(svg: &str, profile: &Profile, sources: &Sources) -> Result<String, 
     Ok(format!(
         r#"<figure class="flame"><div class="flame-view">{graph}</div><script type="application/json">{links}</script></figure>"#
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use nurl_wb_model::ProfileBuilder;
+
+    use super::*;
+
+    fn graph(stacks: &[(&[&str], u64)]) -> String {
+        let mut profile = ProfileBuilder::new(Unit::Samples);
+        for (names, weight) in stacks {
+            profile
+                .add_stack(&names.iter().copied().map(Frame::named).collect::<Vec<_>>(), *weight);
+        }
+        svg(&profile.finish(), "<title>").unwrap()
+    }
+
+    #[test]
+    fn no_name_is_read_as_folded_syntax_or_markup() {
+        let svg = graph(&[(&["[u8; 4]"], 1), (&["lambda 7"], 2), (&["# x"], 3), (&["<b>\x07"], 4)]);
+        for title in [
+            "[u8\u{37e} 4] (1 samples",
+            "lambda\u{a0}7 (2 samples",
+            "#\u{a0}x (3 samples",
+            "&lt;b&gt;\\u{7} (4 samples",
+            "all (10 samples",
+        ] {
+            assert!(svg.contains(&format!("<title>{title}")), "{title}");
+        }
+    }
+
+    #[test]
+    fn frames_too_deep_or_too_narrow_to_draw_keep_their_weight() {
+        let svg = graph(&[(&["deep"; 100_000], 1_000_000), (&["narrow", "deep"], 5)]);
+        assert!(svg.contains("all (1,000,005 samples") && !svg.contains("narrow"));
+        assert_eq!(svg.matches("<title>deep (").count(), MAX_DEPTH);
+    }
+
+    #[test]
+    fn an_empty_profile_is_no_error() {
+        assert!(graph(&[]).contains("No samples were recorded"));
+    }
 }

@@ -6,7 +6,7 @@ use nurl_wb_model::coverage::Coverage;
 use nurl_wb_model::gate::GateRun;
 use nurl_wb_model::{Check, Measurement, Outcome};
 
-use crate::html::{self, Section};
+use crate::html::{self, Section, Status};
 use crate::text::{self, BAD, BOLD, DIM, GOOD, inert, paint};
 use crate::{ReportError, Sources, ci, report};
 
@@ -104,7 +104,9 @@ pub fn sections(run: &GateRun, sources: &Sources) -> Result<Vec<Section>, Report
             ..section
         });
     }
-    sections
-        .extend(coverage.map(|coverage| crate::coverage::section(&coverage, sources)).transpose()?);
+    if let Some(coverage) = coverage {
+        let source = crate::coverage::section(&coverage, sources)?;
+        sections.push(Section { status: Status::Measured, ..source });
+    }
     Ok(sections)
 }

@@ -125,7 +125,7 @@ pub fn finding(finding: &Finding, sources: &Sources) -> String {
         String::new()
     };
     let mut out =
-        format!("{}: {}{times}\n", paint(BAD.bold(), &finding.kind), inert(&finding.message));
+        format!("{}: {}{times}\n", paint(BAD.bold(), &finding.kind), inert(finding.detail()));
     out += &explained(&finding.stack);
     for related in &finding.related {
         let _ = write!(

@@ -46,7 +46,7 @@ pub fn stack(frames: &[Frame], sources: &Sources) -> String {
 
 pub fn finding(finding: &Finding, sources: &Sources) -> String {
     if let Some((path, line)) = sources.culprit(&finding.stack).and_then(Frame::location) {
-        sources.remark(path, line, &format!("{}: {}", finding.kind, finding.message));
+        sources.remark(path, line, &format!("{}: {}", finding.kind, finding.detail()));
     }
     let times = if finding.count > 1 {
         format!(r#" <span class="note">{} times</span>"#, finding.count)
@@ -56,7 +56,7 @@ pub fn finding(finding: &Finding, sources: &Sources) -> String {
     let mut out = format!(
         r#"<article class="finding"><h4><span class="kind">{}</span> {}{times}</h4>{}"#,
         escape(&finding.kind),
-        prose(&finding.message),
+        prose(finding.detail()),
         stack(&finding.stack, sources)
     );
     for related in &finding.related {

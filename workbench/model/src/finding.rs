@@ -25,6 +25,13 @@ pub struct RelatedStack {
 }
 
 impl Finding {
+    /// The message, less the kind where it starts with that.
+    pub fn detail(&self) -> &str {
+        let rest =
+            self.message.strip_prefix(&self.kind).filter(|rest| rest.starts_with([' ', ':']));
+        rest.map_or(&self.message, |rest| rest.trim_start_matches([' ', ':']))
+    }
+
     pub fn new(kind: impl Into<String>, message: impl Into<String>, stack: Stack) -> Self {
         Finding { kind: kind.into(), message: message.into(), stack, related: Vec::new(), count: 1 }
     }
