@@ -155,6 +155,50 @@ fn every_gate_judges_only_the_tests_under_make_check() {
 }
 
 #[test]
+fn every_gate_judges_only_what_it_is_told_to_under_cargo_test() {
+    let project = knobs::project("-fsanitize=address");
+    project.write(
+        "Cargo.toml",
+        "[package]\nname = \"unit\"\nedition = \"2021\"\n[lib]\ndoctest = false\n[workspace]\n",
+    );
+    project.write(
+        "src/lib.rs",
+        r#"#[test]
+        fn test() {
+            if std::env::var_os("OVERFLOW").is_some() {
+                std::hint::black_box(vec![1u8; 40 << 20]);
+                (0..1_000_000).for_each(|round| drop(std::hint::black_box(round)));
+                std::mem::forget(vec![1u8; 77]);
+            }
+            std::env::var("CHILD").map(|child| std::process::Command::new(child).status()).ok();
+        }"#,
+    );
+    project.sh("gcc --coverage knobs.c -o covered");
+    let config = |env: &str, least: u32| {
+        let cargo = "build = \"cargo test --no-run\"\nprogram = \"cargo\"\nargs = [\"test\"]";
+        let env = format!("CARGO_TARGET_DIR = \"target\", {env}");
+        format!(
+            "[target.rust]\n{cargo}\nonly = \"unit-*\"\nenv = {{ {env} }}\n\
+             memgate = {{ budget = \"16MiB\" }}\nleakgate = {{}}\ninstructions = {{ budget = 5_000_000 }}\n\
+             [target.asan]\n{cargo}\nonly = \"knobs\"\nenv = {{ {env}, CHILD = \"./knobs\" }}\nsanitize = {{}}\n\
+             [target.gcov]\n{cargo}\nonly = \"covered\"\nenv = {{ {env}, CHILD = \"./covered\" }}\ncoverage = {{ fail-under = {least} }}\n"
+        )
+    };
+    project
+        .write("nurl-wb.toml", config("UNUSED = 1", 50))
+        .wb(&["gate"])
+        .exits(0)
+        .says("5 gates passed");
+    project.write("nurl-wb.toml", config("OVERFLOW = 1", 99));
+    project
+        .wb(&["gate"])
+        .exits(1)
+        .says("5 of 5 gates failed")
+        .says("77 bytes")
+        .says("src/lib.rs:6");
+}
+
+#[test]
 fn a_broken_build_stops_only_its_own_target() {
     let project = knobs::project("");
     configure(

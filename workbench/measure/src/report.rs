@@ -2,7 +2,7 @@
 
 use nurl_driver::{BuildError, BuildOptions, Split};
 use nurl_wb_model::report::{Omission, Report, Topic};
-use nurl_wb_model::{Check, Measurement, Outcome, units};
+use nurl_wb_model::{Check, Measurement, Outcome, Verdict, units};
 
 use crate::{MeasureError, Mode, Target, coverage, faults, memory, perf};
 
@@ -32,6 +32,11 @@ pub fn report(
     let mut diverted = target.clone();
     diverted.options.env.push(("GCOV_PREFIX".into(), stray_counts.path().into()));
 
+    let wrote_no_counts = || {
+        !target.is_nurl()
+            && stray_counts.path().read_dir().is_ok_and(|mut files| files.next().is_none())
+    };
+
     let mut report = Report::new(&target.name);
     // The comparison counts the usual build on its way, so it goes before the count.
     let mut order = Topic::ALL;
@@ -45,6 +50,16 @@ pub fn report(
                 Err(MeasureError::NotApplicable(
                     "the program ran past its time limit, so it was not run again".into(),
                 ))
+            }
+            Some(Measurement::Crash(run))
+                if topic == Topic::Coverage
+                    && run.verdict == Verdict::Pass
+                    && wrote_no_counts() =>
+            {
+                Err(MeasureError::NotApplicable(format!(
+                    "{} wrote no coverage counts; compile and link C or C++ with --coverage",
+                    target.name
+                )))
             }
             _ => {
                 progress(Step::Measuring(topic));
