@@ -81,6 +81,19 @@ fn markers_exclude_lines_branches_and_functions() {
 }
 
 #[test]
+fn a_marker_is_found_wherever_it_lies_in_a_long_file() {
+    let project = Project::new();
+    let mut tracefile = String::new();
+    // These straddle the end of the first piece that is searched.
+    for offset in (64 << 10) - 16..=64 << 10 {
+        project.write(&format!("{offset}.c"), " ".repeat(offset) + "GCOVR_EXCL_LINE\n");
+        tracefile += &format!("SF:{offset}.c\nDA:1,0\nDA:2,1\nend_of_record\n");
+    }
+    project.write("a.info", tracefile);
+    assert_eq!(measured(&project, &["report", "a.info"])["lines"]["total"], 17);
+}
+
+#[test]
 fn diff_counts_what_changed_since_the_branch_parted() {
     let project = Project::new();
     let numbered =

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use nurl_wb_model::coverage::{Coverage, FileCoverage, Ratio};
+use nurl_wb_model::coverage::{Branch, Coverage, FileCoverage, Ratio};
 
 const FLUSH_BYTES: usize = 64 << 10;
 
@@ -32,13 +32,13 @@ impl Tracefile<'_> {
         }
         self.totals("FN", summary.functions)?;
 
-        for line in file.line_views() {
-            for branch in line.branches {
-                self.text("BRDA:").number(line.number).text(",");
-                self.number(branch.site.block).text(",").number(branch.site.index).text(",");
-                let was_reached = line.count > 0 || branch.count > 0;
-                if was_reached { self.number(branch.count) } else { self.text("-") }.end()?;
-            }
+        let mut lines = file.lines.iter().peekable();
+        for &Branch { site, count, .. } in &file.branches {
+            while lines.next_if(|line| line.number < site.line).is_some() {}
+            let was_reached = count > 0 || lines.peek().is_some_and(|line| line.count > 0);
+            self.text("BRDA:").number(site.line).text(",").number(site.block).text(",");
+            self.number(site.index).text(",");
+            if was_reached { self.number(count) } else { self.text("-") }.end()?;
         }
         self.totals("BR", summary.branches)?;
 
@@ -65,7 +65,7 @@ impl Tracefile<'_> {
         self.text(kind).text("H:").number(ratio.covered).end()
     }
 
-    #[inline]
+    #[inline(always)]
     fn text(&mut self, text: &str) -> &mut Self {
         self.pending.extend_from_slice(text.as_bytes());
         self
@@ -79,7 +79,7 @@ impl Tracefile<'_> {
     }
 
     /// Copies a fixed width and cuts it back, since a copy of varying length is a call to `memcpy`.
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, number: impl Into<u64>) -> &mut Self {
         match number.into() {
             digit @ ..10 => self.pending.push(b'0' + digit as u8),
@@ -97,7 +97,7 @@ impl Tracefile<'_> {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     fn end(&mut self) -> io::Result<()> {
         self.pending.push(b'\n');
         if self.pending.len() >= FLUSH_BYTES {

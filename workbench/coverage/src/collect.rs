@@ -17,8 +17,6 @@ use crate::gcov::{Counters, Notes, count_object};
 use crate::sources::Sources;
 use crate::{ReadOptions, copies, markers, tracefile};
 
-const PIECE_BYTES: usize = 128 << 10;
-
 pub(crate) fn collect(inputs: Inputs, options: &ReadOptions) -> Result<Coverage, ReadError> {
     inputs.require_counts()?;
     let (objects, unreadable) = inputs.pair();
@@ -173,12 +171,8 @@ impl Collector<'_> {
         let mut files: Vec<FileCoverage> = files.into_values().collect();
         files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         if !self.options.ignore_markers {
-            let apply = |piece: &mut Vec<u8>, file: &mut FileCoverage| {
-                markers::apply(file, &root.join(&file.path), piece)
-            };
-            warnings.par_extend(
-                files.par_iter_mut().map_init(|| vec![0; PIECE_BYTES], apply).flatten_iter(),
-            );
+            let apply = |file: &mut FileCoverage| markers::apply(file, &root.join(&file.path));
+            warnings.par_extend(files.par_iter_mut().flat_map_iter(apply));
         }
         files.retain(|file| !file.is_empty());
         warnings.sort();

@@ -3,9 +3,11 @@
 
 use std::cmp::Reverse;
 use std::fs::{self, File};
+use std::hash::Hash;
 use std::io::Read;
 use std::path::Path;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::discover::Object;
@@ -29,12 +31,15 @@ pub(crate) fn by_stamp(group: Vec<Object>) -> Vec<Vec<Object>> {
     group_by(group, |object| Header::of_file(&object.notes)).into_values().collect()
 }
 
-fn group_by<K: std::hash::Hash + Eq>(
+fn group_by<K: Hash + Eq + Send>(
     objects: Vec<Object>,
-    key: impl Fn(&Object) -> K,
+    key: impl Fn(&Object) -> K + Sync,
 ) -> FxHashMap<K, Vec<Object>> {
     let mut groups: FxHashMap<K, Vec<Object>> = FxHashMap::default();
-    objects.into_iter().for_each(|object| groups.entry(key(&object)).or_default().push(object));
+    let keys: Vec<K> = objects.par_iter().with_min_len(32).map(&key).collect();
+    keys.into_iter()
+        .zip(objects)
+        .for_each(|(key, object)| groups.entry(key).or_default().push(object));
     groups
 }
 

@@ -1,16 +1,18 @@
 //! The `LCOV_EXCL_` and `GCOVR_EXCL_` markers, by which a source file exempts its own lines.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs::{self, File, Metadata};
 use std::ops::RangeInclusive;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use memchr::memmem;
 use nurl_wb_model::coverage::{FileCoverage, Problem};
+use rayon::prelude::*;
 
 use crate::line_set::LineSet;
 
 const INFIX: &[u8] = b"_EXCL_";
+const PIECE_BYTES: usize = 64 << 10;
 
 /// What a marker takes away.
 #[derive(Clone, Copy)]
@@ -22,31 +24,28 @@ enum Scope {
 
 /// Applies the markers in the text at `path`, and returns a warning for each one that is unpaired.
 /// A file that cannot be read has none.
-pub(crate) fn apply(file: &mut FileCoverage, path: &Path, buffer: &mut [u8]) -> Vec<Problem> {
-    match has_marker(path, buffer).and_then(|has| has.then(|| fs::read(path)).transpose()) {
-        Ok(Some(text)) => apply_text(file, &text),
+pub(crate) fn apply(file: &mut FileCoverage, path: &Path) -> Vec<Problem> {
+    match has_marker(path).then(|| fs::read(path)) {
+        Some(Ok(text)) => apply_text(file, &text),
         _ => Vec::new(),
     }
 }
 
-/// Few files have any, so they are searched piece by piece without being kept.
-fn has_marker(path: &Path, buffer: &mut [u8]) -> io::Result<bool> {
-    if !path.is_file() {
-        return Ok(false);
-    }
-    let (mut source, finder) = (File::open(path)?, memmem::Finder::new(INFIX));
-    let mut kept = 0;
-    loop {
-        let end = kept + source.read(&mut buffer[kept..])?;
-        if end == kept {
-            return Ok(false);
-        }
-        if finder.find_iter(&buffer[..end]).any(|at| is_tool_name(&buffer[..at])) {
-            return Ok(true);
-        }
-        kept = end.min("GCOVR_EXCL".len());
-        buffer.copy_within(end - kept..end, 0);
-    }
+/// Few files have any, so they are searched in overlapping pieces without being kept.
+fn has_marker(path: &Path) -> bool {
+    let Some(metadata) = path.metadata().ok().filter(Metadata::is_file) else { return false };
+    let Ok(source) = File::open(path) else { return false };
+    let (size, finder) = (metadata.len() as usize, memmem::Finder::new(INFIX));
+    let starts = (0..size).into_par_iter().step_by(PIECE_BYTES - "GCOVR_EXCL_".len());
+    let found = starts.with_min_len(8).map_init(
+        || vec![0; PIECE_BYTES.min(size)],
+        |buffer, start| {
+            let piece = &mut buffer[..PIECE_BYTES.min(size - start)];
+            source.read_exact_at(piece, start as u64).is_ok()
+                && finder.find_iter(piece).any(|at| is_tool_name(&piece[..at]))
+        },
+    );
+    found.any(|found| found)
 }
 
 fn is_tool_name(before: &[u8]) -> bool {

@@ -132,7 +132,8 @@ impl Report {
     fn run(self) -> anyhow::Result<Outcome> {
         let name = joined(&self.paths);
         let existing = self.report.ci.guard(&name, "coverage", Existing::find(&self.paths))?;
-        let console = Console::open(self.report.destinations(), &existing.files())?;
+        let console =
+            Console::open(self.report.destinations(), &self.report.at_risk(existing.files()))?;
         self.report.present(&name, existing.merge(&self.report.options()), console)
     }
 }

@@ -1,7 +1,7 @@
 //! Prints and writes a coverage result.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use nurl_wb_measure::MeasureError;
@@ -27,8 +27,7 @@ impl ReportArgs {
     ) -> anyhow::Result<Outcome> {
         let coverage = self.ci.guard(name, "coverage", measured)?;
         // Only now is it known which sources are inputs.
-        let read: Vec<PathBuf> =
-            coverage.files.iter().map(|file| coverage.root.join(&file.path)).collect();
+        let read = self.at_risk(coverage.files.iter().map(|file| coverage.root.join(&file.path)));
         self.destinations().flatten().try_for_each(|destination| destination.check(&read))?;
 
         let (check, sources) = (self.gate().check(name, &coverage), Sources::default());
@@ -56,6 +55,22 @@ impl ReportArgs {
             views::markdown(&coverage, &check)
         });
         written.into_iter().collect::<anyhow::Result<()>>().and(outcome)
+    }
+
+    /// The inputs that an output could be. There are thousands, and their paths are real ones, so
+    /// names are compared before any is looked up.
+    pub fn at_risk(&self, inputs: impl Iterator<Item = impl AsRef<Path>>) -> Vec<PathBuf> {
+        let outputs = self.destinations().filter_map(|destination| match destination {
+            Some(Destination::Path(path)) => Some([path.clone(), path.canonicalize().ok()?]),
+            _ => None,
+        });
+        let outputs: Vec<PathBuf> = outputs.flatten().collect();
+        let is_namesake =
+            |input: &Path| outputs.iter().any(|output| output.file_name() == input.file_name());
+        inputs
+            .filter(|input| is_namesake(input.as_ref()))
+            .map(|input| input.as_ref().to_owned())
+            .collect()
     }
 
     fn tell_problems(&self, coverage: &Coverage, check: &Check) {

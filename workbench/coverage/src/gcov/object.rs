@@ -94,7 +94,6 @@ impl<'a> Counting<'a, '_> {
 
         for in_file in graph.mentions.chunk_by(|a, b| a.file() == b.file()) {
             let shares = self.sources.entry(graph.files[in_file[0].file()]).or_default();
-            shares.lines.reserve(in_file.len());
             if producer == Producer::Llvm && in_file[0].file() == 0 {
                 end_line = end_line.max(in_file[in_file.len() - 1].line());
             }
@@ -171,12 +170,21 @@ fn assemble(name: &[u8], parts: Vec<Shares>, options: BranchOptions) -> SourceCo
     }
     let Shares { mut lines, branches, conditions, functions, mut negative_lines } = all;
 
+    // Combined in place, and `collect` then reuses the memory.
     lines.sort_by_key(|share| share.line);
-    let mut combined = Vec::with_capacity(lines.len());
-    combined.extend(lines.chunk_by(|a, b| a.line == b.line).map(|shares| {
-        let number = shares[0].line;
-        Line { number, count: not_negative(combine(shares), number, &mut negative_lines) }
-    }));
+    let (mut read, mut written) = (0, 0);
+    while let Some(shares) = lines[read..].chunk_by(|a, b| a.line == b.line).next() {
+        read += shares.len();
+        lines[written] = LineShare { count: combine(shares), ..shares[0] };
+        written += 1;
+    }
+    lines.truncate(written);
+    let combined = (lines.into_iter())
+        .map(|LineShare { line, count, .. }| Line {
+            number: line,
+            count: not_negative(count, line, &mut negative_lines),
+        })
+        .collect();
     let mut file =
         FileCoverage { lines: combined, branches, conditions, functions, ..Default::default() };
     file.normalize();

@@ -61,8 +61,8 @@ impl Existing {
     }
 
     /// The files that no report may overwrite.
-    pub fn files(&self) -> Vec<PathBuf> {
-        self.inputs.files().map(Path::to_owned).chain(self.saved_runs.iter().cloned()).collect()
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.inputs.files().chain(self.saved_runs.iter().map(PathBuf::as_path))
     }
 
     pub fn merge(mut self, options: &Options) -> Result<Coverage, MeasureError> {
