@@ -97,7 +97,9 @@ def unbalanced(tool: str, folder: Path, notes: str) -> dict[str, set[Place]]:
         ]
         if any(len(flow) == 2 and flow[0] != flow[1] for flow in flows):
             path = real(folder, title.split(" @ ")[1].rsplit(":", 1)[0])
-            lines = re.findall(r"\d+", " ".join(re.findall(r"(?:Lines|File: \d+) ?: (.*)", function)))
+            lines = re.findall(
+                r"\d+", " ".join(re.findall(r"(?:Lines|File: \d+) ?: (.*)", function))
+            )
             found[title.split()[0]] = {(path, int(line)) for line in lines}
     return found
 
@@ -172,7 +174,9 @@ def main() -> int:
 
     merged = from_workbench(binary, folder, ".")
     merged.conditions.clear()
-    wrong += differences("merged", *(facts(c, all_exempt, True) for c in (total, merged)))
+    wrong += differences(
+        "merged", *(facts(c, all_exempt, True) for c in (total, merged))
+    )
     branches = sum(map(len, total.branches.values()))
     print(
         f"{len(total.lines)} lines, {branches} branches, {len(total.functions)} functions, "

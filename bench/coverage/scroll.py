@@ -30,7 +30,7 @@ JUMP = """async (share) => {
 
 
 def scroll(page: Page, name: str) -> None:
-    page.locator(".cov-files a", has_text=name).first.click()
+    page.locator(".cov-files a", has_text=name).first.dispatch_event("click")
     for jump in range(JUMPS + 1):
         drawn, expected = page.evaluate(JUMP, jump * 37 % (JUMPS + 1) / JUMPS)
         if not abs(drawn - expected) <= 1:

@@ -58,8 +58,12 @@ def lay_out(corpus: Path, case: Case, scratch: Path) -> list[Path]:
     return copies
 
 
-def commands(binary: Path, case: Case, copies: list[Path], out: Path) -> list[list[str]]:
-    inputs = {"one": ["."], "builds": [".."], "runs": list(map(str, copies))}[case.layout]
+def commands(
+    binary: Path, case: Case, copies: list[Path], out: Path
+) -> list[list[str]]:
+    inputs = {"one": ["."], "builds": [".."], "runs": list(map(str, copies))}[
+        case.layout
+    ]
     ours = [str(binary), "coverage", "report", *inputs, "--all"]
     ours += [f"--{case.output}", str(out / "ours")]
     if case.peer == "fastcov":

@@ -60,8 +60,8 @@ fn write_lines(
     let from = &lines[lines.partition_point(|line| line.number < first)..];
     let mut counted = from.iter().take_while(|line| line.number <= last).peekable();
     for number in first..=last.min(text.line_count()) {
-        let count = counted.next_if(|line| line.number == number).map_or("-".into(), count_of);
-        row(out, &count, number, text.line(number).unwrap_or_default())?;
+        let count = counted.next_if(|line| line.number == number).map(count_of);
+        row(out, count.as_deref().unwrap_or("-"), number, text.line(number).unwrap_or_default())?;
     }
     counted.try_for_each(|line| row(out, &count_of(line), line.number, "/*EOF*/"))
 }
@@ -77,6 +77,15 @@ fn count_of(line: &ListedLine) -> String {
 
 /// Tabs stay, as in gcov's listing; what could drive a terminal does not.
 fn row(out: &mut dyn Write, count: &str, number: u32, text: &str) -> io::Result<()> {
-    let pieces: Vec<_> = text.split('\t').map(inert).collect();
-    writeln!(out, "{count:>9}:{number:>5}:{}", pieces.join("\t"))
+    const SPACES: &str = "         ";
+    for (field, width) in [(count, 9), (itoa::Buffer::new().format(number), 5)] {
+        let padding = &SPACES[field.len().min(width)..width];
+        [padding, field, ":"].iter().try_for_each(|piece| out.write_all(piece.as_bytes()))?;
+    }
+    if text.bytes().fold(true, |plain, byte| plain & matches!(byte, b'\t' | b' '..=b'~')) {
+        out.write_all(text.as_bytes())?;
+    } else {
+        out.write_all(Vec::from_iter(text.split('\t').map(inert)).join("\t").as_bytes())?;
+    }
+    out.write_all(b"\n")
 }

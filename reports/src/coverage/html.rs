@@ -3,6 +3,7 @@
 //! The source is stored in inert `<script>` blocks, which `viewer.js` turns into rows only as they
 //! scroll into view. That keeps a file of 250,000 lines as light as a short one.
 
+use std::cmp::Reverse;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
@@ -40,6 +41,8 @@ struct Overview<'a> {
 }
 
 struct Row<'a> {
+    /// The file's position among the stored sources.
+    index: usize,
     name: &'a str,
     link: String,
     ratios: Vec<Ratio>,
@@ -89,9 +92,10 @@ pub fn write_page(
 fn overview(coverage: &Coverage) -> Result<Section, ReportError> {
     let (summary, kinds, folder) =
         (coverage.summary(), measured_kinds(coverage), common_folder(coverage));
-    let rows = coverage.files.iter().map(|file| {
+    let rows = coverage.files.iter().enumerate().map(|(index, file)| {
         let summary = file.summary();
         Row {
+            index,
             name: &file.path[folder.len()..],
             link: utf8_percent_encode(&file.path, ESCAPED_IN_LINKS).to_string(),
             ratios: kinds.iter().map(|&(index, _)| summary.named()[index].1).collect(),
@@ -99,6 +103,8 @@ fn overview(coverage: &Coverage) -> Result<Section, ReportError> {
             gaps: gap_list(file, GAPS_IN_A_ROW),
         }
     });
+    let mut rows: Vec<Row> = rows.collect();
+    rows.sort_by_key(|row| Reverse(row.missed));
     let notes =
         [("bad", &coverage.failures), ("bad", &coverage.unreadable), ("warn", &coverage.warnings)];
     let notes =
@@ -107,7 +113,7 @@ fn overview(coverage: &Coverage) -> Result<Section, ReportError> {
         totals: summary.measured().collect(),
         notes: notes.take(MAX_NOTES).collect(),
         folder,
-        rows: rows.collect(),
+        rows,
         tests: json::for_script(&coverage.tests)?,
         block_lines: BLOCK_LINES,
     };

@@ -13,6 +13,8 @@ addEventListener("DOMContentLoaded", () => {
   const tests = JSON.parse(viewer.querySelector("script").textContent);
   const stores = document.querySelectorAll(".cov-source");
   const tableRows = [...document.querySelectorAll(".cov-files tbody tr")];
+  const leastCovered = Number(tableRows[0].dataset.index);
+  tableRows.sort((a, b) => a.dataset.index - b.dataset.index);
   const links = tableRows.map((row) => row.querySelector("a").getAttribute("href"));
   const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
   const grouped = new Intl.NumberFormat("en");
@@ -158,8 +160,7 @@ addEventListener("DOMContentLoaded", () => {
   addEventListener("resize", draw);
   addEventListener("hashchange", follow);
   if (!follow()) {
-    const missed = tableRows.map((row) => Number(row.dataset.missed));
-    open(missed.reduce((worst, count, index) => (count > missed[worst] ? index : worst), 0));
+    open(leastCovered);
     choose(nextGap(1));
   }
 });

@@ -132,8 +132,8 @@ impl Collector<'_> {
         let Some(path) = self.sources.select(source) else { return };
         let mut collected = self.collected();
         collected.warnings.extend(negative_lines.into_iter().map(|line| {
-            let cause = "a negative count is read as 0; longjmp, fork or threads without \
-                         -fprofile-update=atomic unbalance the counters";
+            let cause = "a negative count is read as 0: the counters here do not balance, as after \
+                         longjmp, fork or a race between threads";
             Problem::new(&path, cause).at_line(line)
         }));
         match collected.files.get_mut(&path) {

@@ -3,7 +3,7 @@
 mod args;
 mod present;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 use nurl_wb_measure::coverage::{self, Existing, Options};
@@ -159,7 +159,11 @@ impl Gcov {
 
 /// What a report is called: its first few inputs.
 fn joined<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
-    let mut names = paths.into_iter().map(|path| path.to_string_lossy());
+    let mut names = paths.into_iter().map(|path| {
+        // `.` and `..` say nothing.
+        let real = path.canonicalize().ok().filter(|_| path.file_name().is_none());
+        real.as_deref().and_then(Path::file_name).unwrap_or(path.as_os_str()).display().to_string()
+    });
     let shown = names.by_ref().take(3).collect::<Vec<_>>().join(" ");
     match names.count() {
         0 => shown,

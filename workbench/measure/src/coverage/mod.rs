@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use nurl_wb_coverage::{Inputs, ReadError, Sources};
 use nurl_wb_model::coverage::{Coverage, Listing};
 use nurl_wb_model::store::{self, StoreError};
+use rayon::prelude::*;
 
 pub use gate::{Gate, Percent};
 pub use nurl_wb_coverage::{BranchOptions, ReadOptions};
@@ -67,8 +68,9 @@ impl Existing {
 
     pub fn merge(mut self, options: &Options) -> Result<Coverage, MeasureError> {
         changes::narrowed(options, || {
-            for reference in &self.saved_runs {
-                self.inputs.add_measured(store::load(reference).map_err(Error::from)?);
+            let loaded: Vec<_> = self.saved_runs.par_iter().map(store::load).collect();
+            for run in loaded {
+                self.inputs.add_measured(run.map_err(Error::from)?);
             }
             Ok(nurl_wb_coverage::read(self.inputs, &options.read)?)
         })
