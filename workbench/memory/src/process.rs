@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use nurl_wb_model::memory::Unmeasured;
-use object::Object;
+use object::{Object, ObjectSymbol};
 
 use crate::Session;
 use crate::layout::flags;
@@ -72,14 +72,25 @@ impl Process {
             (flags::OWN_MALLOC, "it defines malloc itself"),
             (flags::EXHAUSTED, "the recording ran out of memory or disk space"),
         ];
-        match blind_spots.into_iter().find(|&(flag, _)| record.has(flag)) {
-            Some((_, reason)) => Err(self.unmeasured(reason)),
-            None => match session.private_allocator(&self.executable) {
-                Some(name) => {
-                    Err(self.unmeasured(format!("it allocates through its own copy of {name}")))
-                }
-                None => Ok(record),
-            },
-        }
+        let reason = if let Some((_, reason)) =
+            blind_spots.into_iter().find(|&(flag, _)| record.has(flag))
+        {
+            reason.to_owned()
+        } else if let Some(name) = session.private_allocator(&self.executable) {
+            format!("it allocates through its own copy of {name}")
+        } else if record.has(flags::FOREIGN_MALLOC) && self.imports_new(session) {
+            "its allocator library serves C++'s new without calling malloc".to_owned()
+        } else {
+            return Ok(record);
+        };
+        Err(self.unmeasured(reason))
+    }
+
+    fn imports_new(&self, session: &Session) -> bool {
+        session.binaries.get(&self.executable).is_some_and(|binary| {
+            binary.with_elf(|elf| {
+                elf.dynamic_symbols().any(|symbol| matches!(symbol.name(), Ok("_Znwm" | "_Znam")))
+            })
+        })
     }
 }

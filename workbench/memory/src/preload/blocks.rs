@@ -92,24 +92,37 @@ impl Blocks {
         Some(&mut filled(&mut leaf.words)?[word])
     }
 
-    /// Visits the live blocks in the order of their addresses, until `each` gives `None`.
-    pub fn try_for_each(&self, mut each: impl FnMut(usize, Entry) -> Option<()>) -> Option<()> {
-        for (branch_index, branch) in self.branches.iter().enumerate() {
-            for (leaf_index, leaf) in branch.iter().flat_map(|leaves| leaves.iter()).enumerate() {
-                let Some(words) = &leaf.words else { continue };
+    /// Visits the live blocks in the order of their addresses, until `each` gives `None`. From then
+    /// on the table serves only for [`Blocks::number_near`].
+    pub fn number(&mut self, mut each: impl FnMut(usize, Entry) -> Option<()>) -> Option<()> {
+        let mut count = 0;
+        for (branch_index, branch) in self.branches.iter_mut().enumerate() {
+            for (leaf_index, leaf) in
+                branch.iter_mut().flat_map(|leaves| leaves.iter_mut()).enumerate()
+            {
+                let Some(words) = &mut leaf.words else { continue };
                 let first = (branch_index * FAN_OUT + leaf_index) * LEAF_WORDS;
                 let touched =
                     (0..128).filter(|page| leaf.touched[page / 64] >> (page % 64) & 1 != 0);
                 for word in
                     touched.flat_map(|page| page * WORDS_PER_PAGE..(page + 1) * WORDS_PER_PAGE)
                 {
-                    if words[word].is_live() {
-                        each(words[word].address(first + word), words[word])?;
+                    let entry = core::mem::take(&mut words[word]);
+                    if entry.is_live() {
+                        each(entry.address(first + word), entry)?;
+                        count += 1;
+                        words[word] = Entry(count);
                     }
                 }
             }
         }
         Some(())
+    }
+
+    /// The place in that order of a block that starts in the same 32 bytes as `address`.
+    #[inline]
+    pub fn number_near(&mut self, address: usize) -> Option<usize> {
+        (self.find(address)?.0 as usize).checked_sub(1)
     }
 }
 

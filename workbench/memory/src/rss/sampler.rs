@@ -26,13 +26,13 @@ pub struct Watch {
 /// Runs the program to its end.
 pub fn watch(launch: &Launch, options: Watch) -> Result<Watched, LaunchError> {
     let running = launch.spawn()?;
-    let (started, clock) = (monotonic_ns(), Instant::now());
+    let (started, clock) = (read_clock(libc::CLOCK_MONOTONIC), Instant::now());
     let (mut processes, mut together) = (BTreeMap::<u32, Samples>::new(), Recorder::default());
     let limit = options.limit_bytes.unwrap_or(u64::MAX);
     let mut interval = SHORTEST_INTERVAL;
     let mut next_sum = Duration::ZERO;
     while !running.ends_within(interval) {
-        let now = clock.elapsed();
+        let (now, worked) = (clock.elapsed(), cpu_time());
         let point = |bytes| Point { seconds: now.as_secs_f64(), bytes };
         let statuses: Vec<Status> =
             running.processes().into_iter().filter_map(Status::read).collect();
@@ -48,22 +48,20 @@ pub fn watch(launch: &Launch, options: Watch) -> Result<Watched, LaunchError> {
             samples.peak = status.peak;
             most = most.max(status.peak);
         }
-        let sampled = clock.elapsed();
+        let cost = cpu_time() - worked;
         interval = match options.limit_bytes {
-            Some(_) => SHORTEST_INTERVAL.max((sampled - now) * 4),
-            None => {
-                (now / 100).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL).max((sampled - now) * REST)
-            }
+            Some(_) => SHORTEST_INTERVAL.max(cost * 4),
+            None => (now / 100).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL).max(cost * REST),
         };
 
         let may_be_over = statuses.iter().map(|status| status.rss).sum::<u64>() > limit;
-        if may_be_over || (options.together && sampled >= next_sum) {
+        if may_be_over || (options.together && now >= next_sum) {
             if statuses.len() > 1 {
                 let sum = proportional_sum(&statuses);
                 together.add(point(sum));
                 most = most.max(sum);
-                let cost = clock.elapsed() - sampled;
-                next_sum = sampled + cost * REST;
+                let cost = cpu_time() - worked;
+                next_sum = now + cost * REST;
                 interval = interval.max(cost);
             } else if !together.points().is_empty() {
                 together.add(point(statuses.first().map_or(0, |status| status.rss)));
@@ -122,9 +120,15 @@ fn proportional_sum(statuses: &[Status]) -> u64 {
     sum().min(sum())
 }
 
-fn monotonic_ns() -> u64 {
+/// Unlike the time that passes, it does not grow with the machine's load.
+fn cpu_time() -> Duration {
+    Duration::from_nanos(read_clock(libc::CLOCK_THREAD_CPUTIME_ID))
+}
+
+/// In ns.
+fn read_clock(clock: libc::clockid_t) -> u64 {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: `time` is a place for the result.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    unsafe { libc::clock_gettime(clock, &mut time) };
     time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
 }

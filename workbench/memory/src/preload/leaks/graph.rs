@@ -13,6 +13,7 @@ const REACHED: u32 = u32::MAX - 1;
 
 #[derive(Clone, Copy)]
 struct Block {
+    start: usize,
     size: usize,
     node: u32,
     /// `UNREACHED`, `REACHED`, or the index of a leaked block that leads here: its own for a direct leak.
@@ -21,8 +22,8 @@ struct Block {
 
 pub struct Graph<'a> {
     memory: &'a Memory,
-    /// In order; apart from `blocks` so that a search touches less memory.
-    starts: PageVec<usize>,
+    table: &'a mut Blocks,
+    /// In order.
     blocks: PageVec<Block>,
     /// From the first block to the end of the last.
     extent: Range<usize>,
@@ -34,21 +35,19 @@ pub struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(live: &Blocks, memory: &'a Memory) -> Option<Self> {
-        let (mut starts, mut blocks) = (PageVec::default(), PageVec::default());
-        let mut end = 0;
-        live.try_for_each(|start, entry| {
-            end = start + entry.size() + 1;
-            starts.push(start)?;
-            blocks.push(Block { size: entry.size(), node: entry.node(), holder: UNREACHED })
+    pub fn new(table: &'a mut Blocks, memory: &'a Memory) -> Option<Self> {
+        let mut blocks = PageVec::default();
+        table.number(|start, entry| {
+            blocks.push(Block { start, size: entry.size(), node: entry.node(), holder: UNREACHED })
         })?;
-        let extent = starts.first().copied().unwrap_or(0)..end;
+        let ends = blocks.first().zip(blocks.last());
+        let extent = ends.map_or(0..0, |(first, last)| first.start..last.start + last.size + 1);
         let pending = PageVec::default();
-        Some(Graph { memory, starts, blocks, extent, pending, mark: REACHED, exhausted: false })
+        Some(Graph { memory, table, blocks, extent, pending, mark: REACHED, exhausted: false })
     }
 
     pub fn starts(&self) -> impl Iterator<Item = usize> {
-        self.starts.iter().copied()
+        self.blocks.iter().map(|block| block.start)
     }
 
     pub fn reach_from_words(&mut self, words: impl Iterator<Item = usize>) -> Option<()> {
@@ -64,7 +63,7 @@ impl<'a> Graph<'a> {
     /// Takes the blocks that `is_root` picks, by start and node, as reachable.
     pub fn reach_blocks(&mut self, is_root: impl Fn(usize, u32) -> bool) -> Option<()> {
         for index in 0..self.blocks.len() {
-            if is_root(self.starts[index], self.blocks[index].node) {
+            if is_root(self.blocks[index].start, self.blocks[index].node) {
                 self.mark_block(index);
             }
         }
@@ -73,7 +72,8 @@ impl<'a> Graph<'a> {
 
     /// Keeps a block out of the leaks, and says whether it was one.
     pub fn excuse(&mut self, start: usize) -> bool {
-        let block = self.starts.binary_search(&start).map(|index| &mut self.blocks[index]);
+        let index = self.blocks.binary_search_by_key(&start, |block| block.start);
+        let block = index.map(|index| &mut self.blocks[index]);
         block.is_ok_and(|block| core::mem::replace(&mut block.holder, REACHED) == UNREACHED)
     }
 
@@ -108,7 +108,7 @@ impl<'a> Graph<'a> {
 
     fn drain(&mut self) -> Option<()> {
         while let Some(index) = self.pending.pop() {
-            let (start, size) = (self.starts[index as usize], self.blocks[index as usize].size);
+            let Block { start, size, .. } = self.blocks[index as usize];
             if size < PAGE {
                 self.read(start..start + size);
             } else {
@@ -128,8 +128,11 @@ impl<'a> Graph<'a> {
     #[inline]
     fn follow(&mut self, word: usize) {
         if self.extent.contains(&word) {
-            let index = self.starts.partition_point(|&start| start <= word) - 1;
-            if word - self.starts[index] < self.blocks[index].size.max(1) {
+            // Most pointers are to a block's start, which the table finds without a search.
+            let near = self.table.number_near(word).filter(|&near| self.blocks[near].start <= word);
+            let index = near
+                .unwrap_or_else(|| self.blocks.partition_point(|block| block.start <= word) - 1);
+            if word - self.blocks[index].start < self.blocks[index].size.max(1) {
                 self.mark_block(index);
             }
         }

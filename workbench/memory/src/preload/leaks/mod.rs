@@ -90,9 +90,10 @@ pub fn check(status: c_int, exit_function: usize) {
 fn scan(tracker: &mut Tracker, this_thread: &Thread, others: &[Thread]) -> Option<()> {
     let memory = Memory::read()?;
     let first_node = tracker.first_node;
+    let thread_stacks = core::mem::take(&mut tracker.thread_stacks);
     let mut graph = Graph::new(tracker.blocks(), &memory)?;
     let threads = || others.iter().chain([this_thread]);
-    let roots = memory.roots(threads(), &tracker.thread_stacks, graph.starts())?;
+    let roots = memory.roots(threads(), &thread_stacks, graph.starts())?;
 
     let canary = || !CANARY.load(Ordering::Relaxed);
     graph.reach_from_words(threads().flat_map(|thread| thread.registers))?;
