@@ -44,6 +44,9 @@ fn a_trend_has_a_point_for_each_commit() {
     leak("30");
     project.sh("echo >> knobs.c");
     leak("40");
+    project
+        .wb(&["leakgate", "./knobs", "--env", "LEAK=1", "--expect-exit", "9", "--save", "failed"])
+        .exits(1);
 
     let history = project
         .wb(&["history", "--json", "-", "--html", "history.html"])
@@ -59,7 +62,7 @@ fn a_trend_has_a_point_for_each_commit() {
     assert_eq!(newest["command"][3], "LEAK=...");
     assert!(project.read("history.html").contains("<circle"));
     assert_eq!(
-        values(&project.wb(&["history", "--limit", "1", "--json", "-"]).json(), "leaked"),
+        values(&project.wb(&["history", "--limit", "2", "--json", "-"]).json(), "leaked"),
         [40.0]
     );
     project.wb(&["merge", "@feature/x y"]).exits(1).says("40 bytes");

@@ -11,6 +11,7 @@ use crate::html::{Section, Status, escape};
 use crate::plot::{self, Axis, Mark, Plot, Series};
 use crate::text::{self, Cell, Table};
 
+const MIB: f64 = 1024.0 * 1024.0;
 const SPARKLINE_POINTS: usize = 24;
 
 pub fn text(history: &History) -> String {
@@ -164,18 +165,27 @@ fn plot(history: &History, trend: &Trend) -> Result<String, ReportError> {
         })
         .unwrap_or_default()
     };
-    let value = |y: f64| match trend.quantity.scale {
-        Scale::Count => units::short_count(y),
-        scale => scale.show(y),
+    // A count is drawn as its change, or the fraction of a percent that gates are about would not show.
+    let first = trend.points[0].value.max(1.0);
+    let (title, origin, unit) = match trend.quantity.scale {
+        Scale::Count => ("change, %", first, first / 100.0),
+        Scale::Bytes if trend.points.iter().any(|point| point.value >= MIB) => ("MiB", 0.0, MIB),
+        Scale::Bytes => ("bytes", 0.0, 1.0),
+        Scale::Percent => ("%", 0.0, 1.0),
     };
-    let points =
-        trend.points.iter().enumerate().map(|(x, point)| (x as f64, point.value)).collect();
+    let value = |y: f64| ((y * 1e6).round() / 1e6 + 0.0).to_string();
+    let points = trend
+        .points
+        .iter()
+        .enumerate()
+        .map(|(x, point)| (x as f64, (point.value - origin) / unit))
+        .collect();
     let series = vec![Series {
         name: trend.quantity.name.clone(),
         color: plot::BLUE,
         mark: Mark::Dots,
         points,
     }];
-    Plot { x: Axis { title: "commit", label: &tick }, y: Axis { title: "", label: &value }, series }
+    Plot { x: Axis { title: "commit", label: &tick }, y: Axis { title, label: &value }, series }
         .svg()
 }

@@ -12,7 +12,7 @@ pub const RED: RGBColor = RGBColor(0xe5, 0x48, 0x4d);
 const INK: RGBColor = RGBColor(0x80, 0x88, 0x94);
 const SIZE: (u32, u32) = (960, 280);
 
-/// Lines over a shared x axis, with y from zero.
+/// Lines over a shared x axis, with zero on the y axis.
 pub struct Plot<'a> {
     pub x: Axis<'a>,
     pub y: Axis<'a>,
@@ -56,7 +56,8 @@ impl Plot<'_> {
         let right = points().map(|point| point.0).fold(left, f64::max);
         let top = points().map(|point| point.1).fold(0.0, f64::max);
         let x_range = if right > left { left..right } else { left - 1.0..right + 1.0 };
-        let y_range = 0.0..if top > 0.0 { top * 1.08 } else { 1.0 };
+        let bottom = points().map(|point| point.1).fold(0.0, f64::min);
+        let y_range = bottom * 1.08..if top > bottom { top * 1.08 } else { 1.0 };
 
         let area = SVGBackend::with_string(svg, SIZE).into_drawing_area();
         let font = ("sans-serif", 15).into_font().color(&INK);

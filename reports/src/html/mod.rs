@@ -106,11 +106,12 @@ pub fn page(title: &str, sections: &[Section], sources: &Sources) -> Result<Stri
         }
         assets.join("\n")
     };
-    let mut summary: Vec<&Section> = sections.iter().collect();
+    let mut summary: Vec<&Section> =
+        if sections.len() > 2 { sections.iter().collect() } else { Vec::new() };
     summary.sort_by_key(|section| section.status);
     let detailed = sections
         .iter()
-        .filter(|section| sections.len() == 1 || !section.body.trim().is_empty())
+        .filter(|section| summary.is_empty() || !section.body.trim().is_empty())
         .collect();
     let style = assets(&[include_str!("page.css")], |section| section.style);
     let script =

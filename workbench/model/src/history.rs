@@ -151,6 +151,7 @@ impl Entry {
 struct Headline {
     kind: String,
     verdict: Option<String>,
+    failure: Option<IgnoredAny>,
     instructions: Option<u64>,
     counter: String,
     peak_rss_bytes: Option<u64>,
@@ -186,6 +187,8 @@ impl Headline {
         };
         let float = |value: Option<u64>| value.map(|value| value as f64);
         match (self.kind.as_str(), &self.lines) {
+            // The figures of a program that died would read as an improvement.
+            _ if self.failure.is_some() => {}
             ("coverage", &Some(Lines::Coverage { total: total @ 1.., covered })) => {
                 add("lines covered", Scale::Percent, Some(100.0 * covered as f64 / total as f64));
             }

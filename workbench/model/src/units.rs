@@ -21,14 +21,6 @@ pub fn signed_count(value: i64) -> String {
     format!("{sign}{}", count(value.unsigned_abs()))
 }
 
-/// `950`, `1.25M`: for a plot's axis.
-pub fn short_count(value: f64) -> String {
-    let scales = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
-    let (scale, suffix) =
-        scales.into_iter().find(|&(scale, _)| value >= scale).unwrap_or((1.0, ""));
-    format!("{}{suffix}", (value / scale * 100.0).round() / 100.0)
-}
-
 /// `1 leak`, `2 leaks`
 pub fn plural(value: u64, noun: &str) -> String {
     format!("{} {noun}{}", count(value), if value == 1 { "" } else { "s" })

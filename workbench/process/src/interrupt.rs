@@ -22,7 +22,7 @@ pub fn install() -> io::Result<()> {
     let alarm = ALARM.get_or_init(|| pipe).0.as_raw_fd();
     thread::Builder::new().spawn(move || {
         sys::readable([alarm], None);
-        finish();
+        die();
     })?;
     for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
         // SAFETY: the handler only uses atomics and `write`, which are async-signal-safe.
@@ -49,10 +49,13 @@ pub fn requested() -> bool {
 
 /// After an interrupt, cleans up and does not return. Call it before `main` reports or exits.
 pub fn finish() {
-    let signal = SIGNAL.load(SeqCst);
-    if signal == 0 {
-        return;
+    if requested() {
+        die();
     }
+}
+
+pub(crate) fn die() -> ! {
+    let signal = SIGNAL.load(SeqCst);
     let give_up = Instant::now() + Duration::from_secs(3);
     while PROGRAMS.load(SeqCst) > 0 && Instant::now() < give_up {
         thread::sleep(Duration::from_millis(2));

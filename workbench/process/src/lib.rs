@@ -39,6 +39,4 @@ pub enum LaunchError {
     Replay(io::Error),
     #[error("lost track of {}: its supervisor was killed", program.display())]
     Lost { program: PathBuf },
-    #[error("interrupted")]
-    Interrupted,
 }

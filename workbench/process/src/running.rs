@@ -49,9 +49,7 @@ impl Held {
 
 impl Running {
     pub(crate) fn start(launch: &Launch, held: bool) -> Result<Self, LaunchError> {
-        if interrupt::requested() {
-            return Err(LaunchError::Interrupted);
-        }
+        interrupt::finish();
         let cannot_start = |cause| LaunchError::Start { program: launch.program.clone(), cause };
         let (channel, far_end) = UnixStream::pair().map_err(cannot_start)?;
         // Outside the terminal's foreground group, a prompt would hang and Ctrl-Z would miss the program.
@@ -119,7 +117,9 @@ impl Running {
     pub fn wait(mut self) -> Result<Finished, LaunchError> {
         let event = self.next_event();
         if interrupt::requested() {
-            return Err(LaunchError::Interrupted);
+            // An interrupted run is no result, so the caller never gets to record it.
+            drop(self);
+            interrupt::die();
         }
         if let Input::Replay(replay) = &self.stdin
             && let Some(cause) = replay.failure()
