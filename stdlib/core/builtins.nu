@@ -473,6 +473,11 @@ inline unsafe @ __load_block *u bytes i at → v128 { . # *v128 ( __offset bytes
 
 inline @ __bytes_equal v128 block i byte → v128 { ( __lanes `eq` 8 block ( __splat [v128] 8 byte ) ) }
 
+inline @ __lower_block v128 block → v128 {
+    : v128 is_upper ( __lanes `ult` 8 ( __lanes `sub` 8 block ( __splat [v128] 8 65 ) ) ( __splat [v128] 8 26 ) )
+    ( __lanes `or` 8 block ( __lanes `and` 8 is_upper ( __splat [v128] 8 32 ) ) )
+}
+
 inline @ __min i a i b → i { ? < b a b a }
 
 inline @ __max i a i b → i { ? > b a b a }

@@ -100,6 +100,8 @@ unsafe & `c` @ nurl_dirent_name s entry → s
 // Whether a call that gave `status` was only interrupted by a signal.
 @ __interrupted i status → b { & < status 0 == ( nurl_errno_get ) __EINTR }
 
+@ __would_block i status → b { & < status 0 == ( nurl_errno_get ) __EAGAIN }
+
 unsafe @ __read_some i fd *u to i count → i {
     : ~ i got ( read fd to count )
     ~ ( __interrupted got ) { = got ( read fd to count ) }
@@ -133,16 +135,16 @@ unsafe @ __write_all i fd ( Slice u ) bytes → i {
 ///     ( posix_pollfd_size )  // => 8
 @ posix_pollfd_size → i { Z _PollEntry }
 
-/// Fills entry `idx` of an array of `struct pollfd`.
+/// Fills the `struct pollfd` that starts `off` bytes into `fds`.
 ///     : Cell fds ( cell_new 8 ) ( posix_pollfd_set ( cell_ptr fds ) 0 1 ( posix_const `POLLOUT` ) ) ( poll ( cell_ptr fds ) 1 -1 )
 ///     ( posix_pollfd_revents ( cell_ptr fds ) 0 )  // => 4
-unsafe @ posix_pollfd_set *u fds i idx i fd i events → v {
-    : *_PollEntry entries fds
-    = . entries idx @ _PollEntry { fd events 0 }
+unsafe @ posix_pollfd_set *u fds i off i fd i events → v {
+    : *_PollEntry entry ( __offset fds off )
+    = . entry 0 @ _PollEntry { fd events 0 }
 }
 
-/// What `poll` reported for entry `idx`.
-unsafe @ posix_pollfd_revents *u fds i idx → i { # i . . # *_PollEntry fds idx revents }
+/// What `poll` reported in that entry.
+unsafe @ posix_pollfd_revents *u fds i off → i { # i . # *_PollEntry ( __offset fds off ) revents }
 
 /// 1 if a status from `waitpid` says that the child exited.
 ///     ( nurl_wait_is_exited 0x300 )  // => 1

@@ -109,3 +109,6 @@ inline unsafe @ __counter_set _Counter counter i value → v {
     : *i word ( shared_ptr [i] . counter word )
     = . word 0 value
 }
+
+// The value behind the `ctl` of a counted handle.
+inline unsafe @ __state s ctl → *u { # *u + # i ctl 8 }

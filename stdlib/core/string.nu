@@ -197,6 +197,12 @@ unsafe @ __string_truncate String str i length → v {
     ( __string_end_at . str ctl ( __clamp length 0 ( string_len str ) ) )
 }
 
+// Removes a final LF or CRLF.
+@ __strip_line_end String line → v {
+    : i length ( string_len line )
+    ? == ( string_get line - length 1 ) 10 { ( __string_truncate line - length ? == ( string_get line - length 2 ) 13 2 1 ) } {}
+}
+
 /// Whether `str` starts with `prefix`.
 ///     ( string_starts_with ( string_from `hello` ) `he` )  // => T
 @ string_starts_with String str s prefix → b { ( __slice_starts_with ( string_bytes str ) ( slice_of_str prefix ) ) }

@@ -38,7 +38,7 @@ unsafe @ utf8_decode s str i pos → Utf8Dec { ( utf8_decode_n str ( strnlen str
 
 /// `utf8_decode` within the first `n` bytes of `str`, which must have that many.
 ///     . ( utf8_decode_n `€` 2 0 ) cp  // => 65533
-unsafe @ utf8_decode_n s str i n i pos → Utf8Dec { ( __utf8_at ( slice_from_raw [u] ( __chars str ) n ) pos ) }
+raw @ utf8_decode_n s str i n i pos → Utf8Dec { ( __utf8_at ( slice_from_raw [u] ( __chars str ) n ) pos ) }
 
 /// Whether all of `str` is valid.
 ///     ( utf8_valid `häj` )  // => T
