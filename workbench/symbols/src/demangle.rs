@@ -13,10 +13,36 @@ pub fn demangle(symbol: &str) -> Cow<'_, str> {
         return plain.split_once(".llvm.").map_or(plain, |(plain, _)| plain).into();
     }
     // Without the prefix test, a C function named `f` would read as the C++ type `float`.
-    if symbol.starts_with("_Z") || symbol.starts_with("_R") {
-        return addr2line::demangle_auto(symbol.into(), None);
+    if !symbol.starts_with("_Z") && !symbol.starts_with("_R") {
+        return symbol.into();
     }
-    symbol.into()
+    addr2line::demangle(symbol, gimli::DW_LANG_Rust)
+        .or_else(|| addr2line::demangle(symbol, gimli::DW_LANG_C_plus_plus).map(with_literal_suffixes))
+        .map_or(symbol.into(), Cow::Owned)
+}
+
+/// `array<int, 4ul>`, as gdb, binutils and LLVM write it, for `array<int, (unsigned long)4>`.
+fn with_literal_suffixes(mut name: String) -> String {
+    const SUFFIXES: [(&str, &str); 5] = [
+        ("(unsigned int)", "u"),
+        ("(long)", "l"),
+        ("(unsigned long)", "ul"),
+        ("(long long)", "ll"),
+        ("(unsigned long long)", "ull"),
+    ];
+    for (cast, suffix) in SUFFIXES {
+        let mut end = name.len();
+        while let Some(start) = name[..end].rfind(cast) {
+            let after = &name[start + cast.len()..];
+            let digits = after.bytes().take_while(|&b| b == b'-' || b.is_ascii_digit()).count();
+            if digits > 0 {
+                name.insert_str(start + cast.len() + digits, suffix);
+                name.drain(start..start + cast.len());
+            }
+            end = start;
+        }
+    }
+    name
 }
 
 #[cfg(test)]
@@ -32,6 +58,7 @@ mod tests {
             ("_ZN3app5parseEPKci", "app::parse(char const*, int)"),
             ("_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"),
             ("_RNvC3app5parse", "app::parse"),
+            ("_Z1fILm4ELln2EEvm", "void f<4ul, -2l>(unsigned long)"),
             ("f", "f"),
             ("_Zap", "_Zap"),
         ] {

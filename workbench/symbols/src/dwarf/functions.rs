@@ -8,7 +8,7 @@ use gimli::{Abbreviation, EntriesRaw, UnitOffset, UnitRef};
 use super::lines::Position;
 use super::names::Name;
 use super::units::{Unit, span};
-use super::{DebugInfo, Reader, Value};
+use super::{Code, DebugInfo, Reader, Value};
 use crate::Location;
 use crate::ranges::RangeMap;
 
@@ -18,7 +18,7 @@ pub struct Functions<'a> {
 }
 
 impl<'a> Functions<'a> {
-    pub fn read(unit: UnitRef<Reader<'a>>, info: &DebugInfo<'a>) -> Self {
+    pub fn read(unit: UnitRef<Reader<'a>>, code: &Code) -> Self {
         let (mut functions, mut by_address) = (Vec::new(), Vec::new());
         let mut scan = || -> gimli::Result<()> {
             let mut entries = unit.entries_raw(None)?;
@@ -31,7 +31,7 @@ impl<'a> Functions<'a> {
                     continue;
                 }
                 read_scope(&mut entries, abbreviation, unit, &mut ranges)?;
-                ranges.retain(|range| info.is_live(range));
+                ranges.retain(|range| code.holds(range));
                 if !ranges.is_empty() {
                     by_address.extend(ranges.drain(..).map(|range| (range, functions.len())));
                     functions.push(Function { entry, body: OnceLock::new() });

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use gimli::ColumnType;
 
 use super::units::Unit;
-use super::{DebugInfo, Reader};
+use super::{Code, Reader};
 use crate::Location;
 use crate::debug_file::path_from_bytes;
 use crate::elf::Store;
@@ -35,7 +35,7 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub fn read(unit: &gimli::Unit<Reader<'a>>, info: &DebugInfo<'a>) -> Self {
+    pub fn read(unit: &gimli::Unit<Reader<'a>>, code: &Code) -> Self {
         let (mut rows, mut sequences, mut files) = (Vec::<Row>::new(), Vec::new(), 0);
         if let Some(program) = unit.line_program.clone() {
             // Before DWARF 5, files count from one.
@@ -46,7 +46,7 @@ impl<'a> Lines<'a> {
                 let address = row.address();
                 if row.end_sequence() {
                     match rows.get(first).map(|first| first.address..address) {
-                        Some(range) if info.is_live(&range) => {
+                        Some(range) if code.holds(&range) => {
                             sequences.push((range, first..rows.len()));
                         }
                         _ => rows.truncate(first),

@@ -4,6 +4,7 @@
 mod functions;
 mod lines;
 mod names;
+mod root;
 mod sections;
 mod units;
 
@@ -31,8 +32,16 @@ pub struct DebugInfo<'a> {
     /// The binary itself, beside which split DWARF is looked for.
     binary: PathBuf,
     package: OnceLock<Option<gimli::DwarfPackage<Reader<'a>>>>,
-    /// The span of the executable sections. Linkers move what they discard outside it.
-    code: Range<u64>,
+    code: Code,
+}
+
+/// The span of the executable sections. Linkers move what they discard outside it.
+struct Code(Range<u64>);
+
+impl Code {
+    fn holds(&self, range: &Range<u64>) -> bool {
+        range.start < range.end && self.0.contains(&range.start)
+    }
 }
 
 impl<'a> DebugInfo<'a> {
@@ -41,14 +50,15 @@ impl<'a> DebugInfo<'a> {
         if let Some(shared) = debug_file::supplementary(debug, store) {
             dwarf.set_sup(sections::load(&shared, store));
         }
+        let code = Code(sections::code_span(binary));
         Self {
             store,
-            supplementary: dwarf.sup.clone().map(Units::new),
-            units: Units::new(dwarf.into()),
+            supplementary: dwarf.sup.clone().map(|shared| Units::new(shared, &code)),
+            units: Units::new(dwarf.into(), &code),
             names: Names::default(),
             binary: binary.path.canonicalize().unwrap_or_else(|_| binary.path.clone()),
             package: OnceLock::new(),
-            code: sections::code_span(binary),
+            code,
         }
     }
 
@@ -56,7 +66,7 @@ impl<'a> DebugInfo<'a> {
     /// full name; where not, the symbol table knows better.
     pub fn locate(&self, address: u64, out: &mut Vec<Location<'a>>) -> bool {
         let mut line_only = None;
-        for unit in self.units.covering(address, self) {
+        for unit in self.units.covering(address, &self.code) {
             let innermost = unit.lines(self).find(address, unit, self.store);
             if let Some(function) = unit.functions(self).find(address) {
                 return function.locate(address, innermost.unwrap_or_default(), unit, self, out);
@@ -65,9 +75,5 @@ impl<'a> DebugInfo<'a> {
         }
         out.extend(line_only);
         false
-    }
-
-    fn is_live(&self, range: &Range<u64>) -> bool {
-        range.start < range.end && self.code.contains(&range.start)
     }
 }

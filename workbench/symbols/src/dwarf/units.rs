@@ -3,68 +3,85 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use gimli::{DebugInfoOffset, UnitOffset, UnitRef, UnitType};
+use gimli::{DebugInfoOffset, UnitHeader, UnitOffset, UnitRef, UnitType};
 
 use super::functions::Functions;
 use super::lines::Lines;
-use super::{DebugInfo, Dwarf, Reader, sections};
+use super::{Code, DebugInfo, Dwarf, Reader, root, sections};
 use crate::debug_file::path_from_bytes;
 use crate::elf::Elf;
 use crate::ranges::RangeMap;
 
 pub struct Units<'a> {
     dwarf: Arc<Dwarf<'a>>,
-    slots: Vec<Slot<'a>>,
-    /// What `.debug_aranges` says.
-    listed: OnceLock<Listing>,
-    /// What the units that it leaves out say of themselves; clang lists none by default.
-    unlisted: OnceLock<RangeMap<usize>>,
+    /// `.debug_info`, cut at each unit that `.debug_aranges` lists. Walking every unit's header
+    /// would cost a page fault each, which is more than a lookup.
+    stretches: Vec<Stretch<'a>>,
+    listed: RangeMap<usize>,
+    /// What the other units say of themselves, by stretch and place in it. clang lists none.
+    unlisted: OnceLock<RangeMap<(usize, usize)>>,
+}
+
+struct Stretch<'a> {
+    offset: usize,
+    first_is_listed: bool,
+    slots: OnceLock<Vec<Slot<'a>>>,
 }
 
 struct Slot<'a> {
-    offset: usize,
+    header: UnitHeader<Reader<'a>>,
     unit: OnceLock<Option<Box<Unit<'a>>>>,
 }
 
-struct Listing {
-    ranges: RangeMap<usize>,
-    has_unit: Vec<bool>,
-}
-
+// The tables of ranges are filled backwards, so that of the units that claim the same folded
+// function the first wins: that is the copy which the linker kept.
 impl<'a> Units<'a> {
-    pub fn new(dwarf: Arc<Dwarf<'a>>) -> Self {
-        let slots = (dwarf.units().map_while(Result::ok))
-            .filter(|header| !matches!(header.type_(), UnitType::Type { .. }))
-            .map(|header| Slot { offset: header.offset().0, unit: OnceLock::new() })
-            .collect();
-        Self { dwarf, slots, listed: OnceLock::new(), unlisted: OnceLock::new() }
+    pub fn new(dwarf: Arc<Dwarf<'a>>, code: &Code) -> Self {
+        let mut listings: Vec<_> = dwarf.debug_aranges.headers().map_while(Result::ok).collect();
+        listings.sort_by_key(|listing| listing.debug_info_offset().0);
+        let stretch = |offset, first_is_listed| Stretch { offset, first_is_listed, slots: OnceLock::new() };
+        let (mut stretches, mut ranges) = (vec![stretch(0, false)], Vec::new());
+        for same_unit in listings.chunk_by(|a, b| a.debug_info_offset() == b.debug_info_offset()) {
+            let entries = same_unit.iter().flat_map(|listing| listing.entries().map_while(Result::ok));
+            let live = entries.map(|entry| span(entry.range())).filter(|range| code.holds(range));
+            ranges.extend(live.map(|range| (range, stretches.len())));
+            stretches.push(stretch(same_unit[0].debug_info_offset().0, true));
+        }
+        let listed = ranges.into_iter().rev().collect();
+        Self { dwarf, stretches, listed, unlisted: OnceLock::new() }
     }
 
-    pub fn covering<'s>(
-        &'s self,
-        address: u64,
-        info: &'s DebugInfo<'a>,
-    ) -> impl Iterator<Item = &'s Unit<'a>> {
-        let listing = self.listed.get_or_init(|| self.read_listing(info));
+    pub fn covering<'s>(&'s self, address: u64, code: &'s Code) -> impl Iterator<Item = &'s Unit<'a>> {
         let unlisted = std::iter::once(()).flat_map(move |()| {
-            self.unlisted.get_or_init(|| self.ask_unlisted(listing, info)).find(address)
+            self.unlisted.get_or_init(|| self.ask_unlisted(code)).find(address).copied()
         });
-        listing.ranges.find(address).chain(unlisted).filter_map(|&index| self.open(index))
+        (self.listed.find(address).map(|&stretch| (stretch, 0)).chain(unlisted))
+            .filter_map(|(stretch, place)| self.open(self.slots(stretch).get(place)?))
     }
 
     /// The unit that holds an entry, and the entry's place in it.
     pub fn holding(&self, offset: DebugInfoOffset) -> Option<(&Unit<'a>, UnitOffset)> {
-        let index = self.slots.partition_point(|slot| slot.offset <= offset.0).checked_sub(1)?;
-        let unit = self.open(index)?;
-        Some((unit, offset.to_unit_offset(&unit.main.header)?))
+        let slots = self.slots(self.stretches.partition_point(|s| s.offset <= offset.0) - 1);
+        let slot = slots[..slots.partition_point(|slot| slot.header.offset().0 <= offset.0)].last()?;
+        Some((self.open(slot)?, offset.to_unit_offset(&slot.header)?))
     }
 
-    fn open(&self, index: usize) -> Option<&Unit<'a>> {
-        let slot = &self.slots[index];
+    fn slots(&self, stretch: usize) -> &[Slot<'a>] {
+        self.stretches[stretch].slots.get_or_init(|| {
+            let end = self.stretches.get(stretch + 1).map_or(usize::MAX, |next| next.offset);
+            let at = |offset| (offset < end).then(|| self.dwarf.unit_header(DebugInfoOffset(offset)).ok())?;
+            let next = |header: &UnitHeader<_>| at(header.offset().0 + header.length_including_self());
+            std::iter::successors(at(self.stretches[stretch].offset), next)
+                .filter(|header| !matches!(header.type_(), UnitType::Type { .. }))
+                .map(|header| Slot { header, unit: OnceLock::new() })
+                .collect()
+        })
+    }
+
+    fn open<'s>(&self, slot: &'s Slot<'a>) -> Option<&'s Unit<'a>> {
         let open = || {
-            let header = self.dwarf.unit_header(DebugInfoOffset(slot.offset)).ok()?;
             Some(Box::new(Unit {
-                main: self.dwarf.unit(header).ok()?,
+                main: self.dwarf.unit(slot.header).ok()?,
                 dwarf: self.dwarf.clone(),
                 split: OnceLock::new(),
                 lines: OnceLock::new(),
@@ -74,31 +91,17 @@ impl<'a> Units<'a> {
         slot.unit.get_or_init(open).as_deref()
     }
 
-    // Both tables are filled backwards, so that of the units that claim the same folded function
-    // the first wins: that is the copy which the linker kept.
-    fn read_listing(&self, info: &DebugInfo<'a>) -> Listing {
-        let mut has_unit = vec![false; self.slots.len()];
+    fn ask_unlisted(&self, code: &Code) -> RangeMap<(usize, usize)> {
         let mut ranges = Vec::new();
-        for header in self.dwarf.debug_aranges.headers().map_while(Result::ok) {
-            let offset = header.debug_info_offset().0;
-            let Ok(index) = self.slots.binary_search_by_key(&offset, |slot| slot.offset) else {
-                continue;
-            };
-            has_unit[index] = true;
-            let listed = header.entries().map_while(Result::ok).map(|entry| span(entry.range()));
-            ranges.extend(listed.filter(|range| info.is_live(range)).map(|range| (range, index)));
+        for (index, stretch) in self.stretches.iter().enumerate() {
+            let slots = self.slots(index).iter().enumerate();
+            for (place, slot) in slots.skip(stretch.first_is_listed.into()) {
+                let claimed = root::ranges(&self.dwarf, slot.header).unwrap_or_default();
+                let live = claimed.into_iter().filter(|range| code.holds(range));
+                ranges.extend(live.map(|range| (range, (index, place))));
+            }
         }
-        Listing { ranges: ranges.into_iter().rev().collect(), has_unit }
-    }
-
-    fn ask_unlisted(&self, listing: &Listing, info: &DebugInfo<'a>) -> RangeMap<usize> {
-        (0..self.slots.len())
-            .rev()
-            .filter(|&index| !listing.has_unit[index])
-            .filter_map(|index| Some((self.open(index)?.main().unit_ranges().ok()?, index)))
-            .flat_map(|(ranges, index)| ranges.map_while(Result::ok).map(move |r| (span(r), index)))
-            .filter(|(range, _)| info.is_live(range))
-            .collect()
+        ranges.into_iter().rev().collect()
     }
 }
 
@@ -134,11 +137,11 @@ impl<'a> Unit<'a> {
     }
 
     pub fn lines(&self, info: &DebugInfo<'a>) -> &Lines<'a> {
-        self.lines.get_or_init(|| Lines::read(&self.main, info))
+        self.lines.get_or_init(|| Lines::read(&self.main, &info.code))
     }
 
     pub fn functions(&self, info: &DebugInfo<'a>) -> &Functions<'a> {
-        self.functions.get_or_init(|| Functions::read(self.full(info), info))
+        self.functions.get_or_init(|| Functions::read(self.full(info), &info.code))
     }
 
     fn open_split(&self, info: &DebugInfo<'a>) -> Option<Split<'a>> {
