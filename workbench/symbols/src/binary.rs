@@ -231,7 +231,7 @@ impl<'a> Tables<'a> {
 
     fn locate(&self, address: u64) -> Vec<Location<'a>> {
         let load = || Some(DebugInfo::load(&self.elf, self.dwarf_file()?, self.store));
-        let mut locations = Vec::new();
+        let mut locations = Vec::with_capacity(8);
         let dwarf = self.dwarf.get_or_init(load).as_ref();
         if !dwarf.is_some_and(|dwarf| dwarf.locate(address, &mut locations))
             && let Some(function) = self.symbols().name_at(address, self.store)

@@ -27,7 +27,16 @@ pub fn folder_of(elf: &Elf) -> PathBuf {
 
 /// The file that `objcopy --only-keep-debug` made of this very build.
 pub fn separate<'a>(binary: &Elf<'a>, store: &'a Store) -> Option<Elf<'a>> {
-    binary.build_id().and_then(|id| by_build_id(id, store)).or_else(|| by_debuglink(binary, store))
+    (binary.build_id().and_then(|id| by_build_id(id, store)))
+        .or_else(|| by_debuglink(binary, store))
+        .or_else(|| embedded_symbols(binary, store))
+}
+
+/// The compressed symbol table that Fedora and its kin leave in stripped binaries.
+fn embedded_symbols<'a>(binary: &Elf<'a>, store: &'a Store) -> Option<Elf<'a>> {
+    let mut bytes = Vec::new();
+    lzma_rs::xz_decompress(&mut binary.section(".gnu_debugdata", store), &mut bytes).ok()?;
+    Elf::parse(&binary.path, store.bytes(bytes.into())).ok()
 }
 
 /// The file into which `dwz` moved what several binaries share.

@@ -1,6 +1,9 @@
 //! Symbols to the names that people wrote.
 
 use std::borrow::Cow;
+use std::ffi::{CStr, CString, c_char, c_int};
+use std::ptr::{NonNull, null_mut};
+use std::sync::LazyLock;
 
 /// What the NURL compiler's own functions start with. It stays in the name, and marks them.
 pub const GENERATED_PREFIX: &str = "nu.gen.";
@@ -17,32 +20,34 @@ pub fn demangle(symbol: &str) -> Cow<'_, str> {
         return symbol.into();
     }
     addr2line::demangle(symbol, gimli::DW_LANG_Rust)
-        .or_else(|| addr2line::demangle(symbol, gimli::DW_LANG_C_plus_plus).map(with_literal_suffixes))
+        .or_else(|| by_libstdcxx(symbol))
+        .or_else(|| addr2line::demangle(symbol, gimli::DW_LANG_C_plus_plus))
         .map_or(symbol.into(), Cow::Owned)
 }
 
-/// `array<int, 4ul>`, as gdb, binutils and LLVM write it, for `array<int, (unsigned long)4>`.
-fn with_literal_suffixes(mut name: String) -> String {
-    const SUFFIXES: [(&str, &str); 5] = [
-        ("(unsigned int)", "u"),
-        ("(long)", "l"),
-        ("(unsigned long)", "ul"),
-        ("(long long)", "ll"),
-        ("(unsigned long long)", "ull"),
-    ];
-    for (cast, suffix) in SUFFIXES {
-        let mut end = name.len();
-        while let Some(start) = name[..end].rfind(cast) {
-            let after = &name[start + cast.len()..];
-            let digits = after.bytes().take_while(|&b| b == b'-' || b.is_ascii_digit()).count();
-            if digits > 0 {
-                name.insert_str(start + cast.len() + digits, suffix);
-                name.drain(start..start + cast.len());
-            }
-            end = start;
+/// The demangler that gdb and binutils use. It comes first because `cpp_demangle` misprints
+/// parameter packs; it refuses symbols of over a kilobyte, which that one then takes.
+fn by_libstdcxx(symbol: &str) -> Option<String> {
+    type Demangle =
+        unsafe extern "C" fn(*const c_char, *mut c_char, *mut usize, *mut c_int) -> *mut c_char;
+    static FUNCTION: LazyLock<Option<Demangle>> = LazyLock::new(|| {
+        // SAFETY: the names are C strings, the library stays loaded, and the C++ ABI fixes the
+        // function's type.
+        unsafe {
+            let library = libc::dlopen(c"libstdc++.so.6".as_ptr(), libc::RTLD_LAZY);
+            let function =
+                (!library.is_null()).then(|| libc::dlsym(library, c"__cxa_demangle".as_ptr()))?;
+            std::mem::transmute::<*mut libc::c_void, Option<Demangle>>(function)
         }
+    });
+    let (function, symbol) = ((*FUNCTION)?, CString::new(symbol).ok()?);
+    // SAFETY: given no buffer, it returns null or a C string from `malloc`, which is ours to free.
+    unsafe {
+        let text = NonNull::new(function(symbol.as_ptr(), null_mut(), null_mut(), &mut 0))?;
+        let name = CStr::from_ptr(text.as_ptr()).to_string_lossy().into_owned();
+        libc::free(text.as_ptr().cast());
+        Some(name)
     }
-    name
 }
 
 #[cfg(test)]
@@ -59,6 +64,7 @@ mod tests {
             ("_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"),
             ("_RNvC3app5parse", "app::parse"),
             ("_Z1fILm4ELln2EEvm", "void f<4ul, -2l>(unsigned long)"),
+            ("_Z1fIJEEviDpOT_", "void f<>(int)"),
             ("f", "f"),
             ("_Zap", "_Zap"),
         ] {

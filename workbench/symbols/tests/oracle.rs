@@ -117,10 +117,47 @@ fn the_symbol_table_names_functions_and_leaves_the_gaps_unnamed() {
     assert_eq!(binary.symbol(start).unwrap().range, start..start + size);
     assert!(binary.frames(start + size - 1)[0].function.starts_with("shapes::total("));
     assert_eq!(binary.frames(start + size)[0].function, "??");
+
+    shell(
+        dir.path(),
+        "objcopy --only-keep-debug app mini; xz mini; strip app -o bare; objcopy --add-section .gnu_debugdata=mini.xz bare packed",
+    );
+    let symbol =
+        |name| Binary::open(&dir.path().join(name)).unwrap().symbol(start).map(|s| s.range.clone());
+    assert_eq!((symbol("bare"), symbol("packed")), (None, Some(start..start + size)));
 }
 
 #[test]
 fn a_file_that_is_not_elf_is_refused() {
     assert!(matches!(Binary::open(Path::new(SOURCE)), Err(Error::NotElf { .. })));
     assert!(matches!(Binary::open(Path::new("/")), Err(Error::Read { .. })));
+}
+
+#[test]
+fn debug_info_shared_by_dwz_and_across_units_by_lto() {
+    check(
+        r#"g++ -O2 -gdwarf-4 "$S" -o app"#,
+        &["cp app twin; dwz -m shared.debug -r app twin; test -s shared.debug"],
+    );
+    check(r#"g++ -O2 -g -flto "$S" -o app"#, &["objcopy -R .debug_aranges app"]);
+}
+
+#[test]
+fn damaged_debug_info_gives_fewer_frames_and_no_panic() {
+    let dir = build(r#"g++ -O2 -g "$S" -o app"#);
+    let (app, damaged) = (dir.path().join("app"), dir.path().join("damaged"));
+    let sample: Vec<_> = addresses(&Binary::open(&app).unwrap()).into_iter().step_by(60).collect();
+    let (intact, bytes) = (ours(&app, &sample), fs::read(&app).unwrap());
+    let (mut seed, mut changed) = (7u64, 0);
+    for _ in 0..150 {
+        let mut bytes = bytes.clone();
+        for _ in 0..30 {
+            seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            let at = (seed >> 33) as usize % bytes.len();
+            bytes[at] = (seed >> 24) as u8;
+        }
+        fs::write(&damaged, bytes).unwrap();
+        changed += usize::from(Binary::open(&damaged).is_ok() && ours(&damaged, &sample) != intact);
+    }
+    assert!(changed > 10, "the damage reached too little");
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-const READ_SIZE: usize = 128 << 10;
+const READ_SIZE: usize = 2 << 20;
 /// A longer line is passed on in pieces.
 const MAX_LINE: usize = 16 << 20;
 

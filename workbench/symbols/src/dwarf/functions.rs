@@ -8,39 +8,35 @@ use gimli::{Abbreviation, EntriesRaw, UnitOffset, UnitRef};
 use super::lines::Position;
 use super::names::Name;
 use super::units::{Unit, span};
-use super::{Code, DebugInfo, Reader, Value};
+use super::{Code, DebugInfo, Reader, Value, skim};
 use crate::Location;
 use crate::ranges::RangeMap;
 
 pub struct Functions<'a> {
     functions: Vec<Function<'a>>,
     by_address: RangeMap<usize>,
+    has_overloads: bool,
 }
 
 impl<'a> Functions<'a> {
     pub fn read(unit: UnitRef<Reader<'a>>, code: &Code) -> Self {
         let (mut functions, mut by_address) = (Vec::new(), Vec::new());
-        let mut scan = || -> gimli::Result<()> {
-            let mut entries = unit.entries_raw(None)?;
-            let mut ranges = Vec::new();
-            while !entries.is_empty() {
-                let entry = entries.next_offset();
-                let Some(abbreviation) = entries.read_abbreviation()? else { continue };
-                if abbreviation.tag() != gimli::DW_TAG_subprogram || !has_code(abbreviation) {
-                    entries.skip_attributes(abbreviation.attributes())?;
-                    continue;
-                }
-                read_scope(&mut entries, abbreviation, unit, &mut ranges)?;
-                ranges.retain(|range| code.holds(range));
-                if !ranges.is_empty() {
-                    by_address.extend(ranges.drain(..).map(|range| (range, functions.len())));
-                    functions.push(Function { entry, body: OnceLock::new() });
-                }
+        let mut ranges = Vec::new();
+        let scanned = skim::functions(unit, |entry, abbreviation, entries| {
+            read_scope(entries, abbreviation, unit, &mut ranges)?;
+            ranges.retain(|range| code.holds(range));
+            if !ranges.is_empty() {
+                by_address.extend(ranges.drain(..).map(|range| (range, functions.len())));
+                functions.push(Function { entry, body: OnceLock::new() });
             }
             Ok(())
-        };
-        scan().ok();
-        Self { functions, by_address: by_address.into_iter().collect() }
+        });
+        scanned.ok();
+        Self {
+            functions,
+            by_address: by_address.into_iter().collect(),
+            has_overloads: has_overloads(unit),
+        }
     }
 
     pub fn find(&self, address: u64) -> Option<&Function<'a>> {
@@ -100,7 +96,7 @@ impl<'a> Function<'a> {
         out.push(named(innermost, caller));
         out[first + 1..].iter_mut().for_each(|location| location.inlined = true);
         out[first..].reverse();
-        outermost.is_some_and(|name| name.is_full || !has_overloads(unit.full(info)))
+        outermost.is_some_and(|name| name.is_full || !unit.functions(info).has_overloads)
     }
 }
 
@@ -154,11 +150,6 @@ impl<'a> Body<'a> {
             });
         }
     }
-}
-
-fn has_code(abbreviation: &Abbreviation) -> bool {
-    let is_address = |name| name == gimli::DW_AT_low_pc || name == gimli::DW_AT_ranges;
-    abbreviation.attributes().iter().any(|attribute| is_address(attribute.name()))
 }
 
 /// Whether a plain name leaves out something, such as a namespace, that the symbol has.

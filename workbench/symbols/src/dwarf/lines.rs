@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use gimli::ColumnType;
-
+use super::line_program::{Machine, Row};
 use super::units::Unit;
 use super::{Code, Reader};
 use crate::Location;
@@ -20,55 +19,46 @@ pub struct Position {
     pub column: u32,
 }
 
-struct Row {
-    address: u64,
-    file: u32,
-    line: u32,
-    column: u32,
-    discriminator: u32,
+struct Sequence<'a> {
+    program: Reader<'a>,
+    rows: OnceLock<Vec<Row>>,
 }
 
 pub struct Lines<'a> {
-    rows: Vec<Row>,
-    sequences: RangeMap<std::ops::Range<usize>>,
+    machine: Option<Machine<'a>>,
+    sequences: RangeMap<Sequence<'a>>,
     paths: Vec<OnceLock<Option<&'a str>>>,
 }
 
 impl<'a> Lines<'a> {
     pub fn read(unit: &gimli::Unit<Reader<'a>>, code: &Code) -> Self {
-        let (mut rows, mut sequences, mut files) = (Vec::<Row>::new(), Vec::new(), 0);
-        if let Some(program) = unit.line_program.clone() {
-            // Before DWARF 5, files count from one.
-            files = program.header().file_names().len() + 1;
-            let mut program = program.rows();
-            let mut first = 0;
-            while let Ok(Some((_, row))) = program.next_row() {
-                let address = row.address();
-                if row.end_sequence() {
-                    match rows.get(first).map(|first| first.address..address) {
-                        Some(range) if code.holds(&range) => {
-                            sequences.push((range, first..rows.len()));
-                        }
-                        _ => rows.truncate(first),
-                    }
-                    first = rows.len();
-                    continue;
+        let header = unit.line_program.as_ref().map(|program| program.header());
+        let machine = header.map(Machine::new);
+        let mut sequences = Vec::new();
+        if let Some((machine, header)) = machine.as_ref().zip(header) {
+            let mut input = header.raw_program_buf();
+            while let (program, Ok(range)) = (input, machine.sequence(&mut input, |_| {})) {
+                if code.holds(&range) {
+                    sequences.push((range, Sequence { program, rows: OnceLock::new() }));
                 }
-                let column = match row.column() {
-                    ColumnType::LeftEdge => 0,
-                    ColumnType::Column(column) => column.get() as u32,
-                };
-                let line = row.line().map_or(0, |line| line.get() as u32);
-                let (file, discriminator) = (row.file_index() as u32, row.discriminator() as u32);
-                rows.push(Row { address, file, line, column, discriminator });
             }
         }
-        let sequences = sequences.into_iter().rev().collect();
-        Self { rows, sequences, paths: vec![OnceLock::new(); files] }
+        // Before DWARF 5, files count from one.
+        let files = header.map_or(0, |header| header.file_names().len() + 1);
+        Self {
+            machine,
+            sequences: sequences.into_iter().rev().collect(),
+            paths: vec![OnceLock::new(); files],
+        }
     }
 
     pub fn find(&self, address: u64, unit: &Unit<'a>, store: &'a Store) -> Option<Location<'a>> {
-        let rows = &self.rows[self.sequences.find(address).next()?.clone()];
+        let (sequence, machine) = (self.sequences.find(address).next()?, self.machine.as_ref()?);
+        let rows = sequence.rows.get_or_init(|| {
+            let mut rows = Vec::new();
+            machine.sequence(&mut { sequence.program }, |row| rows.push(row)).ok();
+            rows
+        });
         let row = rows[..rows.partition_point(|row| row.address <= address)].last()?;
         let position = Position { file: Some(row.file), line: row.line, column: row.column };
         Some(Location { discriminator: row.discriminator, ..self.resolve(position, unit, store) })

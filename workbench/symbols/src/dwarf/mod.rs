@@ -2,10 +2,12 @@
 //! lookup opens one unit and one function. Damaged data ends the table that it is found in.
 
 mod functions;
+mod line_program;
 mod lines;
 mod names;
 mod root;
 mod sections;
+mod skim;
 mod units;
 
 use std::ops::Range;
@@ -67,6 +69,7 @@ impl<'a> DebugInfo<'a> {
     pub fn locate(&self, address: u64, out: &mut Vec<Location<'a>>) -> bool {
         let mut line_only = None;
         for unit in self.units.covering(address, &self.code) {
+            unit.prepare(self);
             let innermost = unit.lines(self).find(address, unit, self.store);
             if let Some(function) = unit.functions(self).find(address) {
                 return function.locate(address, innermost.unwrap_or_default(), unit, self, out);

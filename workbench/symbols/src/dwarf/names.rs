@@ -2,11 +2,11 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use gimli::UnitOffset;
+use gimli::{Section, UnitOffset, UnitRef};
 use rustc_hash::FxHashMap;
 
 use super::units::{Unit, Units};
-use super::{DebugInfo, Value};
+use super::{DebugInfo, Reader, Value};
 use crate::demangle;
 
 /// Compilers chain three entries at most; only damaged data comes near this.
@@ -36,7 +36,7 @@ impl<'a> DebugInfo<'a> {
                 let text = || reader.attr_string(value).ok().map(|text| text.slice());
                 match specification.name() {
                     gimli::DW_AT_linkage_name | gimli::DW_AT_MIPS_linkage_name => {
-                        if let Some(mangled) = text() {
+                        if let Some(mangled) = text_onward(reader, value) {
                             return Some(Name { text: self.demangled(mangled), is_full: true });
                         }
                     }
@@ -66,14 +66,26 @@ impl<'a> DebugInfo<'a> {
         units.holding(offset).map(|(unit, entry)| (units, unit, entry))
     }
 
+    /// `mangled` may go on past its NUL.
     fn demangled(&self, mangled: &'a [u8]) -> &'a str {
         let known = || self.names.0.lock().unwrap_or_else(PoisonError::into_inner);
         let key = mangled.as_ptr() as usize;
         if let Some(name) = known().get(&key) {
             return name;
         }
+        let mangled = &mangled[..memchr::memchr(0, mangled).unwrap_or(mangled.len())];
         let name = self.store.text(demangle(self.store.text(String::from_utf8_lossy(mangled))));
         known().insert(key, name);
         name
     }
+}
+
+/// A string and whatever follows it, which is known without reading it.
+fn text_onward<'a>(unit: UnitRef<Reader<'a>>, value: Value<'a>) -> Option<&'a [u8]> {
+    let offset = match value {
+        Value::DebugStrRef(offset) => offset,
+        Value::DebugStrOffsetsIndex(index) => unit.string_offset(index).ok()?,
+        _ => return unit.attr_string(value).ok().map(|text| text.slice()),
+    };
+    unit.dwarf.debug_str.reader().slice().get(offset.0..)
 }

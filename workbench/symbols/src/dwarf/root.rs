@@ -8,9 +8,16 @@ use gimli::{DebugAbbrev, DebugAbbrevOffset, LittleEndian, Section, UnitHeader};
 use super::units::span;
 use super::{Dwarf, Reader, Value};
 
-pub fn ranges<'a>(dwarf: &Dwarf<'a>, header: UnitHeader<Reader<'a>>) -> gimli::Result<Vec<Range<u64>>> {
+pub fn ranges<'a>(
+    dwarf: &Dwarf<'a>,
+    header: UnitHeader<Reader<'a>>,
+) -> gimli::Result<Vec<Range<u64>>> {
     let Some(abbreviations) = first_abbreviation(dwarf, &header) else {
-        return Ok(dwarf.unit_ranges(&dwarf.unit(header)?)?.map_while(Result::ok).map(span).collect());
+        return Ok(dwarf
+            .unit_ranges(&dwarf.unit(header)?)?
+            .map_while(Result::ok)
+            .map(span)
+            .collect());
     };
     let root = header.entry(&abbreviations, header.root_offset())?;
     let mut unit = gimli::Unit {
@@ -43,6 +50,7 @@ pub fn ranges<'a>(dwarf: &Dwarf<'a>, header: UnitHeader<Reader<'a>>) -> gimli::R
 fn first_abbreviation(dwarf: &Dwarf, header: &UnitHeader<Reader>) -> Option<gimli::Abbreviations> {
     let table = dwarf.debug_abbrev.reader().slice().get(header.debug_abbrev_offset().0..)?;
     let end = memchr::memmem::find(table, &[0, 0])? + 2;
-    let first = DebugAbbrev::new(&table[..end], LittleEndian).abbreviations(DebugAbbrevOffset(0)).ok()?;
+    let first =
+        DebugAbbrev::new(&table[..end], LittleEndian).abbreviations(DebugAbbrevOffset(0)).ok()?;
     header.entry(&first, header.root_offset()).is_ok().then_some(first)
 }

@@ -39,10 +39,12 @@ impl<'a> Units<'a> {
     pub fn new(dwarf: Arc<Dwarf<'a>>, code: &Code) -> Self {
         let mut listings: Vec<_> = dwarf.debug_aranges.headers().map_while(Result::ok).collect();
         listings.sort_by_key(|listing| listing.debug_info_offset().0);
-        let stretch = |offset, first_is_listed| Stretch { offset, first_is_listed, slots: OnceLock::new() };
+        let stretch =
+            |offset, first_is_listed| Stretch { offset, first_is_listed, slots: OnceLock::new() };
         let (mut stretches, mut ranges) = (vec![stretch(0, false)], Vec::new());
         for same_unit in listings.chunk_by(|a, b| a.debug_info_offset() == b.debug_info_offset()) {
-            let entries = same_unit.iter().flat_map(|listing| listing.entries().map_while(Result::ok));
+            let entries =
+                same_unit.iter().flat_map(|listing| listing.entries().map_while(Result::ok));
             let live = entries.map(|entry| span(entry.range())).filter(|range| code.holds(range));
             ranges.extend(live.map(|range| (range, stretches.len())));
             stretches.push(stretch(same_unit[0].debug_info_offset().0, true));
@@ -51,7 +53,11 @@ impl<'a> Units<'a> {
         Self { dwarf, stretches, listed, unlisted: OnceLock::new() }
     }
 
-    pub fn covering<'s>(&'s self, address: u64, code: &'s Code) -> impl Iterator<Item = &'s Unit<'a>> {
+    pub fn covering<'s>(
+        &'s self,
+        address: u64,
+        code: &'s Code,
+    ) -> impl Iterator<Item = &'s Unit<'a>> {
         let unlisted = std::iter::once(()).flat_map(move |()| {
             self.unlisted.get_or_init(|| self.ask_unlisted(code)).find(address).copied()
         });
@@ -62,15 +68,19 @@ impl<'a> Units<'a> {
     /// The unit that holds an entry, and the entry's place in it.
     pub fn holding(&self, offset: DebugInfoOffset) -> Option<(&Unit<'a>, UnitOffset)> {
         let slots = self.slots(self.stretches.partition_point(|s| s.offset <= offset.0) - 1);
-        let slot = slots[..slots.partition_point(|slot| slot.header.offset().0 <= offset.0)].last()?;
+        let slot =
+            slots[..slots.partition_point(|slot| slot.header.offset().0 <= offset.0)].last()?;
         Some((self.open(slot)?, offset.to_unit_offset(&slot.header)?))
     }
 
     fn slots(&self, stretch: usize) -> &[Slot<'a>] {
         self.stretches[stretch].slots.get_or_init(|| {
             let end = self.stretches.get(stretch + 1).map_or(usize::MAX, |next| next.offset);
-            let at = |offset| (offset < end).then(|| self.dwarf.unit_header(DebugInfoOffset(offset)).ok())?;
-            let next = |header: &UnitHeader<_>| at(header.offset().0 + header.length_including_self());
+            let at = |offset| {
+                (offset < end).then(|| self.dwarf.unit_header(DebugInfoOffset(offset)).ok())?
+            };
+            let next =
+                |header: &UnitHeader<_>| at(header.offset().0 + header.length_including_self());
             std::iter::successors(at(self.stretches[stretch].offset), next)
                 .filter(|header| !matches!(header.type_(), UnitType::Type { .. }))
                 .map(|header| Slot { header, unit: OnceLock::new() })
@@ -133,6 +143,18 @@ impl<'a> Unit<'a> {
         match self.split.get_or_init(|| self.open_split(info).map(Box::new)) {
             Some(split) => split.unit.unit_ref(&split.dwarf),
             None => self.main(),
+        }
+    }
+
+    /// Reads the two tables of a large unit side by side.
+    pub fn prepare(&self, info: &DebugInfo<'a>) {
+        const WORTH_A_THREAD: usize = 1 << 20;
+        if self.lines.get().is_none() && self.main.header.unit_length() > WORTH_A_THREAD {
+            std::thread::scope(|scope| {
+                // Without the thread, the lookup reads the table itself.
+                std::thread::Builder::new().spawn_scoped(scope, || self.lines(info)).ok();
+                self.functions(info);
+            });
         }
     }
 
