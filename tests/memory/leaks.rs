@@ -49,7 +49,7 @@ fn rust_leaks_are_those_of_valgrind() {
 fn every_orderly_end_is_checked() {
     for build in ["gcc -g", "gcc -g -no-pie -fno-pie -fsanitize=undefined"] {
         let project = built("ends.c", &format!("{build} ends.c -o ends"));
-        for how in ["return", "exit", "_exit", "thread", "fork"] {
+        for how in ["return", "exit", "_exit", "thread", "pthread_exit", "busy", "fork"] {
             assert_eq!(
                 measured(&project, &format!("leakgate ./ends -- {how}"), 0)["verdict"],
                 "pass"
@@ -70,13 +70,15 @@ fn a_check_that_did_not_happen_is_no_pass() {
         void free(void *block) {}
         int main(void) { return !malloc(1); }",
     );
-    project.sh("gcc -w own.c -o own");
+    project.write("private.c", "void _rjem_malloc(void) {} int main(void) {}");
+    project.sh("gcc -w own.c -o own; gcc private.c -o private");
     for (command, cause) in [
         ("./ends -- syscall", "without passing through exit"),
         ("./ends -- abort", "SIGABRT"),
         ("./ends -- twice", "SIGABRT"),
         ("./ends --timeout 0.1 -- hang", "time limit"),
         ("./static -- return", "linked statically"),
+        ("./private", "its own copy of jemalloc"),
         ("./own", "defines malloc itself"),
         ("env -- ./static return", "linked statically"),
         ("env -- -i ./ends return", "was not loaded"),

@@ -92,7 +92,8 @@ fn coverage(gate: &LeakGate) -> impl Iterator<Item = String> {
         } else {
             amount(build.leaked_bytes, build.leaked_blocks)
         };
-        format!("Built {shape}, it leaked {leaked}.")
+        let level = if build.optimised { "Optimised" } else { "Unoptimised" };
+        format!("{level} and {shape}, it leaked {leaked}.")
     });
     checked.chain(builds)
 }

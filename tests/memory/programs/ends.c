@@ -20,6 +20,22 @@ static void *exits(void *unused) {
     exit(0);
 }
 
+static void *returns_last(void *unused) {
+    usleep(10000);
+    return unused;
+}
+
+static void *allocates_for_ever(void *unused) {
+    void **list = calloc(1, 8);
+    for (size_t turn = 0;; turn++) {
+        list = realloc(list, 8 + turn % 4000);
+        free(*list);
+        *list = NULL;
+        *list = malloc(turn % 100);
+    }
+    return unused;
+}
+
 int main(int count, char **arguments) {
     const char *how = arguments[1];
     char *volatile held = malloc(5);
@@ -42,6 +58,14 @@ int main(int count, char **arguments) {
     if (!strcmp(how, "thread")) {
         pthread_create(&thread, NULL, exits, NULL);
         pause();
+    }
+    if (!strcmp(how, "pthread_exit")) {
+        pthread_create(&thread, NULL, returns_last, NULL);
+        pthread_exit(NULL);
+    }
+    if (!strcmp(how, "busy")) {
+        for (int i = 0; i < 4; i++) pthread_create(&thread, NULL, allocates_for_ever, NULL);
+        usleep(10000);
     }
     return !strcmp(how, "fail") ? 3 : 0;
 }

@@ -31,7 +31,7 @@ impl Args {
         Console::open(outputs(), self.suppressions.as_slice())?;
         let (target, console) = self.target.open(outputs())?;
         if target.is_nurl() {
-            console::note("2 runs: built as one module, and split");
+            console::note("2 runs: unoptimised as one module, and optimised in parts");
             target.repeat_input()?;
         }
         let options = LeakOptions { suppressions: self.suppressions.clone() };

@@ -3,17 +3,21 @@
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
-use nurl_driver::Split;
+use nurl_driver::{BuildOptions, OptLevel, Split};
 use nurl_wb_memory::leaks::{self, suppressions};
 use nurl_wb_memory::{Job, Process, Session};
 use nurl_wb_model::Verdict;
 use nurl_wb_model::memory::{BuildLeaks, LeakGate, Leaks, Suppression};
+use rayon::prelude::*;
 
 use super::{Error, failure, picked};
 use crate::{Executable, MeasureError, Mode, ProgramOutput, Target};
 
-/// A split build has code of its own at the seams, which may leak where one module does not.
-const NURL_BUILDS: [Split; 2] = [Split::OneModule, Split::Parts(4)];
+/// The optimiser removes a block that is leaked unread, so one build goes without it. The other is
+/// built as for shipping, and split, which has code of its own at the seams.
+pub fn leakgate_builds() -> [BuildOptions; 2] {
+    [Mode::Debug.options_split(Split::OneModule), Mode::Perf.options_split(Split::Parts(4))]
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct LeakOptions {
@@ -25,32 +29,27 @@ pub struct LeakOptions {
 pub fn leakgate(target: &Target, options: &LeakOptions) -> Result<LeakGate, MeasureError> {
     let rules =
         options.suppressions.as_deref().map(suppressions::read).transpose()?.unwrap_or_default();
-    let build = |split| target.build_with(&Mode::Perf.options_split(split));
-    let (whole, split) = match target.is_nurl() {
-        true => {
-            let (whole, split) = rayon::join(|| build(NURL_BUILDS[0]), || build(NURL_BUILDS[1]));
-            (whole?, Some(split?))
-        }
-        false => (target.build(Mode::Perf)?, None),
+    let executables: Vec<Executable> = match target.is_nurl() {
+        true => leakgate_builds()
+            .par_iter()
+            .map(|build| target.build_with(build))
+            .collect::<Result<_, _>>()?,
+        false => vec![target.build(Mode::Perf)?],
     };
-    let mut runs = vec![run(target, &whole, &rules)?];
-    if let Some(split) = &split {
-        let mut quiet = target.clone();
-        quiet.options.output = ProgramOutput::Hidden;
-        runs.push(run(&quiet, split, &rules)?);
-    }
-
-    let parts = [Some(&whole), split.as_ref()]
-        .into_iter()
-        .flatten()
-        .filter_map(|executable| Some(executable.built.as_ref()?.parts));
-    let builds = (parts.zip(&runs))
-        .map(|(parts, (found, _))| BuildLeaks {
-            parts,
+    let (mut runs, mut builds) = (Vec::new(), Vec::new());
+    let mut runner = target.clone();
+    for (executable, options) in executables.iter().zip(leakgate_builds()) {
+        let (found, failure) = run(&runner, executable, &rules)?;
+        builds.extend(executable.built.as_ref().map(|built| BuildLeaks {
+            optimised: options.opt_level != OptLevel::O0,
+            parts: built.parts,
             leaked_bytes: found.leaked_bytes,
             leaked_blocks: found.leaked_blocks,
-        })
-        .collect();
+        }));
+        runs.push((found, failure));
+        runner.options.output = ProgramOutput::Hidden;
+    }
+
     let failure = runs.iter().find_map(|(_, failure)| failure.clone());
     runs.sort_by_key(|(found, _)| Reverse((found.leaked_bytes, found.leaked_blocks)));
     let (mut found, _) = runs.remove(0);

@@ -3,7 +3,7 @@
 mod leaks;
 mod usage;
 
-pub use leaks::{LeakOptions, leakgate};
+pub use leaks::{LeakOptions, leakgate, leakgate_builds};
 use nurl_wb_memory::{Process, Session};
 use nurl_wb_model::memory::Unmeasured;
 use nurl_wb_process::{Exit, Finished, Launch};

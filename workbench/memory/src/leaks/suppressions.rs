@@ -18,7 +18,8 @@ pub fn read(path: &Path) -> Result<Vec<Suppression>, Error> {
 }
 
 fn parse(text: &str) -> Result<Vec<Suppression>, (usize, &'static str)> {
-    let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
+    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+    let lines = (1..).zip(lines.map(str::trim));
     let rule = |(line, text): (usize, &str)| {
         let pattern = text
             .strip_prefix("leak:")
@@ -71,13 +72,14 @@ mod tests {
     }
 
     #[test]
-    fn a_file_saved_on_windows_reads_like_a_clean_one() {
+    fn line_ends_spaces_and_a_byte_order_mark_change_nothing() {
         let clean = parse("# known\n\nleak:one\nleak:two\n").unwrap();
         assert_eq!(
             clean.iter().map(|rule| (rule.line, &*rule.pattern)).collect::<Vec<_>>(),
             [(3, "one"), (4, "two")]
         );
         assert_eq!(parse("\u{feff}# known\r\n \r\n  leak:one \r\nleak: two").unwrap(), clean);
+        assert_eq!(parse("# known\r\rleak:one\rleak:two\r").unwrap(), clean);
     }
 
     #[test]

@@ -75,6 +75,7 @@ pub struct Suppression {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BuildLeaks {
+    pub optimised: bool,
     /// 1 for one module.
     pub parts: usize,
     pub leaked_bytes: u64,
