@@ -42,6 +42,11 @@ pub enum Mark {
     Dashed,
 }
 
+/// plotters never finishes looking for ticks on an infinite axis, and a saved run can hold any number.
+fn drawable((x, y): &&(f64, f64)) -> bool {
+    [x, y].into_iter().all(|value| *value == 0.0 || (1e-12..1e20).contains(&value.abs()))
+}
+
 impl Plot<'_> {
     /// An SVG that scales with its container, for a page or a file of its own.
     pub fn svg(&self) -> Result<String, ReportError> {
@@ -51,7 +56,7 @@ impl Plot<'_> {
     }
 
     fn draw(&self, svg: &mut String) -> Result<(), ReportError> {
-        let points = || self.series.iter().flat_map(|series| &series.points);
+        let points = || self.series.iter().flat_map(|series| &series.points).filter(drawable);
         let left = points().map(|point| point.0).reduce(f64::min).unwrap_or(0.0);
         let right = points().map(|point| point.0).fold(left, f64::max);
         let top = points().map(|point| point.1).fold(0.0, f64::max);
@@ -83,7 +88,7 @@ impl Plot<'_> {
 
         let mut legend_x = 96;
         for Series { name, color, mark, points } in &self.series {
-            let (stroke, points) = (color.stroke_width(2), points.iter().copied());
+            let (stroke, points) = (color.stroke_width(2), points.iter().filter(drawable).copied());
             match mark {
                 Mark::Area => chart.draw_series(
                     AreaSeries::new(points, 0.0, color.mix(0.15)).border_style(stroke),
@@ -103,5 +108,20 @@ impl Plot<'_> {
             legend_x += 44 + 7 * name.chars().count() as i32;
         }
         Ok(area.present()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn impossible_points_are_left_out_and_names_stay_text() {
+        let points = vec![(0.0, 1.0), (f64::INFINITY, 2.0), (1.0, f64::NAN), (2.0, 3.0)];
+        let series = vec![Series { name: "<b>".into(), color: BLUE, mark: Mark::Dots, points }];
+        let axis = || Axis { title: "", label: &|_| String::new() };
+        let svg = Plot { x: axis(), y: axis(), series }.svg().unwrap();
+        assert_eq!(svg.matches("<circle").count(), 2);
+        assert!(svg.contains("&lt;b&gt;") && !svg.contains("<b>"));
     }
 }
