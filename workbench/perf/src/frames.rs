@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use nurl_wb_model::profile::{FrameId, NodeId};
+use nurl_wb_model::profile::{FrameId, LineCost, NodeId};
 use nurl_wb_model::{Frame, Profile, ProfileBuilder, Unit};
 use nurl_wb_symbols::{Binaries, Binary, Location};
 use rustc_hash::FxHashMap;
@@ -28,16 +28,19 @@ struct Module {
 /// A profile that grows from addresses.
 pub struct Frames {
     pub tree: ProfileBuilder,
+    /// What lines cost in the stacks of `tree` that have no line numbers.
+    pub loose_lines: FxHashMap<FrameId, u64>,
     binaries: Binaries,
     modules: Vec<Module>,
     module_ids: FxHashMap<PathBuf, ModuleId>,
-    chains: FxHashMap<(ModuleId, u64), Chain>,
+    chains: FxHashMap<(ModuleId, u64, bool), Chain>,
 }
 
 impl Frames {
     pub fn new(unit: Unit, binaries: Binaries) -> Self {
         Frames {
             tree: ProfileBuilder::new(unit),
+            loose_lines: FxHashMap::default(),
             binaries,
             modules: Vec::new(),
             module_ids: FxHashMap::default(),
@@ -66,16 +69,16 @@ impl Frames {
 
     /// `address` is the file's own.
     pub fn chain(&mut self, module: ModuleId, address: u64) -> Chain {
-        let Frames { tree, modules, chains, .. } = self;
-        let resolve =
-            || modules[module.0].frames(address).iter().map(|frame| tree.intern(frame)).collect();
-        chains.entry((module, address)).or_insert_with(resolve).clone()
+        self.chain_of(module, address, true)
     }
 
-    /// The function that holds `address`, at no line in particular.
-    pub fn function(&mut self, module: ModuleId, address: u64) -> FrameId {
-        let outermost = self.modules[module.0].frames(address).swap_remove(0);
-        self.tree.intern(&Frame { line: None, ..outermost })
+    /// With or without line numbers.
+    pub fn chain_of(&mut self, module: ModuleId, address: u64, lined: bool) -> Chain {
+        let Frames { tree, modules, chains, .. } = self;
+        let (id, module) = (module, &modules[module.0]);
+        let lined = lined && module.has_lines;
+        let resolve = || module.frames(address, lined).map(|frame| tree.intern(&frame)).collect();
+        chains.entry((id, address, lined)).or_insert_with(resolve).clone()
     }
 
     pub fn named(&mut self, name: &str) -> FrameId {
@@ -88,28 +91,34 @@ impl Frames {
         chain[1..].iter().fold(outermost, |node, &frame| self.tree.child(Some(node), frame))
     }
 
-    pub fn finish(self) -> Profile {
-        self.tree.finish()
+    /// With the loose lines.
+    pub fn finish(self) -> (Profile, Vec<LineCost>) {
+        let profile = self.tree.finish();
+        let cost = |(frame, own): (FrameId, u64)| {
+            let (file, line) = profile.frames()[frame.index()].location()?;
+            Some(LineCost { file: file.into(), line, own, total: own })
+        };
+        let loose = self.loose_lines.into_iter().filter_map(cost).collect();
+        (profile, loose)
     }
 }
 
 impl Module {
     /// Without columns or offsets, so that the instructions of one line share their frames.
-    fn frames(&self, address: u64) -> Vec<Frame> {
-        let frame = |location: Location| Frame {
+    fn frames(&self, address: u64, lined: bool) -> impl Iterator<Item = Frame> {
+        let binary = self.binary.as_ref().filter(|_| self.has_lines);
+        let mut locations = binary.map(|binary| binary.locations(address)).unwrap_or_default();
+        if locations.is_empty() {
+            locations.push(Location::default());
+        }
+        locations.into_iter().rev().map(move |location| Frame {
             function: location.function.map_or_else(|| self.function_name(address), Into::into),
             file: location.file.map(Into::into),
-            line: location.line,
+            line: location.line.filter(|_| lined),
             inlined: location.inlined,
             module: Some(self.path.clone()),
             ..Frame::default()
-        };
-        let locations =
-            self.binary.as_ref().filter(|_| self.has_lines).map(|binary| binary.locations(address));
-        match locations.filter(|locations| !locations.is_empty()) {
-            Some(locations) => locations.into_iter().rev().map(frame).collect(),
-            None => vec![frame(Location::default())],
-        }
+        })
     }
 
     fn function_name(&self, address: u64) -> String {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use nurl_wb_model::profile::NodeId;
+use nurl_wb_model::profile::{LineCost, NodeId};
 use nurl_wb_model::{Frame, Profile, ProfileBuilder, Unit};
 use nurl_wb_symbols::Binaries;
 
@@ -15,6 +15,8 @@ pub struct Program {
     pub executable: PathBuf,
     pub tally: Tally,
     pub profile: Profile,
+    /// What lines cost in the stacks that have no line numbers.
+    pub loose_lines: Vec<LineCost>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,10 +48,9 @@ impl Programs {
 
     /// The heaviest first.
     pub fn finish(self) -> Vec<Program> {
-        let finish = |(executable, (tally, frames)): (_, (_, Frames))| Program {
-            executable,
-            tally,
-            profile: frames.finish(),
+        let finish = |(executable, (tally, frames)): (_, (_, Frames))| {
+            let (profile, loose_lines) = frames.finish();
+            Program { executable, tally, profile, loose_lines }
         };
         let mut programs: Vec<Program> = self.growing.into_iter().map(finish).collect();
         programs.sort_by_cached_key(|program| std::cmp::Reverse(program.profile.total()));

@@ -138,7 +138,7 @@ fn add_dump(dump: &[u8], programs: &mut Programs) -> Option<()> {
         {
             functions
                 .entry(names(context.names).next()?)
-                .or_insert_with(|| frames.function(module, address));
+                .or_insert_with(|| frames.chain_of(module, address, false)[0]);
         }
     }
     let mut stack = |frames: &mut Frames, context, skipped: usize| {

@@ -176,6 +176,9 @@ pub fn compare_flags(
 
 pub(super) fn build_with_flags(target: &Target, flags: &str) -> Result<Executable, MeasureError> {
     let words: Vec<String> = flags.split_whitespace().map(Into::into).collect();
+    if words.is_empty() {
+        return target.build(Mode::Perf);
+    }
     let options = Mode::Perf
         .options()
         .with_flags(&words)

@@ -75,7 +75,7 @@ pub fn record(target: &Target, frequency_hz: u32) -> Result<Recording, MeasureEr
 
 fn breakdown(
     unit: Unit,
-    programs: Vec<Program>,
+    mut programs: Vec<Program>,
     mut notes: Vec<String>,
     killed_leftovers: usize,
 ) -> Breakdown {
@@ -95,7 +95,9 @@ fn breakdown(
     if killed_leftovers > 0 {
         notes.push("Some processes outlived the program. They are measured up to the moment when they were killed.".into());
     }
-    Breakdown::new(nurl_wb_perf::merge(unit, programs), costs, notes)
+    let loose_lines =
+        programs.iter_mut().flat_map(|program| program.loose_lines.drain(..)).collect();
+    Breakdown::new(nurl_wb_perf::merge(unit, programs), loose_lines, costs, notes)
 }
 
 fn environment_bytes(launch: &Launch) -> u64 {

@@ -7,8 +7,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use nurl_wb_model::ProfileBuilder;
 use nurl_wb_model::perf::{Breakdown, Comparison};
-use nurl_wb_model::{Frame, ProfileBuilder};
 use nurl_wb_process::{Launch, Scratch};
 
 use super::Error;
@@ -88,7 +88,7 @@ pub fn compare_revision(
     let compared = compare(base, head, options)?;
     let Comparison { mut base, mut head, outputs_differ, .. } = compared;
     for (count, copy) in [&mut base, &mut head].into_iter().zip(&copies) {
-        count.breakdown = moved(&count.breakdown, &tree_in(copy), &top);
+        move_paths(&mut count.breakdown, &tree_in(copy), &top);
     }
     Ok(Comparison { outputs_differ, ..Comparison::new(base, head).map_err(Error::from)? })
 }
@@ -152,22 +152,21 @@ fn copy_working_tree(top: &Path) -> Result<Scratch, MeasureError> {
     Ok(scratch)
 }
 
-/// The same figures, with the paths below `from` put below `to`.
-fn moved(breakdown: &Breakdown, from: &Path, to: &Path) -> Breakdown {
-    let moved = |path: &str| {
-        Path::new(path)
-            .strip_prefix(from)
-            .map_or(path.into(), |rest| to.join(rest).to_string_lossy().into_owned())
+/// Puts the paths below `from` below `to`.
+fn move_paths(breakdown: &mut Breakdown, from: &Path, to: &Path) {
+    let move_path = |path: &mut String| {
+        if let Ok(rest) = Path::new(path).strip_prefix(from) {
+            *path = to.join(rest).to_string_lossy().into_owned();
+        }
     };
     let mut tree = ProfileBuilder::new(breakdown.profile.unit());
     tree.add_profile(&breakdown.profile, |frame| {
-        Some(Frame {
-            file: frame.file.as_deref().map(moved),
-            module: frame.module.as_deref().map(moved),
-            ..frame.clone()
-        })
+        let mut frame = frame.clone();
+        frame.file.iter_mut().chain(&mut frame.module).for_each(move_path);
+        Some(frame)
     });
-    let mut programs = breakdown.programs.clone();
-    programs.iter_mut().for_each(|program| program.executable = moved(&program.executable));
-    Breakdown::new(tree.finish(), programs, breakdown.notes.clone())
+    breakdown.profile = tree.finish();
+    breakdown.programs.iter_mut().map(|program| &mut program.executable).for_each(move_path);
+    breakdown.functions.iter_mut().flat_map(|cost| &mut cost.file).for_each(move_path);
+    breakdown.lines.iter_mut().map(|cost| &mut cost.file).for_each(move_path);
 }

@@ -53,14 +53,27 @@ pub struct Breakdown {
 }
 
 impl Breakdown {
-    pub fn new(profile: Profile, programs: Vec<ProgramCost>, notes: Vec<String>) -> Self {
-        Breakdown {
-            notes,
-            programs,
-            functions: profile.functions(),
-            lines: profile.lines(),
-            profile,
+    /// `loose_lines` are the costs of lines in stacks that have no line numbers.
+    pub fn new(
+        profile: Profile,
+        loose_lines: Vec<LineCost>,
+        programs: Vec<ProgramCost>,
+        notes: Vec<String>,
+    ) -> Self {
+        let mut lines = profile.lines();
+        if !loose_lines.is_empty() {
+            lines.extend(loose_lines);
+            lines.sort_by(|a, b| (a.line, &a.file).cmp(&(b.line, &b.file)));
+            lines.dedup_by(|next, kept| {
+                let same = (next.line, &next.file) == (kept.line, &kept.file);
+                if same {
+                    (kept.own, kept.total) = (kept.own + next.own, kept.total + next.total);
+                }
+                same
+            });
+            lines.sort_by_key(|cost| std::cmp::Reverse(cost.own));
         }
+        Breakdown { notes, programs, functions: profile.functions(), lines, profile }
     }
 }
 

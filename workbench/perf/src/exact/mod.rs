@@ -3,9 +3,11 @@
 //! [`guest`] is the part inside the program's process. It writes the [`ledger`], and [`reader`]
 //! turns that into profiles.
 
+mod description;
 mod guest;
 mod ledger;
 mod reader;
+mod stacks;
 
 use std::fs::File;
 use std::io;
@@ -41,11 +43,16 @@ pub fn count(launch: Launch) -> Result<Run, Error> {
         )));
     }
     let mut programs = Programs::new(Unit::Instructions);
+    let windows = (0..windows)
+        .map(|window| reader.add_window(window, &mut programs))
+        .collect::<io::Result<Vec<_>>>()?;
     let mut notes = Vec::new();
-    for window in 0..windows {
-        if reader.add_window(window, &mut programs)?.overflowed && notes.is_empty() {
-            notes.push("A thread had more than 8 million call stacks. The rest are counted without their callers.".into());
-        }
+    if windows.iter().any(|window| window.overflowed) {
+        notes.push("A thread had more than 8 million call stacks. The rest are counted without their callers.".into());
+    }
+    if windows.iter().any(|window| window.lines_dropped) {
+        let share = 100.0 / stacks::LIGHT as f64;
+        notes.push(format!("In a program this large, stacks below {share}% have no line numbers. Each line's own count is still exact."));
     }
     Ok(Run { finished, programs: programs.finish(), notes })
 }

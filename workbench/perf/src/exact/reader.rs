@@ -10,46 +10,21 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use nurl_wb_model::profile::NodeId;
+use super::description::Description;
 
 use super::ledger::{
     COUNTERS, Entry, Header, LOG, LogHead, NODE_BYTES, REPEATED_WORD, THREADS_WORD, TOTALS,
 };
-use crate::frames::{Chain, Frames, ModuleId};
+use super::stacks::{self, BlockCount};
 use crate::programs::Programs;
 
 pub struct Reader<'a>(&'a File);
 
+/// What was left out of a window's profile.
+#[derive(Default)]
 pub struct Window {
     pub overflowed: bool,
-}
-
-/// A window's log, decoded.
-#[derive(Default)]
-struct Description<'a> {
-    executable: &'a [u8],
-    starts_process: bool,
-    modules: Vec<&'a [u8]>,
-    regions: Vec<Region<'a>>,
-    /// From node 1 on.
-    nodes: Vec<Node>,
-    /// Each row of counters in turn: its node, and its length.
-    rows: Vec<(u32, u32)>,
-    overflowed: bool,
-}
-
-struct Region<'a> {
-    module: usize,
-    address: u64,
-    /// Each counter's first instruction, and the lengths of all that it counts.
-    blocks: Vec<(u64, &'a [u8])>,
-}
-
-#[derive(Clone, Copy)]
-struct Node {
-    parent: u32,
-    site: u32,
-    region: u32,
+    pub lines_dropped: bool,
 }
 
 /// The program shares its address space with the ledger, so a stray write can reach it.
@@ -80,7 +55,7 @@ impl<'a> Reader<'a> {
         logs.iter().rev().try_for_each(|log| description.extend(log).ok_or_else(damaged))?;
         if description.executable.is_empty() {
             // Killed before it had written anything.
-            return Ok(Window { overflowed: false });
+            return Ok(Window::default());
         }
         let totals =
             self.bytes(TOTALS.position(window), (description.nodes.len() as u64 + 1) * NODE_BYTES)?;
@@ -91,26 +66,29 @@ impl<'a> Reader<'a> {
         *tally.threads.get_or_insert(0) += totals[THREADS_WORD];
         *tally.repeated_stores.get_or_insert(0) += totals[REPEATED_WORD];
 
-        let mut tree = Tree::new(&description, frames);
-        for (index, &[instructions, calls]) in totals.as_chunks().0[1..].iter().enumerate() {
-            if instructions > 0 || calls > 0 {
-                tree.add_totals(index, instructions, calls);
-            }
-        }
+        let counted = self.block_counts(window, &description)?;
+        let lines_dropped = stacks::add(&description, &totals.as_chunks().0[1..], counted, frames);
+        Ok(Window { overflowed: description.overflowed, lines_dropped })
+    }
+
+    fn block_counts(&self, window: u64, description: &Description) -> io::Result<Vec<BlockCount>> {
         let mut counters = BufReader::with_capacity(1 << 16, self.0);
         counters.seek(SeekFrom::Start(COUNTERS.position(window)))?;
-        let mut row = Vec::new();
+        let (mut row, mut counted) = (Vec::new(), Vec::new());
         for &(node, count) in &description.rows {
+            let region = &description.regions[description.nodes[node as usize].region as usize];
             row.resize(8 * count as usize, 0);
             counters.read_exact(&mut row)?;
-            let row = row.as_chunks().0.iter().copied().map(u64::from_le_bytes);
-            for (block, instructions) in
-                row.enumerate().filter(|&(_, instructions)| instructions > 0)
-            {
-                tree.add_block(node as usize - 1, block, instructions).ok_or_else(damaged)?;
-            }
+            let row =
+                row.as_chunks().0.iter().take(region.blocks.len()).copied().map(u64::from_le_bytes);
+            let used = row.zip(0..).filter(|&(instructions, _)| instructions > 0);
+            counted.extend(used.map(|(instructions, block)| BlockCount {
+                node,
+                block,
+                instructions,
+            }));
         }
-        Ok(Window { overflowed: description.overflowed })
+        Ok(counted)
     }
 
     /// The window's log, then the part of its parent's that it was forked from, and so on.
@@ -139,128 +117,5 @@ impl<'a> Reader<'a> {
     fn word(&self, position: u64) -> io::Result<u64> {
         let mut bytes = [0; 8];
         self.0.read_exact_at(&mut bytes, position).map(|()| u64::from_le_bytes(bytes))
-    }
-}
-
-impl<'a> Description<'a> {
-    /// `None` if an entry names something that no earlier one has described.
-    fn extend(&mut self, mut log: &'a [u8]) -> Option<()> {
-        while !log.is_empty() {
-            let entry;
-            (entry, log) = postcard::take_from_bytes(log).ok()?;
-            match entry {
-                Entry::Start { executable, first_thread } => {
-                    (self.executable, self.starts_process) = (executable, first_thread)
-                }
-                Entry::Fork { .. } => self.starts_process = true,
-                Entry::Module { path } => self.modules.push(path),
-                Entry::Region { module, address } => {
-                    self.modules.get(module as usize)?;
-                    self.regions.push(Region {
-                        module: module as usize,
-                        address,
-                        blocks: Vec::new(),
-                    });
-                }
-                Entry::Block { region, offset, lengths } => {
-                    let region = self.regions.get_mut(region as usize)?;
-                    region.blocks.push((region.address.wrapping_add(offset.into()), lengths));
-                }
-                Entry::Prefix { region, block, instructions } => {
-                    let blocks = &mut self.regions.get_mut(region as usize)?.blocks;
-                    let (address, lengths) = *blocks.get(block as usize)?;
-                    blocks.push((address, lengths.get(..instructions.into())?));
-                }
-                Entry::Node { parent, site, region } => {
-                    (parent as usize <= self.nodes.len() && (region as usize) < self.regions.len())
-                        .then_some(())?;
-                    self.nodes.push(Node { parent, site, region });
-                }
-                Entry::Counters { node, count } => {
-                    self.nodes.get((node as usize).checked_sub(1)?)?;
-                    self.rows.push((node, count));
-                }
-                Entry::Full => self.overflowed = true,
-            }
-        }
-        Some(())
-    }
-}
-
-/// Adds one window's nodes to a profile. Only those that counted something are ever looked up.
-struct Tree<'a> {
-    description: &'a Description<'a>,
-    frames: &'a mut Frames,
-    modules: Vec<ModuleId>,
-    /// For each node that has been placed: the profile's node for its call.
-    callers: Vec<Option<Option<NodeId>>>,
-    /// For each region and block that has been looked up: its runs of instructions with one chain.
-    runs: Vec<Vec<Vec<(Chain, u64)>>>,
-}
-
-impl<'a> Tree<'a> {
-    fn new(description: &'a Description, frames: &'a mut Frames) -> Self {
-        let modules = description
-            .modules
-            .iter()
-            .map(|path| frames.module(Path::new(OsStr::from_bytes(path))))
-            .collect();
-        let runs = description
-            .regions
-            .iter()
-            .map(|region| vec![Vec::new(); region.blocks.len()])
-            .collect();
-        Tree { description, frames, modules, callers: vec![None; description.nodes.len()], runs }
-    }
-
-    fn chain(&mut self, node: usize, offset: u32) -> Chain {
-        let region = &self.description.regions[self.description.nodes[node].region as usize];
-        self.frames.chain(self.modules[region.module], region.address.wrapping_add(offset.into()))
-    }
-
-    fn caller(&mut self, node: usize) -> Option<NodeId> {
-        let parent_of = |node: usize| (self.description.nodes[node].parent as usize).checked_sub(1);
-        let unplaced = std::iter::successors(Some(node), |&node| parent_of(node))
-            .take_while(|&node| self.callers[node].is_none());
-        for node in unplaced.collect::<Vec<_>>().into_iter().rev() {
-            let Node { parent, site, .. } = self.description.nodes[node];
-            self.callers[node] = Some((parent as usize).checked_sub(1).map(|parent| {
-                let chain = self.chain(parent, site.saturating_sub(1));
-                // A signal handler has no site, and so no inlined callers.
-                let known = if site == 0 { &chain[..1] } else { &chain };
-                self.frames.descend(self.callers[parent].flatten(), known)
-            }));
-        }
-        self.callers[node].flatten()
-    }
-
-    fn add_totals(&mut self, node: usize, instructions: u64, calls: u64) {
-        let (caller, chain) = (self.caller(node), self.chain(node, 0));
-        let function = self.frames.descend(caller, &chain[..1]);
-        self.frames.tree.add(function, instructions, calls);
-    }
-
-    fn add_block(&mut self, node: usize, block: usize, instructions: u64) -> Option<()> {
-        let caller = self.caller(node);
-        let region_index = self.description.nodes[node].region as usize;
-        let region = &self.description.regions[region_index];
-        let &(mut address, lengths) = region.blocks.get(block)?;
-        let runs = &mut self.runs[region_index][block];
-        for &length in if runs.is_empty() { lengths } else { &[] } {
-            let chain = self
-                .frames
-                .chain(self.modules[region.module], address.wrapping_sub(u64::from(length == 0)));
-            match runs.last_mut() {
-                Some((last, count)) if *last == chain => *count += 1,
-                _ => runs.push((chain, 1)),
-            }
-            address = address.wrapping_add(length.into());
-        }
-        let times = instructions.checked_div(lengths.len() as u64)?;
-        for (chain, count) in runs {
-            let id = self.frames.descend(caller, chain);
-            self.frames.tree.add(id, times * *count, 0);
-        }
-        Some(())
     }
 }

@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::Arc;
 
-use object::{Object, ObjectSegment};
+use object::{Object, ObjectSegment, ObjectSymbol};
 
 use super::layout::page_down;
 use super::procfs::{self, MapLine};
@@ -61,11 +61,15 @@ impl CodeMap {
 
     /// Forgets the mappings that `range` touches, and returns those whose translations must go too.
     pub fn forget(&mut self, range: &Range<u64>) -> Vec<Range<u64>> {
-        let touched = self
+        // Generated code may grow into its neighbour, with an instruction across the border.
+        let near = self
             .0
-            .range(..range.end)
+            .range(..=range.end)
             .rev()
-            .take_while(|(_, mapping)| mapping.range.end > range.start);
+            .take_while(|(_, mapping)| mapping.range.end >= range.start);
+        let touched = near.filter(|(_, mapping)| {
+            mapping.volatile || mapping.range.start < range.end && range.start < mapping.range.end
+        });
         let touched: Vec<u64> = touched.map(|(&start, _)| start).collect();
         let gone = touched.iter().filter_map(|start| self.0.remove(start));
         gone.filter(|mapping| !mapping.volatile).map(|mapping| mapping.range.clone()).collect()
@@ -110,6 +114,12 @@ impl Mapping {
         let first_address =
             segment.address().wrapping_add(line.offset).wrapping_sub(segment.file_range().0);
         let bias = line.range.start.wrapping_sub(first_address);
+        if elf.dynamic_symbols().any(|symbol| {
+            symbol.is_definition()
+                && matches!(symbol.name_bytes(), Ok(b"__tsan_init" | b"__msan_init"))
+        }) {
+            Refusal::Behaviour("is built with ThreadSanitizer or MemorySanitizer, which need their own address layout").stop();
+        }
         self.bias = bias;
         self.functions = Functions::read(&elf);
         self.detailed = has_lines(&elf, Path::new(OsStr::from_bytes(line.path)));

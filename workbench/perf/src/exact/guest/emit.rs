@@ -1,5 +1,6 @@
 //! Encodes the few instructions that the counter adds to a program.
 
+use super::layout::window::SHADOW_SKEW;
 use super::state::GS_SPILLS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +63,7 @@ impl Mem {
 
     /// The shadow of the stack, this far from its top.
     pub fn shadow(displacement: i32) -> Self {
-        Mem { short: true, ..Mem::gs_at(Reg::RSP, displacement) }
+        Mem { short: true, ..Mem::gs_at(Reg::RSP, SHADOW_SKEW + displacement) }
     }
 
     pub fn spill(register: Reg) -> Self {
@@ -119,44 +120,45 @@ impl Emitter {
         std::mem::replace(&mut self.position, here)
     }
 
-    #[inline]
+    /// Writes past its own end, so it is only for the end of the code.
+    #[inline(always)]
     pub fn instruction(&mut self, width: Width, opcode: &[u8], register: Reg, memory: Mem) {
-        if let Some(segment) = memory.segment {
-            self.bytes(&[segment]);
-        }
-        if memory.short {
-            self.bytes(&[0x67]);
-        }
+        // Gathered in a register, which is much faster than a store for each byte.
+        let (mut encoded, mut length) = (0u128, 0);
+        let mut push = |value: u32, bytes: u32| {
+            encoded |= u128::from(value) << (8 * length);
+            length += bytes;
+        };
         let (index, scale) = memory.index.unwrap_or((Reg::RSP, 1));
         let base = memory.base.map_or(5, |base| base.0);
         let rex = u8::from(width == Width::W64) << 3
             | register.0 >> 3 << 2
             | index.0 >> 3 << 1
             | base >> 3;
-        if rex != 0 {
-            self.bytes(&[0x40 | rex]);
-        }
-        self.bytes(opcode);
-        let (mode, displacement_bytes) = match memory.displacement {
-            _ if memory.base.is_none() => (0x00, 4),
-            0 if base & 7 != 5 => (0x00, 0),
-            -128..=127 => (0x40, 1),
-            _ => (0x80, 4),
+        let (mode, displacement, displacement_bytes) = match memory.displacement {
+            any if memory.base.is_none() => (0x00, any as u32, 4),
+            0 if base & 7 != 5 => (0x00, 0, 0),
+            small @ -128..=127 => (0x40, u32::from(small as u8), 1),
+            large => (0x80, large as u32, 4),
         };
-        let modrm = mode | (register.0 & 7) << 3;
-        if memory.base.is_none() || memory.index.is_some() || base & 7 == 4 {
-            self.bytes(&[
-                modrm | 4,
-                (scale.trailing_zeros() as u8) << 6 | (index.0 & 7) << 3 | base & 7,
-            ]);
-        } else {
-            self.bytes(&[modrm | base & 7]);
+        let has_sib = memory.base.is_none() || memory.index.is_some() || base & 7 == 4;
+        let modrm = mode | (register.0 & 7) << 3 | if has_sib { 4 } else { base & 7 };
+        let sib = (scale.trailing_zeros() as u8) << 6 | (index.0 & 7) << 3 | base & 7;
+        for prefix in
+            [memory.segment, memory.short.then_some(0x67), (rex != 0).then_some(0x40 | rex)]
+                .into_iter()
+                .flatten()
+        {
+            push(prefix.into(), 1);
         }
-        match displacement_bytes {
-            0 => {}
-            1 => self.bytes(&[memory.displacement as u8]),
-            _ => self.bytes(&memory.displacement.to_le_bytes()),
+        opcode.iter().for_each(|&byte| push(byte.into(), 1));
+        push(modrm.into(), 1);
+        if has_sib {
+            push(sib.into(), 1);
         }
+        push(displacement, displacement_bytes);
+        self.patch(self.position, &encoded.to_le_bytes());
+        self.position += length;
     }
 
     pub fn load(&mut self, width: Width, register: Reg, memory: Mem) {

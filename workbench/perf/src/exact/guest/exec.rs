@@ -86,7 +86,7 @@ impl Exec {
 
     pub fn command(&self, ledger: &Path) -> Command {
         let launch = LOAD.launch();
-        let stack_limit = sys::stack_limit()[0];
+        let stack_limit = sys::stack_limit();
         let ours = [ledger.into(), self.name.clone(), self.executable.clone().into()];
         let numbers = [stack_limit.to_string().into(), self.argv.len().to_string().into()];
         let words =

@@ -43,10 +43,13 @@ pub mod window {
     pub const BELOW: u64 = 4 * GIB;
     pub const BYTES: u64 = 16 * GIB;
     pub const CODE: i64 = -3 * GIB as i64;
-    pub const LINKS: i32 = i32::MIN;
-    pub const LINKS_BYTES: u64 = GIB;
+    // Tables that are used together start at different offsets within 256 MiB and within a page. A CPU
+    // tells addresses apart by those bits first, and takes a slow path where they are equal.
+    pub const SHADOW_SKEW: i32 = 0x3_5840;
+    pub const LINKS: i32 = i32::MIN + 0x7_1000;
+    pub const LINKS_BYTES: u64 = GIB - MIB;
     pub const TOTALS: i32 = -(GIB as i32);
-    pub const NODES: i32 = -512 * MIB as i32;
+    pub const NODES: i32 = -512 * MIB as i32 + 0x1_3440;
     pub const JUMP_TABLES: i32 = -128 * MIB as i32;
     pub const CALL_TABLES: i32 = -96 * MIB as i32;
     pub const TABLES_BYTES: u64 = 64 * MIB;

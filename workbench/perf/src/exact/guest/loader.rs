@@ -62,7 +62,7 @@ pub fn load(exec: &Exec, vdso: Option<u64>) -> Result<Loaded, Refusal> {
         (AT_BASE, interpreter.as_ref().map_or(0, |(_, bias)| *bias)),
         (AT_SYSINFO_EHDR, vdso.unwrap_or(0)),
     ];
-    let bytes = page_up(sys::stack_limit()[0].min(layout::MAX_STACK));
+    let bytes = page_up(sys::stack_limit().min(layout::MAX_STACK));
     let protection = sys::READ_WRITE | if image.executable_stack { libc::PROT_EXEC } else { 0 };
     sys::map(layout::STACK_TOP - bytes..layout::STACK_TOP, protection, None)
         .map_err(Refusal::Memory)?;

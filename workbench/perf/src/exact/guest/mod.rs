@@ -83,6 +83,14 @@ pub fn unavailable() -> Option<&'static str> {
     if !std::is_x86_feature_detected!("xsave") || !sys::can_write_fs() {
         return Some("it needs a CPU with XSAVE and FSGSBASE, and Linux 5.9 or newer");
     }
+    if [libc::RLIMIT_AS, libc::RLIMIT_DATA, libc::RLIMIT_FSIZE]
+        .into_iter()
+        .any(|resource| sys::limits(resource)[0] != libc::RLIM_INFINITY)
+    {
+        return Some(
+            "it reserves far more than it uses, so `ulimit -v`, `-d` and `-f` must be unlimited",
+        );
+    }
     (!sys::can_generate_code())
         .then_some("this system forbids memory that is both writable and executable")
 }

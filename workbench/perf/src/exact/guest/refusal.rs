@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::{layout, sys};
-use crate::exact::ledger::Header;
+use crate::exact::ledger::{Header, LEDGER_BYTES};
 
 static HEADER: OnceLock<&'static Header> = OnceLock::new();
 
@@ -26,9 +26,9 @@ pub enum Refusal {
     Behaviour(&'static str),
     #[error("the program has more than {0}")]
     Limit(&'static str),
-    #[error("a process cannot open {}, perhaps after changing its user or its root: {cause}", path.display())]
+    #[error("a process cannot open {}, perhaps after changing its user or its namespace: {cause}", path.display())]
     Unreachable { path: PathBuf, cause: io::Error },
-    #[error("cannot reserve address space (is `ulimit -v` set?): {0}")]
+    #[error("cannot reserve address space : {0}")]
     Memory(io::Error),
 }
 
@@ -43,7 +43,16 @@ impl Refusal {
 }
 
 pub fn open_ledger(path: &Path) -> Result<File, Refusal> {
-    File::options().read(true).write(true).open(path).map_err(Refusal::unreachable(path))
+    let open = || {
+        // In another PID namespace the path could name any file.
+        let is_ledger = path.metadata()?.len() == LEDGER_BYTES;
+        if is_ledger {
+            File::options().read(true).write(true).open(path)
+        } else {
+            Err(io::ErrorKind::NotFound.into())
+        }
+    };
+    open().map_err(Refusal::unreachable(path))
 }
 
 /// Maps the ledger's header, which is where refusals go from now on.

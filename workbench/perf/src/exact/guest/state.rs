@@ -313,7 +313,7 @@ impl State {
     /// Each 8 bytes of stack have a word here: the caller's node, then where in the cache it goes on.
     pub fn shadow(&self, slot: u64) -> [&'static AtomicU32; 2] {
         let words = sys::shared::<AtomicU32>(self.base.get(), window::SHADOW_BYTES);
-        let index = slot as u32 as usize / 4;
+        let index = (slot as u32).wrapping_add_signed(window::SHADOW_SKEW) as usize / 4;
         [&words[index], &words[index + 1]]
     }
 

@@ -200,16 +200,21 @@ pub fn set_signal_mask(mask: u64) -> u64 {
     before
 }
 
-pub fn stack_limit() -> [u64; 2] {
+/// The soft and the hard one.
+pub fn limits(resource: u32) -> [u64; 2] {
     let mut limits = [0; 2];
-    syscall(libc::SYS_getrlimit, [libc::RLIMIT_STACK.into(), address_of_mut(&mut limits)]);
+    syscall(libc::SYS_getrlimit, [resource.into(), address_of_mut(&mut limits)]);
     limits
+}
+
+pub fn stack_limit() -> u64 {
+    limits(libc::RLIMIT_STACK)[0]
 }
 
 pub fn set_stack_limit(soft: u64) {
     syscall(
         libc::SYS_setrlimit,
-        [libc::RLIMIT_STACK.into(), address_of(&[soft, stack_limit()[1]])],
+        [libc::RLIMIT_STACK.into(), address_of(&[soft, limits(libc::RLIMIT_STACK)[1]])],
     );
 }
 

@@ -149,7 +149,17 @@ impl Process {
         self.heap_end
     }
 
-    fn change_mappings(&mut self, number: i64, args: [u64; 6]) -> Result<i64, Refusal> {
+    fn change_mappings(&mut self, number: i64, mut args: [u64; 6]) -> Result<i64, Refusal> {
+        // JavaScript engines ask for random addresses. One among our windows could later be wanted for a thread.
+        if number == SYS_mmap
+            && args[3] as i32 & MAP_FIXED == 0
+            && layout::OWN_WINDOWS.contains(&args[0])
+        {
+            if args[3] as i32 & MAP_FIXED_NOREPLACE != 0 {
+                return Ok(-i64::from(EEXIST));
+            }
+            args[0] = 0;
+        }
         let span = |start: u64, bytes: u64| start..start.saturating_add(page_up(bytes));
         let replaced = match number {
             SYS_mmap => [(args[3] as i32 & MAP_FIXED != 0).then(|| span(args[0], args[1])), None],
@@ -161,9 +171,7 @@ impl Process {
         };
         for range in replaced.into_iter().flatten() {
             if range.start < layout::OWN_WINDOWS.end && layout::OWN_WINDOWS.start < range.end {
-                return Err(Refusal::Behaviour(
-                    "maps memory over the counter's own, as ThreadSanitizer and MemorySanitizer do",
-                ));
+                return Err(Refusal::Behaviour("maps memory over the counter's own"));
             }
             let gone = self.code.forget(&range);
             if !gone.is_empty() {
