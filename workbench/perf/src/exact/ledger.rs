@@ -1,7 +1,7 @@
 //! The ledger: one sparse file in memory, into which every counted process writes as it runs.
 //!
 //! It is mapped shared, so a process that is killed loses nothing. After the header, each thread
-//! claims a window of three parts: two totals per call-tree node, a log that describes the tree,
+//! claims a window of three parts: the totals of each call-tree node, a log that describes the tree,
 //! and the block counters of code that has line information.
 
 use std::sync::atomic::{AtomicU8, AtomicU64};
@@ -12,14 +12,16 @@ pub const WINDOW_BYTES: u64 = 8 << 30;
 pub const MAX_WINDOWS: u64 = 1 << 24;
 pub const LEDGER_BYTES: u64 = (MAX_WINDOWS + 1) * WINDOW_BYTES;
 
-/// Instructions, then calls.
-pub const NODE_BYTES: u64 = 16;
-pub const TOTALS: Part = Part { offset: 0, bytes: 256 << 20 };
+/// A node's totals: its calls, then its instructions in several lanes. Neighbouring blocks take
+/// different lanes, so that one addition need not wait for the one before.
+pub const LANES: usize = 3;
+pub const NODE_WORDS: usize = 1 + LANES;
+pub const TOTALS: Part = Part { offset: 0, bytes: 384 << 20 };
 /// A [`LogHead`], then the entries.
 pub const LOG: Part = Part { offset: 1 << 30, bytes: 1 << 30 };
 pub const COUNTERS: Part = Part { offset: 2 << 30, bytes: 6 << 30 };
 
-/// Node 0 stands for the outside, and its two totals hold other things.
+/// Node 0 stands for the outside, and its totals hold other things.
 pub const REPEATED_WORD: usize = 0;
 pub const THREADS_WORD: usize = 1;
 

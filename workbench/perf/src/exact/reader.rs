@@ -13,7 +13,7 @@ use std::path::Path;
 use super::description::Description;
 
 use super::ledger::{
-    COUNTERS, Entry, Header, LOG, LogHead, NODE_BYTES, REPEATED_WORD, THREADS_WORD, TOTALS,
+    COUNTERS, Entry, Header, LOG, LogHead, NODE_WORDS, REPEATED_WORD, THREADS_WORD, TOTALS,
 };
 use super::stacks::{self, BlockCount};
 use crate::programs::Programs;
@@ -57,8 +57,10 @@ impl<'a> Reader<'a> {
             // Killed before it had written anything.
             return Ok(Window::default());
         }
-        let totals =
-            self.bytes(TOTALS.position(window), (description.nodes.len() as u64 + 1) * NODE_BYTES)?;
+        let totals = self.bytes(
+            TOTALS.position(window),
+            (description.nodes.len() as u64 + 1) * 8 * NODE_WORDS as u64,
+        )?;
         let totals: Vec<u64> =
             totals.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
         let (tally, frames) = programs.of(Path::new(OsStr::from_bytes(description.executable)));
@@ -67,7 +69,13 @@ impl<'a> Reader<'a> {
         *tally.repeated_stores.get_or_insert(0) += totals[REPEATED_WORD];
 
         let counted = self.block_counts(window, &description)?;
-        let lines_dropped = stacks::add(&description, &totals.as_chunks().0[1..], counted, frames);
+        let nodes = totals.as_chunks::<NODE_WORDS>().0[1..].iter();
+        let totals: Vec<[u64; 2]> = nodes
+            .map(|[calls, lanes @ ..]| {
+                [lanes.iter().fold(0, |sum: u64, &lane| sum.wrapping_add(lane)), *calls]
+            })
+            .collect();
+        let lines_dropped = stacks::add(&description, &totals, counted, frames);
         Ok(Window { overflowed: description.overflowed, lines_dropped })
     }
 

@@ -12,8 +12,8 @@ use super::emit::Width::{W32, W64};
 use super::emit::{CALL, Emitter, JUMP, JUMP_IF_RCX_ZERO, Mem, Reg, SHORT_JUMP};
 use super::layout::window;
 use super::state::GS_NODE;
-use super::tree::{GS_CALLS, GS_COUNTER_ROW, GS_INSTRUCTIONS, GS_LINK_ROW, RegionId, Tree};
-use crate::exact::ledger::{Entry, REPEATED_WORD};
+use super::tree::{GS_COUNTER_ROW, GS_LINK_ROW, RegionId, TOTALS_SCALE, Tree};
+use crate::exact::ledger::{Entry, LANES, REPEATED_WORD};
 
 const RAX: Reg = Reg::RAX;
 const RCX: Reg = Reg::RCX;
@@ -183,15 +183,20 @@ impl Translator<'_> {
                 code.add_constant(counter, amount);
             }
         };
+        let total = |word: usize| Mem {
+            index: Some((node, TOTALS_SCALE)),
+            ..Mem::gs(window::TOTALS + 8 * word as i32)
+        };
         let code = &mut self.cache.code;
         emit_load_node(code, node);
         if self.charge.key.entered {
-            add(code, Mem::gs_at(node, GS_CALLS), 1);
+            add(code, total(0), 1);
         }
-        let counter = self.charge.counter.map_or(Mem::gs_at(node, GS_INSTRUCTIONS), |slot| {
-            code.load(W64, node, Mem::gs_at(node, GS_COUNTER_ROW));
-            Mem::at(node, 8 * slot as i32)
-        });
+        let counter =
+            self.charge.counter.map_or(total(1 + self.point.block as usize % LANES), |slot| {
+                code.load(W64, node, Mem::gs_at(node, GS_COUNTER_ROW));
+                Mem::at(node, 8 * slot as i32)
+            });
         add(code, counter, self.charge.instructions);
         self.point.counted = true;
     }

@@ -16,7 +16,7 @@ use super::layout::window;
 use super::refusal::Refusal;
 use super::state::State;
 use super::sys;
-use crate::exact::ledger::{Entry, NODE_BYTES, THREADS_WORD, TOTALS};
+use crate::exact::ledger::{Entry, NODE_WORDS, THREADS_WORD, TOTALS};
 
 /// Past this many nodes, a new stack is counted under its innermost function alone.
 const MAX_NODES: usize = 8 << 20;
@@ -24,8 +24,9 @@ const MAX_NODES: usize = 8 << 20;
 /// Where translated code finds a node's rows, from the node's offset.
 pub const GS_LINK_ROW: i32 = window::NODES;
 pub const GS_COUNTER_ROW: i32 = window::NODES + 8;
-pub const GS_INSTRUCTIONS: i32 = window::TOTALS;
-pub const GS_CALLS: i32 = window::TOTALS + 8;
+const NODE_BYTES: u32 = 16;
+/// What a node's offset is multiplied by in the table of totals.
+pub const TOTALS_SCALE: u32 = 8 * NODE_WORDS as u32 / NODE_BYTES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RegionId(pub u32);
@@ -38,14 +39,14 @@ impl NodeId {
     pub const OUTSIDE: NodeId = NodeId(0);
 
     pub fn from_offset(offset: u32) -> Self {
-        NodeId(offset / NODE_BYTES as u32)
+        NodeId(offset / NODE_BYTES)
     }
 
     pub fn offset(self) -> u32 {
-        self.0 * NODE_BYTES as u32
+        self.0 * NODE_BYTES
     }
 
-    /// The index of its first word in a table of nodes.
+    /// The index of its first word in the table of rows.
     fn word(self) -> usize {
         2 * self.0 as usize
     }
@@ -240,7 +241,7 @@ impl Tree {
 
     pub fn add_instructions(&self, node: NodeId, counter: Option<u32>, change: i64) {
         let cell = match counter {
-            None => &self.journal.totals[node.word()],
+            None => &self.journal.totals[node.0 as usize * NODE_WORDS + 1],
             Some(slot) => {
                 let row = self.rows[node.word() + 1].load(Relaxed)
                     - sys::address_of(self.journal.counters);
@@ -251,7 +252,7 @@ impl Tree {
     }
 
     pub fn add_call(&self, node: NodeId) {
-        self.journal.totals[node.word() + 1].fetch_add(1, Relaxed);
+        self.journal.totals[node.0 as usize * NODE_WORDS].fetch_add(1, Relaxed);
     }
 
     pub fn add_thread(&self) {
