@@ -274,6 +274,26 @@ fn other_tools_read_the_exports() {
     assert_eq!(helper["self"], figure(&top, " helper"));
 }
 
+/// Each level calls the next from two lines, which gives the last one 2^15 different stacks.
+#[test]
+fn a_large_tree_keeps_exact_lines_and_calls() {
+    let project = Project::new();
+    let level = |n: u32| format!("void f{n}(void) {{\n f{0}();\n f{0}();\n}}\n", n - 1);
+    let levels: String = (1..=15).map(level).collect();
+    let leaf = "void f0(void) {\n __asm__(\"nop; jmp 1f; 1: nop\");\n}\n";
+    project
+        .write("wide.c", format!("{leaf}{levels}int main(void) {{ f15(); }}\n"))
+        .sh("gcc -g wide.c -o wide");
+    let count = project
+        .wb(&["perf", "count", "./wide", "--json", "-"])
+        .exits(0)
+        .says("have no line numbers")
+        .json();
+    assert_eq!(function(&count, "f0")["calls"], 1 << 15);
+    let line = count["lines"].as_array().unwrap().iter().find(|cost| cost["line"] == 2).unwrap();
+    assert_eq!(line["self"], 3 << 15);
+}
+
 #[test]
 fn children_are_followed_and_only_picks_among_them() {
     let project = loops();

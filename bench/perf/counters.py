@@ -1,6 +1,6 @@
 """Times `nurl-wb perf count`, flame graph included, beside cachegrind and callgrind.
 
-Usage: counters.py NURL_WB [--runs N] [--scale N] [--no-peers] [WORKLOAD...]
+With --record, times `nurl-wb perf record` beside `perf record` and `perf report` instead.
 Times are user plus system CPU seconds of all processes, the best of the runs.
 """
 
@@ -84,28 +84,34 @@ def cpu_seconds(command: list[str], folder: Path) -> float:
     return after.ru_utime - before.ru_utime + after.ru_stime - before.ru_stime
 
 
+def peers(command: list[str], record: bool) -> dict[str, list[str]]:
+    if record:
+        sample = "perf record -q -e cpu-clock:u -F 1999 --call-graph dwarf,32768 -o perf.data"
+        report = "perf report -i perf.data --stdio --no-children -g folded"
+        return {"perf": ["sh", "-c", f'{sample} "$@" && {report}', "sh", *command]}
+    tools = ["cachegrind", "callgrind"]
+    return {tool: ["valgrind", f"--tool={tool}", "--cache-sim=no", *command] for tool in tools}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("nurl_wb", type=Path)
     parser.add_argument("workloads", nargs="*", default=list(WORKLOADS))
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--scale", type=int, default=1)
+    parser.add_argument("--record", action="store_true")
     parser.add_argument("--no-peers", action="store_true")
     options = parser.parse_intermixed_args()
-    count = [str(options.nurl_wb.resolve()), "perf", "count", "--counter", "exact"]
+    mode = ["record"] if options.record else ["count", "--counter", "exact"]
+    measure = [str(options.nurl_wb.resolve()), "perf", *mode, "--flamegraph", "graph.svg"]
 
     for name in options.workloads:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             program, *args = WORKLOADS[name](folder, options.scale)
-            commands = {
-                "native": [program, *args],
-                "nurl-wb": [*count, program, "--flamegraph", "graph.svg", "--", *args],
-            }
+            commands = {"native": [program, *args], "nurl-wb": [*measure, program, "--", *args]}
             if not options.no_peers:
-                for tool in ["cachegrind", "callgrind"]:
-                    valgrind = ["valgrind", f"--tool={tool}", "--cache-sim=no"]
-                    commands[tool] = [*valgrind, program, *args]
+                commands |= peers(commands["native"], options.record)
             # Taking turns lets a busy spell slow every tool alike.
             rounds = [
                 [cpu_seconds(command, folder) for command in commands.values()]
@@ -114,8 +120,10 @@ def main() -> None:
             best = dict(zip(commands, map(min, zip(*rounds, strict=True)), strict=True))
         ours = best.pop("nurl-wb")
         native = best.pop("native")
-        peers = "".join(f"  {tool} {time:.2f} s ({time / ours:.1f}x)" for tool, time in best.items())
-        print(f"{name:8} native {native:.3f} s  nurl-wb {ours:.3f} s{peers}", flush=True)
+        others = "".join(
+            f"  {tool} {time:.2f} s ({time / ours:.1f}x)" for tool, time in best.items()
+        )
+        print(f"{name:8} native {native:.3f} s  nurl-wb {ours:.3f} s{others}", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ use nurl_wb_model::perf::{Breakdown, Comparison, Count, Recording};
 use nurl_wb_model::{Outcome, units};
 
 use super::{chart, differential, summary};
-use crate::html::{Section, Status, frame_link};
+use crate::html::{Section, Status, frame_link, prose};
 use crate::{ReportError, Sources, flame};
 
 /// The JSON has the rest.

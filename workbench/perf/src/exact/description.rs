@@ -1,6 +1,6 @@
 //! A window's log, decoded and checked.
 
-use super::ledger::Entry;
+use super::ledger::{Crowding, Entry};
 
 #[derive(Default)]
 pub struct Description<'a> {
@@ -12,7 +12,7 @@ pub struct Description<'a> {
     pub nodes: Vec<Node>,
     /// Each row of counters in turn: its node, and its length.
     pub rows: Vec<(u32, u32)>,
-    pub overflowed: bool,
+    pub crowding: Option<Crowding>,
 }
 
 pub struct Region<'a> {
@@ -67,7 +67,7 @@ impl<'a> Description<'a> {
                     self.nodes.get((node as usize).checked_sub(1)?)?;
                     self.rows.push((node - 1, count));
                 }
-                Entry::Full => self.overflowed = true,
+                Entry::Crowded(crowding) => self.crowding = Some(crowding),
             }
         }
         Some(())

@@ -55,21 +55,65 @@ pub struct LogHead {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Entry<'a> {
     /// The window belongs to a thread of this executable; the first one also stands for the process.
-    Start { executable: &'a [u8], first_thread: bool },
+    Start {
+        executable: &'a [u8],
+        first_thread: bool,
+    },
     /// The process was forked, and its tree begins as the one in that log, with no counts.
-    Fork { window: u64, bytes: u64 },
+    Fork {
+        window: u64,
+        bytes: u64,
+    },
     /// A file, or a name in brackets.
-    Module { path: &'a [u8] },
+    Module {
+        path: &'a [u8],
+    },
     /// A function, or whatever lies between two. `address` is its start if it has blocks, else any in it.
-    Region { module: u32, address: u64 },
+    Region {
+        module: u32,
+        address: u64,
+    },
     /// A counter for instructions of these lengths; one of length 0 stands at the place of the one before.
-    Block { region: u32, offset: u32, lengths: &'a [u8] },
+    Block {
+        region: u32,
+        offset: u32,
+        lengths: &'a [u8],
+    },
     /// A counter for the times that a block was interrupted after its first instructions.
-    Prefix { region: u32, block: u32, instructions: u8 },
+    Prefix {
+        region: u32,
+        block: u32,
+        instructions: u8,
+    },
     /// `site` is the offset of the return address in the parent's region, or 0.
-    Node { parent: u32, site: u32, region: u32 },
+    Node {
+        parent: u32,
+        site: u32,
+        region: u32,
+    },
     /// The next `count` counters belong to the first blocks of this node's region.
-    Counters { node: u32, count: u32 },
-    /// The tree is full, and new stacks lose their callers.
-    Full,
+    Counters {
+        node: u32,
+        count: u32,
+    },
+    Crowded(Crowding),
+}
+
+/// What a tree has given up in order to stay within bounds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Crowding {
+    /// A new stack no longer tells the places in a function that it was called from.
+    NoSites,
+    /// A new stack is counted under its innermost function alone.
+    NoCallers,
+}
+
+impl Crowding {
+    /// The size of the tree from which it applies.
+    pub const fn nodes(self) -> usize {
+        match self {
+            Crowding::NoSites => 1_000_000,
+            Crowding::NoCallers => 8_000_000,
+        }
+    }
 }

@@ -13,9 +13,10 @@ use std::fs::File;
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd};
 
-use nurl_wb_model::Unit;
+use nurl_wb_model::{Unit, units};
 use nurl_wb_process::Launch;
 
+use self::ledger::Crowding;
 use self::reader::Reader;
 use crate::programs::Programs;
 use crate::{Error, Run};
@@ -47,8 +48,13 @@ pub fn count(launch: Launch) -> Result<Run, Error> {
         .map(|window| reader.add_window(window, &mut programs))
         .collect::<io::Result<Vec<_>>>()?;
     let mut notes = Vec::new();
-    if windows.iter().any(|window| window.overflowed) {
-        notes.push("A thread had more than 8 million call stacks. The rest are counted without their callers.".into());
+    if let Some(crowding) = windows.iter().filter_map(|window| window.crowding).max() {
+        let lost = match crowding {
+            Crowding::NoSites => "the callers that were inlined",
+            Crowding::NoCallers => "their callers",
+        };
+        let stacks = units::count(crowding.nodes() as u64);
+        notes.push(format!("A thread had more than {stacks} call stacks. The later ones are counted without {lost}."));
     }
     if windows.iter().any(|window| window.lines_dropped) {
         let share = 100.0 / stacks::LIGHT as f64;

@@ -13,7 +13,8 @@ use std::path::Path;
 use super::description::Description;
 
 use super::ledger::{
-    COUNTERS, Entry, Header, LOG, LogHead, NODE_WORDS, REPEATED_WORD, THREADS_WORD, TOTALS,
+    COUNTERS, Crowding, Entry, Header, LOG, LogHead, NODE_WORDS, REPEATED_WORD, THREADS_WORD,
+    TOTALS,
 };
 use super::stacks::{self, BlockCount};
 use crate::programs::Programs;
@@ -23,7 +24,7 @@ pub struct Reader<'a>(&'a File);
 /// What was left out of a window's profile.
 #[derive(Default)]
 pub struct Window {
-    pub overflowed: bool,
+    pub crowding: Option<Crowding>,
     pub lines_dropped: bool,
 }
 
@@ -76,7 +77,7 @@ impl<'a> Reader<'a> {
             })
             .collect();
         let lines_dropped = stacks::add(&description, &totals, counted, frames);
-        Ok(Window { overflowed: description.overflowed, lines_dropped })
+        Ok(Window { crowding: description.crowding, lines_dropped })
     }
 
     fn block_counts(&self, window: u64, description: &Description) -> io::Result<Vec<BlockCount>> {

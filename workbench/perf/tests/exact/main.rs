@@ -148,6 +148,7 @@ fn waits_crashes_and_reloaded_libraries_behave_natively() {
     let finished = |scenario| count_as_native(&built.launch().arg(scenario)).finished;
     assert_eq!(finished("waits").stdout.text(), "restarted 1\ninterrupted 1\ntrapped 1\n");
     assert_eq!(finished("plugins").stdout.text(), "2 1 2 1 2 1 ");
+    assert_eq!(finished("aligned").stdout.text(), "5\n");
     assert_eq!(finished("crash").exit, Exit::Signal(libc::SIGSEGV));
 }
 

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -115,6 +116,15 @@ static void children(void) {
     wait(NULL);
 }
 
+/* As a Java virtual machine does to identify the CPU: generated code runs with alignment checking on. */
+static void aligned(void) {
+    /* pushf; pushf; orl $0x40000, (%rsp); popf; jmp 1f; 1: mov $5, %eax; jmp 2f; 2: popf; ret */
+    static const char bytes[] = "\x9c\x9c\x81\x0c\x24\0\0\x04\0\x9d\xeb\0\xb8\x05\0\0\0\xeb\0\x9d\xc3";
+    char *code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    memcpy(code + 1, bytes, sizeof bytes);
+    printf("%d\n", ((int (*)(void))(code + 1))());
+}
+
 static void plugins(void) {
     pthread_t thread;
     for (int n = 0; n < 6; n++) {
@@ -132,6 +142,7 @@ int main(int argc, char **argv) {
     SCENARIO("threads", threads());
     SCENARIO("children", children());
     SCENARIO("plugins", plugins());
+    SCENARIO("aligned", aligned());
     SCENARIO("crash", *(volatile int *)0 = 0);
     SCENARIO("gs", __asm__ volatile("mov %%gs:0, %%eax" ::: "eax"));
     SCENARIO("int80", __asm__ volatile("int $0x80" ::"a"(20)));

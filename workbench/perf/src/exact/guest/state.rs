@@ -19,6 +19,8 @@ use super::{refusal, sys};
 const XSAVE_MASK: u32 = 0xe7;
 pub const XSAVE_BYTES: usize = 2688;
 const TRAP_FLAG: i64 = 0x100;
+/// Direction and alignment checking, which Rust code needs clear.
+const UNUSUAL_FLAGS: u32 = 0x4_0400;
 pub const ARCH_SET_GS: u64 = 0x1001;
 
 /// What the program has in its registers.
@@ -127,8 +129,11 @@ global_asm!(
         mov rsp, gs:[{host_stack}]
         pushfq
         pop qword ptr gs:[{flags}]
-        cld
-        mov eax, {mask}
+        test dword ptr gs:[{flags}], {unusual_flags}
+        jz 4f
+        push 0
+        popfq
+    4:  mov eax, {mask}
         xor edx, edx
         xsave64 gs:[{vector}]
         rdfsbase rax
@@ -196,6 +201,7 @@ global_asm!(
     target = const gs!(target),
     occupied = const gs!(occupied),
     mask = const XSAVE_MASK,
+    unusual_flags = const UNUSUAL_FLAGS,
     put_off = const PUT_OFF,
     exit = const libc::SYS_exit,
     sigreturn = const libc::SYS_rt_sigreturn,

@@ -115,20 +115,22 @@ impl Translator<'_> {
     fn check_unchanged(&mut self) {
         let changed = self.cache.stub(Exit::Changed(self.charge.key));
         self.spill_both();
-        let bytes = self.block.bytes_from(self.block.start);
-        let size = 1 << bytes.len().min(8).ilog2();
-        for offset in (0..bytes.len()).step_by(size).map(|offset| offset.min(bytes.len() - size)) {
+        let mut address = self.block.start;
+        while address < self.block.end {
+            // Aligned, since the program may have alignment checking on.
+            let bytes = self.block.bytes_from(address);
+            let size = 1 << bytes.len().min(8).ilog2().min(address.trailing_zeros());
             let code = &mut self.cache.code;
-            code.set(RAX, self.block.start + offset as u64);
+            code.set(RAX, address);
             match size {
                 8 => code.load(W64, RAX, Mem::at(RAX, 0)),
                 4 => code.load(W32, RAX, Mem::at(RAX, 0)),
                 _ => code.instruction(W32, &[0x0f, 0xb5 + size as u8], RAX, Mem::at(RAX, 0)), // movzx
             }
-            let expected = bytes[offset..offset + size]
-                .iter()
-                .rfold(0, |value, &byte| value << 8 | u64::from(byte));
+            let expected =
+                bytes[..size].iter().rfold(0, |value, &byte| value << 8 | u64::from(byte));
             code.expect_rax(expected, changed, |_| ());
+            address += size as u64;
         }
         self.unspill_both();
     }

@@ -16,10 +16,7 @@ use super::layout::window;
 use super::refusal::Refusal;
 use super::state::State;
 use super::sys;
-use crate::exact::ledger::{Entry, NODE_WORDS, THREADS_WORD, TOTALS};
-
-/// Past this many nodes, a new stack is counted under its innermost function alone.
-const MAX_NODES: usize = 8 << 20;
+use crate::exact::ledger::{Crowding, Entry, NODE_WORDS, THREADS_WORD, TOTALS};
 
 /// Where translated code finds a node's rows, from the node's offset.
 pub const GS_LINK_ROW: i32 = window::NODES;
@@ -267,7 +264,10 @@ impl Tree {
         if let Some(&known) = self.children.get(&(parent, site, region)) {
             return known;
         }
-        if self.nodes.len() >= MAX_NODES && parent != NodeId::OUTSIDE {
+        if self.nodes.len() >= Crowding::NoSites.nodes() && site != 0 {
+            return self.child(parent, 0, region);
+        }
+        if self.nodes.len() >= Crowding::NoCallers.nodes() && parent != NodeId::OUTSIDE {
             return self.child(NodeId::OUTSIDE, 0, region);
         }
         let child = self
@@ -304,8 +304,10 @@ impl Tree {
             site: node.site,
             region: node.region.0,
         });
-        if self.nodes.len() == MAX_NODES {
-            self.journal.write(&Entry::Full);
+        for crowding in [Crowding::NoSites, Crowding::NoCallers] {
+            if self.nodes.len() == crowding.nodes() {
+                self.journal.write(&Entry::Crowded(crowding));
+            }
         }
         self.regions[node.region.0 as usize].nodes.push(id);
         self.give_links(id);
