@@ -1,12 +1,12 @@
 //! A window's log, decoded and checked.
 
-use super::ledger::{Crowding, Entry};
+use super::ledger::{Crowding, Entry, Stamp};
 
 #[derive(Default)]
 pub struct Description<'a> {
     pub executable: &'a [u8],
     pub starts_process: bool,
-    pub modules: Vec<&'a [u8]>,
+    pub modules: Vec<(&'a [u8], Stamp)>,
     pub regions: Vec<Region<'a>>,
     /// Without the log's node 0, so each is numbered one lower. A parent comes before its children.
     pub nodes: Vec<Node>,
@@ -40,7 +40,7 @@ impl<'a> Description<'a> {
                     (self.executable, self.starts_process) = (executable, first_thread)
                 }
                 Entry::Fork { .. } => self.starts_process = true,
-                Entry::Module { path } => self.modules.push(path),
+                Entry::Module { path, stamp } => self.modules.push((path, stamp)),
                 Entry::Region { module, address } => {
                     self.modules.get(module as usize)?;
                     self.regions.push(Region {

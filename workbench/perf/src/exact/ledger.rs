@@ -4,6 +4,8 @@
 //! claims a window of three parts: the totals of each call-tree node, a log that describes the tree,
 //! and the block counters of code that has line information.
 
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::sync::atomic::{AtomicU8, AtomicU64};
 
 use serde::{Deserialize, Serialize};
@@ -36,6 +38,14 @@ impl Part {
     }
 }
 
+/// Tells a file from one that has since taken its place.
+pub type Stamp = Option<(u64, i64, i64)>;
+
+pub fn stamp(path: &Path) -> Stamp {
+    let file = path.is_absolute().then(|| path.metadata().ok())??;
+    Some((file.len(), file.mtime(), file.mtime_nsec()))
+}
+
 #[repr(C)]
 pub struct Header {
     pub windows: AtomicU64,
@@ -64,9 +74,10 @@ pub enum Entry<'a> {
         window: u64,
         bytes: u64,
     },
-    /// A file, or a name in brackets.
+    /// A file with its [`stamp`], or a name in brackets.
     Module {
         path: &'a [u8],
+        stamp: Stamp,
     },
     /// A function, or whatever lies between two. `address` is its start if it has blocks, else any in it.
     Region {

@@ -12,6 +12,7 @@ use nurl_wb_model::profile::{FrameId, NodeId};
 use rustc_hash::FxHashMap;
 
 use super::description::{Description, Node};
+use super::ledger::stamp;
 use crate::frames::{Chain, Frames, ModuleId};
 
 /// Up to this many block counts, every stack keeps its lines.
@@ -73,11 +74,18 @@ pub fn add(
     }
     let lightest = if counted.len() > MAX_LINED_COUNTS { total / LIGHT } else { 0 };
 
-    let modules = description
-        .modules
-        .iter()
-        .map(|path| frames.module(Path::new(OsStr::from_bytes(path))))
-        .collect();
+    let module = |&(path, stamp_then)| match Path::new(OsStr::from_bytes(path)) {
+        path if stamp(path) == stamp_then => frames.module(path),
+        // Names from another file would be wrong ones.
+        path => frames.module(
+            format!(
+                "[{}, since replaced or removed]",
+                path.file_name().unwrap_or_default().display()
+            )
+            .as_ref(),
+        ),
+    };
+    let modules = description.modules.iter().map(module).collect();
     let mut stacks = Stacks { description, frames, modules };
     let mut resolved: Vec<Resolved> =
         description.regions.iter().map(|_| Resolved::default()).collect();

@@ -181,6 +181,19 @@ fn what_it_cannot_follow_is_refused_by_name() {
 }
 
 #[test]
+fn an_executable_that_is_replaced_gets_no_names_from_its_successor() {
+    let built = Built::by(
+        "for name in first second; do echo \"int $name(void) { return 0; } int main(void) { return $name(); }\" | gcc -xc - -o $name; done",
+    );
+    let script = Launch::shell(
+        "mv first a.out; ./a.out; touch -d yesterday second; mv second a.out; ./a.out",
+    );
+    let counted = profile(count(&script.cwd(built.0.path())));
+    assert_eq!(cost(&counted, "second").calls, 1);
+    assert!(cost(&counted, "[a.out, since replaced or removed]").own > 0);
+}
+
+#[test]
 fn a_rust_program_behaves_natively_and_alone_gives_one_number() {
     let built = Built::by(r#"rustc --edition 2021 "$P/threads.rs" -o a.out -C strip=debuginfo"#);
     let run = count_as_native(&built.launch());

@@ -14,6 +14,7 @@ use super::layout::page_down;
 use super::procfs::{self, MapLine};
 use super::refusal::Refusal;
 use super::sys;
+use crate::exact::ledger::{Stamp, stamp};
 use crate::functions::{Functions, has_lines};
 
 const GENERATED: &[u8] = b"[generated code]";
@@ -25,6 +26,7 @@ pub struct CodeMap(BTreeMap<u64, Arc<Mapping>>);
 pub struct Mapping {
     pub range: Range<u64>,
     pub path: Vec<u8>,
+    pub stamp: Stamp,
     /// It can change without a system call that we would see, so each block checks itself.
     pub volatile: bool,
     pub writable: bool,
@@ -82,6 +84,7 @@ impl Mapping {
         let mut mapping = Mapping {
             range: line.range.clone(),
             path: if vdso { line.path } else { GENERATED }.to_vec(),
+            stamp: None,
             volatile: !vdso,
             writable: line.writable,
             detailed: false,
@@ -96,6 +99,7 @@ impl Mapping {
             .is_some()
         {
             mapping.path = line.path.to_vec();
+            mapping.stamp = stamp(path);
             mapping.volatile = line.writable || line.shared;
         }
         mapping

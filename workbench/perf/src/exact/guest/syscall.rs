@@ -20,6 +20,7 @@ const ARCH_SET_FS: u64 = 0x1002;
 const ARCH_GET_FS: u64 = 0x1003;
 const ARCH_GET_GS: u64 = 0x1004;
 const ARCH_SHSTK_ENABLE: u64 = 0x5001;
+const PR_SET_SECCOMP: u64 = 22;
 const PR_SET_SYSCALL_USER_DISPATCH: u64 = 59;
 const RSEQ_CPU_ID_REGISTRATION_FAILED: i32 = -2;
 
@@ -79,6 +80,12 @@ impl Thread {
             (SYS_arch_prctl, ARCH_SHSTK_ENABLE) => Err(Errno(ENOTSUP)).into(),
             (SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH) => {
                 return Err(Refusal::Behaviour("intercepts its own system calls"));
+            }
+            // Without a filter, the call only asks whether filters exist.
+            (SYS_seccomp, 0 | 1) | (SYS_prctl, PR_SET_SECCOMP) if args[2] != 0 => {
+                return Err(Refusal::Behaviour(
+                    "installs a seccomp filter, which would also bind the counter",
+                ));
             }
             // The kernel cannot restart a copied critical section. With no CPU number, libraries do without.
             (SYS_rseq, area) => {

@@ -16,7 +16,7 @@ use super::layout::window;
 use super::refusal::Refusal;
 use super::state::State;
 use super::sys;
-use crate::exact::ledger::{Crowding, Entry, NODE_WORDS, THREADS_WORD, TOTALS};
+use crate::exact::ledger::{Crowding, Entry, NODE_WORDS, Stamp, THREADS_WORD, TOTALS};
 
 /// Where translated code finds a node's rows, from the node's offset.
 pub const GS_LINK_ROW: i32 = window::NODES;
@@ -95,7 +95,7 @@ struct Node {
 
 pub struct Tree {
     pub journal: Journal,
-    modules: FxHashMap<Vec<u8>, u32>,
+    modules: FxHashMap<(Vec<u8>, Stamp), u32>,
     regions: Vec<Region>,
     region_at: FxHashMap<u64, RegionId>,
     slots: FxHashMap<(RegionId, Transfer, RegionId), u32>,
@@ -144,11 +144,12 @@ impl Tree {
         if let Some(&known) = self.region_at.get(&range.start) {
             return known;
         }
-        let module = self.modules.get(&mapping.path).copied().unwrap_or_else(|| {
-            self.journal.write(&Entry::Module { path: &mapping.path });
-            self.modules.insert(mapping.path.clone(), self.modules.len() as u32);
-            self.modules.len() as u32 - 1
-        });
+        let next = self.modules.len() as u32;
+        let module =
+            *self.modules.entry((mapping.path.clone(), mapping.stamp)).or_insert_with(|| {
+                self.journal.write(&Entry::Module { path: &mapping.path, stamp: mapping.stamp });
+                next
+            });
         // An unwind entry may begin a little before its function, so a name is best found where code has run.
         let known_by = if mapping.detailed { range.start } else { address };
         self.journal.write(&Entry::Region { module, address: known_by.wrapping_sub(mapping.bias) });
