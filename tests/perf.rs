@@ -295,6 +295,50 @@ fn a_large_tree_keeps_exact_lines_and_calls() {
 }
 
 #[test]
+fn a_function_s_name_stays_text_in_every_view() {
+    let project = Project::new();
+    let source = r#"void odd(void) __asm__("\"<script>a;b&\033[2J 12\"");
+        void odd(void) { for (volatile int n = 0; n < 50000; n++); }
+        int main(void) { odd(); }"#;
+    project.write("odd.c", source).sh("gcc odd.c -o odd");
+    let views = [
+        "--html",
+        "page.html",
+        "--flamegraph",
+        "graph.svg",
+        "--folded",
+        "stacks",
+        "--color",
+        "always",
+    ];
+    for command in [&["perf", "count", "./odd"][..], &["perf", "compare", "true", "./odd"]] {
+        let ran = project.wb(&[command, &views].concat()).exits(0).says("<script>a;b&");
+        assert!(!ran.stdout.contains("\x1b[2J"));
+        for file in ["page.html", "graph.svg"] {
+            assert!(
+                project.read(file).contains("&lt;script&gt;a")
+                    && !project.read(file).contains("<script>a"),
+                "{file}"
+            );
+        }
+        let stacks = project.read("stacks");
+        let stack = stacks.lines().find(|line| line.contains("<script>")).unwrap();
+        assert_eq!(stack.split(";main;").nth(1).unwrap().split([';', ' ']).count(), 2, "{stack}");
+    }
+}
+
+#[test]
+fn a_program_that_cannot_start_is_not_a_count() {
+    let project = Project::new();
+    project
+        .write("script", "#!/no/such/shell\n")
+        .sh("head -c 3000 /bin/sh > cut; chmod +x script cut");
+    let ran = project.wb(&["perf", "count", "./script"]).exits(2).says("cannot start");
+    assert!(!ran.stderr.contains("--counter"));
+    project.wb(&["perf", "count", "./cut"]).exits(2).says("cut is not an intact x86-64 executable");
+}
+
+#[test]
 fn children_are_followed_and_only_picks_among_them() {
     let project = loops();
     for counter in ["exact", "valgrind"] {

@@ -23,6 +23,10 @@ struct BreakdownView<'a> {
 }
 
 impl BreakdownView<'_> {
+    fn bar(&self, part: u64) -> u64 {
+        (100.0 * part as f64 / self.total as f64).round() as u64
+    }
+
     fn code(&self, file: &str, line: &u32) -> String {
         self.sources
             .get(file)

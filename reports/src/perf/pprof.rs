@@ -1,6 +1,6 @@
 //! pprof's format: a gzipped `perftools.profiles.Profile`, of which these are the fields that we fill.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -92,12 +92,14 @@ pub fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
             lines: vec![Line { function, line: frame.line.unwrap_or(0).into() }],
         });
     }
+    let mut gzip = BufWriter::new(GzEncoder::new(out, Compression::fast()));
+    gzip.write_all(&tables.encode_to_vec())?;
+    // Messages that follow one another are read as one, so the samples need not all be in memory.
     for id in profile.node_ids().filter(|&id| profile.node(id).weight > 0) {
         let stack = std::iter::successors(Some(id), |&id| profile.node(id).parent);
         let locations = stack.map(|id| profile.node(id).frame.index() as u64 + 1).collect();
-        tables.samples.push(Sample { locations, values: vec![profile.node(id).weight] });
+        let samples = vec![Sample { locations, values: vec![profile.node(id).weight] }];
+        gzip.write_all(&Tables { samples, ..Tables::default() }.encode_to_vec())?;
     }
-    let mut gzip = GzEncoder::new(out, Compression::fast());
-    gzip.write_all(&tables.encode_to_vec())?;
-    gzip.finish().map(drop)
+    gzip.into_inner()?.finish().map(drop)
 }

@@ -18,6 +18,9 @@ pub type Chain = Rc<[FrameId]>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ModuleId(usize);
 
+/// A location by where its binary keeps its text, which is far cheaper to hash than the text.
+type LocationKey = ((usize, usize), Option<(usize, usize)>, Option<u32>, bool);
+
 struct Module {
     path: String,
     binary: Option<Arc<Binary>>,
@@ -33,7 +36,9 @@ pub struct Frames {
     binaries: Binaries,
     modules: Vec<Module>,
     module_ids: FxHashMap<PathBuf, ModuleId>,
-    chains: FxHashMap<(ModuleId, u64, bool), Chain>,
+    chains: FxHashMap<(ModuleId, u64), Chain>,
+    located: FxHashMap<LocationKey, FrameId>,
+    unlined: FxHashMap<FrameId, FrameId>,
 }
 
 impl Frames {
@@ -45,6 +50,8 @@ impl Frames {
             modules: Vec::new(),
             module_ids: FxHashMap::default(),
             chains: FxHashMap::default(),
+            located: FxHashMap::default(),
+            unlined: FxHashMap::default(),
         }
     }
 
@@ -69,16 +76,33 @@ impl Frames {
 
     /// `address` is the file's own.
     pub fn chain(&mut self, module: ModuleId, address: u64) -> Chain {
-        self.chain_of(module, address, true)
+        let Frames { tree, modules, chains, located, unlined, .. } = self;
+        let resolve = || {
+            let module = &modules[module.0];
+            let frame_id = |location: Location| {
+                let mut intern = || {
+                    let frame = module.frame(location, address);
+                    let id = tree.intern(&frame);
+                    unlined.insert(id, tree.intern(&Frame { line: None, ..frame }));
+                    id
+                };
+                let place =
+                    |text: Option<&str>| text.map(|text| (text.as_ptr().addr(), text.len()));
+                match place(location.function) {
+                    Some(function) => *located
+                        .entry((function, place(location.file), location.line, location.inlined))
+                        .or_insert_with(intern),
+                    None => intern(),
+                }
+            };
+            module.locations(address).into_iter().rev().map(frame_id).collect()
+        };
+        chains.entry((module, address)).or_insert_with(resolve).clone()
     }
 
-    /// With or without line numbers.
-    pub fn chain_of(&mut self, module: ModuleId, address: u64, lined: bool) -> Chain {
-        let Frames { tree, modules, chains, .. } = self;
-        let (id, module) = (module, &modules[module.0]);
-        let lined = lined && module.has_lines;
-        let resolve = || module.frames(address, lined).map(|frame| tree.intern(&frame)).collect();
-        chains.entry((id, address, lined)).or_insert_with(resolve).clone()
+    /// The same frame of a chain, at no line in particular.
+    pub fn unlined(&self, frame: FrameId) -> FrameId {
+        self.unlined[&frame]
     }
 
     pub fn named(&mut self, name: &str) -> FrameId {
@@ -104,21 +128,23 @@ impl Frames {
 }
 
 impl Module {
-    /// Without columns or offsets, so that the instructions of one line share their frames.
-    fn frames(&self, address: u64, lined: bool) -> impl Iterator<Item = Frame> {
+    /// Innermost first, and never empty.
+    fn locations(&self, address: u64) -> Vec<Location<'_>> {
         let binary = self.binary.as_ref().filter(|_| self.has_lines);
-        let mut locations = binary.map(|binary| binary.locations(address)).unwrap_or_default();
-        if locations.is_empty() {
-            locations.push(Location::default());
-        }
-        locations.into_iter().rev().map(move |location| Frame {
+        let locations = binary.map(|binary| binary.locations(address));
+        locations.filter(|known| !known.is_empty()).unwrap_or_else(|| vec![Location::default()])
+    }
+
+    /// Without a column or an offset, so that the instructions of one line share their frames.
+    fn frame(&self, location: Location, address: u64) -> Frame {
+        Frame {
             function: location.function.map_or_else(|| self.function_name(address), Into::into),
             file: location.file.map(Into::into),
-            line: location.line.filter(|_| lined),
+            line: location.line,
             inlined: location.inlined,
             module: Some(self.path.clone()),
             ..Frame::default()
-        })
+        }
     }
 
     fn function_name(&self, address: u64) -> String {

@@ -38,6 +38,8 @@ pub enum Error {
         "the exact counter cannot follow this run: {0}\n`--counter valgrind` or `--counter pmu` may be able to"
     )]
     Refused(String),
+    #[error("{0}")]
+    Start(String),
     #[error("valgrind could not count this run:\n{0}")]
     Valgrind(String),
     #[error(

@@ -136,9 +136,10 @@ fn add_dump(dump: &[u8], programs: &mut Programs) -> Option<()> {
         if let (Some(module), Some(&(address, _))) =
             (module_of(frames, context), context.costs.first())
         {
-            functions
-                .entry(names(context.names).next()?)
-                .or_insert_with(|| frames.chain_of(module, address, false)[0]);
+            functions.entry(names(context.names).next()?).or_insert_with(|| {
+                let function = frames.chain(module, address)[0];
+                frames.unlined(function)
+            });
         }
     }
     let mut stack = |frames: &mut Frames, context, skipped: usize| {

@@ -27,6 +27,9 @@ pub const COUNTERS: Part = Part { offset: 2 << 30, bytes: 6 << 30 };
 pub const REPEATED_WORD: usize = 0;
 pub const THREADS_WORD: usize = 1;
 
+/// The exit status where the reason in the header is one that the kernel would have had too.
+pub const CANNOT_START: i32 = 127;
+
 pub struct Part {
     pub offset: u64,
     pub bytes: u64,

@@ -14,7 +14,7 @@ use std::io;
 use std::os::fd::{AsRawFd, FromRawFd};
 
 use nurl_wb_model::{Unit, units};
-use nurl_wb_process::Launch;
+use nurl_wb_process::{Exit, Launch};
 
 use self::ledger::Crowding;
 use self::reader::Reader;
@@ -35,7 +35,8 @@ pub fn count(launch: Launch) -> Result<Run, Error> {
     let reader = Reader::new(&ledger);
     let (windows, refusal) = reader.header()?;
     if let Some(reason) = refusal {
-        return Err(Error::Refused(reason));
+        let never_began = windows == 0 && finished.exit == Exit::Code(ledger::CANNOT_START);
+        return Err(if never_began { Error::Start(reason) } else { Error::Refused(reason) });
     }
     if windows == 0 {
         return Err(Error::Refused(format!(

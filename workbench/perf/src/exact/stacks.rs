@@ -125,8 +125,14 @@ impl Stacks<'_> {
     fn call_site(&mut self, caller: Option<NodeId>, region: u32, site: u32, lined: bool) -> NodeId {
         let region = &self.description.regions[region as usize];
         let address = region.address.wrapping_add(site.saturating_sub(1).into());
-        let chain = self.frames.chain_of(self.modules[region.module], address, lined);
-        self.frames.descend(caller, if site == 0 { &chain[..1] } else { &chain })
+        let chain = self.frames.chain(self.modules[region.module], address);
+        let mut enter = |parent, frame| {
+            let frame = if lined { frame } else { self.frames.unlined(frame) };
+            self.frames.tree.child(parent, frame)
+        };
+        let function = enter(caller, chain[0]);
+        let inlined = if site == 0 { &[] } else { &chain[1..] };
+        inlined.iter().fold(function, |node, &frame| enter(Some(node), frame))
     }
 
     fn add_blocks(
@@ -181,13 +187,15 @@ impl Stacks<'_> {
         for &length in lengths {
             let at = address.wrapping_sub(u64::from(length == 0));
             let chain = self.frames.chain(module, at);
-            let (line, lined) = (chain[chain.len() - 1], number(chain));
+            let (line, lined) = (chain[chain.len() - 1], number(chain.clone()));
             match runs.last_mut() {
                 Some(last) if last.lined == lined => last.instructions += 1,
                 _ => runs.push(Run {
                     instructions: 1,
                     lined,
-                    unlined: number(self.frames.chain_of(module, at, false)),
+                    unlined: number(
+                        chain.iter().map(|&frame| self.frames.unlined(frame)).collect(),
+                    ),
                     line,
                     loose: 0,
                 }),

@@ -177,7 +177,7 @@ fn what_it_cannot_follow_is_refused_by_name() {
     // Also in a child whose failure nobody looks at.
     let narrow = Built::by("echo 'ret' | as --32 -o a.o && ld -m elf_i386 -e 0 a.o");
     let shell = Launch::shell("./a.out; true").cwd(narrow.0.path());
-    assert_eq!(refusal(shell), "./a.out is not an x86-64 executable");
+    assert_eq!(refusal(shell), "./a.out is not an intact x86-64 executable");
 }
 
 #[test]

@@ -71,8 +71,8 @@ impl Exec {
             if !start.starts_with(b"\x7fELF") {
                 return Err(Errno(libc::ENOEXEC).into());
             }
-            let image =
-                loader::Image::read(&file).ok_or_else(|| refuse("is not an x86-64 executable"))?;
+            let image = loader::Image::read(&file)
+                .ok_or_else(|| refuse("is not an intact x86-64 executable"))?;
             image.interpreter.as_deref().map(check_permission).transpose()?;
             if changes_identity(&file.metadata()?) {
                 return Err(refuse("runs as another user or group"));

@@ -133,7 +133,7 @@ fn map_file(path: &Path) -> Result<(Image, u64), Refusal> {
     let file = File::open(path).map_err(failed)?;
     let image = Image::read(&file).ok_or(Refusal::Program {
         program: path.to_owned(),
-        reason: "is not an x86-64 executable",
+        reason: "is not an intact x86-64 executable",
     })?;
     let end = image
         .segments

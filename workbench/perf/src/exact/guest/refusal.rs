@@ -7,12 +7,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::{layout, sys};
-use crate::exact::ledger::{Header, LEDGER_BYTES};
+use crate::exact::ledger::{CANNOT_START, Header, LEDGER_BYTES};
 
 static HEADER: OnceLock<&'static Header> = OnceLock::new();
 
-/// The status of a process that gave up; the reason is in the ledger.
-const REFUSED: u64 = 125;
+const REFUSED: i32 = 125;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
@@ -38,7 +37,8 @@ impl Refusal {
     }
 
     pub fn stop(self) -> ! {
-        stop(&self.to_string())
+        let status = if matches!(self, Refusal::Start { .. }) { CANNOT_START } else { REFUSED };
+        exit(&self.to_string(), status)
     }
 }
 
@@ -71,6 +71,10 @@ pub fn claim_window() -> u64 {
 
 /// Ends the process. Safe in a signal handler.
 pub fn stop(reason: &str) -> ! {
+    exit(reason, REFUSED)
+}
+
+fn exit(reason: &str, status: i32) -> ! {
     match HEADER.get() {
         Some(header) if header.refusals.fetch_add(1, SeqCst) == 0 => {
             header
@@ -83,6 +87,6 @@ pub fn stop(reason: &str) -> ! {
         None => eprintln!("nurl-wb: {reason}"),
     }
     loop {
-        sys::syscall(libc::SYS_exit_group, [REFUSED]);
+        sys::syscall(libc::SYS_exit_group, [status as u64]);
     }
 }
