@@ -68,6 +68,18 @@ fn one_fault_in_many_processes_is_one_finding_even_where_the_runner_succeeds() {
 }
 
 #[test]
+fn two_faults_inside_the_same_interceptor_stay_two() {
+    let project = Project::new();
+    let source = "#include <stdlib.h>\nint main(int n, char **v) { char *p = malloc(1); free(p);
+        if (n > 1) free(p);
+        else free(p); }";
+    project.write("a.c", source).sh("clang-19 -g -fsanitize=address a.c -o a");
+    let json =
+        project.wb(&["sanitize", "sh", "--json", "-", "--", "-c", "./a; ./a 2"]).exits(1).json();
+    assert_eq!(json["findings"].as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn a_run_without_a_working_sanitizer_is_never_clean() {
     let project = findings("gcc");
     project

@@ -45,6 +45,7 @@ impl Frame {
         const PREFIXES: [&str; 6] =
             ["nu.gen.", "nurl_", "__nurl_", "_ZN12nurl_runtime", "_ZN4core", "_R"];
         PREFIXES.iter().any(|prefix| self.symbol.starts_with(prefix.as_bytes()))
+            || super::is_panic_function(self.name())
             || matches!(self.symbol, b"_start" | b"abort" | b"raise")
     }
 
@@ -71,6 +72,10 @@ impl Printer {
 
     pub fn print(&mut self, stack: &[usize]) {
         let stack = self.trimmed(stack);
+        if matches!(*stack, [only] if self.frame(only).symbol.starts_with(b"__libc_start")) {
+            Line::new("  after main returned");
+            return;
+        }
         let total: usize = repeats::fold(stack).map(|(calls, _)| calls.len()).sum();
         let hidden = SHOWN_AT_EACH_END..total.saturating_sub(SHOWN_AT_EACH_END);
         let (mut position, mut skipped) = (0, 0);

@@ -62,6 +62,13 @@ pub(crate) fn abort_with(misuse: &alloc_check::Misuse) -> ! {
     crate::c::abort()
 }
 
+/// Whether a function of the library, by its NURL name, only starts a panic.
+pub fn is_panic_function(name: &[u8]) -> bool {
+    matches!(name, b"panic" | b"nurl_panic")
+        || name.starts_with(b"__panic")
+        || name.starts_with(b"__abort")
+}
+
 fn wants_backtrace() -> bool {
     sys::variable(c"NURL_CRASH_REPORT") != b"0"
 }

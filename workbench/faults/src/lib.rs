@@ -4,3 +4,6 @@ pub mod crash;
 mod frame_text;
 pub mod sanitizer;
 pub mod symbolize;
+
+/// Python that teaches gdb to print NURL's strings, collections, options, results and enums.
+pub const GDB_PRINTERS: &str = include_str!("gdb_printers.py");

@@ -19,9 +19,9 @@ pub enum Origin {
     Startup,
 }
 
-const RUNTIME_PREFIXES: &[&str] = &[
-    "nurl_",
-    "__nurl_",
+const NURL_RUNTIME_PREFIXES: &[&str] = &["nurl_", "__nurl_", "<nurl_runtime::"];
+
+const SANITIZER_PREFIXES: &[&str] = &[
     "__asan",
     "__lsan",
     "__tsan",
@@ -58,6 +58,11 @@ fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| text.starts_with(prefix))
 }
 
+fn is_library_source(file: &str) -> bool {
+    starts_with_any(file, LIBRARY_SOURCES)
+        || LIBRARY_SOURCE_PARTS.iter().any(|part| file.contains(part))
+}
+
 impl Origin {
     pub fn of(frame: &Frame) -> Self {
         Self::of_parts(&frame.function, frame.file.as_deref(), frame.module.as_deref())
@@ -65,21 +70,21 @@ impl Origin {
 
     /// From a demangled name, and the source file and binary where known.
     pub fn of_parts(function: &str, file: Option<&str>, module: Option<&str>) -> Self {
-        let in_nurl = file.is_some_and(|file| file.ends_with(".nu"));
-        let library_source = file.is_some_and(|file| {
-            starts_with_any(file, LIBRARY_SOURCES)
-                || LIBRARY_SOURCE_PARTS.iter().any(|part| file.contains(part))
-        });
+        let is_library = file.is_some_and(is_library_source)
+            || module.is_some_and(|module| starts_with_any(module, LIBRARY_MODULES));
+        // A function with source of the user's is the user's, whatever it is called.
+        let may_be_plumbing = file.is_none_or(|file| is_library && !file.ends_with(".nu"));
+        let is_nurl_runtime = starts_with_any(function, NURL_RUNTIME_PREFIXES)
+            && (!function.contains("::") || function.contains("nurl_runtime::"));
         if function.starts_with(GENERATED_PREFIX) {
             Self::Generated
-        } else if !in_nurl && starts_with_any(function.trim_start_matches('<'), RUNTIME_PREFIXES) {
-            Self::Runtime
-        } else if !in_nurl && STARTUP_FUNCTIONS.contains(&function) {
-            Self::Startup
-        } else if library_source
-            || module.is_some_and(|module| starts_with_any(module, LIBRARY_MODULES))
-            || starts_with_any(function, LIBRARY_NAMESPACES)
+        } else if starts_with_any(function, SANITIZER_PREFIXES)
+            || may_be_plumbing && is_nurl_runtime
         {
+            Self::Runtime
+        } else if may_be_plumbing && STARTUP_FUNCTIONS.contains(&function) {
+            Self::Startup
+        } else if is_library || starts_with_any(function, LIBRARY_NAMESPACES) {
             Self::Library
         } else {
             Self::User
@@ -147,6 +152,13 @@ mod tests {
     #[test]
     fn a_main_without_lines_stays_where_it_is_the_only_one() {
         assert_eq!(trimmed(&[("f", None), ("main", None), ("_start", None)]), ["f", "main"]);
+    }
+
+    #[test]
+    fn a_users_function_may_have_any_name() {
+        let stack =
+            [("clone", Some("/a.c")), ("nurl_wb::run", None), ("start_thread", Some("/a.c"))];
+        assert_eq!(trimmed(&stack), ["clone", "nurl_wb::run", "start_thread"]);
     }
 
     #[test]

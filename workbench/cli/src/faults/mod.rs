@@ -1,5 +1,6 @@
 //! Crashes and sanitizer findings.
 
+mod gdb_script;
 mod run;
 mod sanitize;
 mod symbolize;
@@ -14,6 +15,8 @@ pub enum Command {
     Symbolize(symbolize::Args),
     /// Run a program under the sanitizers, and list the distinct findings
     Sanitize(sanitize::Args),
+    /// Print the gdb commands that set it up for NURL: gdb -x <(nurl-wb gdb-script) PROGRAM
+    GdbScript,
 }
 
 impl Command {
@@ -22,6 +25,7 @@ impl Command {
             Command::Run(args) => args.run(),
             Command::Symbolize(args) => args.run(),
             Command::Sanitize(args) => args.run(),
+            Command::GdbScript => gdb_script::run(),
         }
     }
 }

@@ -11,8 +11,11 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::mpsc;
 
+use nurl_runtime::crash::PANIC_SECTION;
 use nurl_wb_model::faults::Crash;
 use nurl_wb_process::{Finished, Launch, LaunchError, Output};
+use nurl_wb_symbols::Binary;
+use object::Object;
 
 use crate::sanitizer::Instrumentation;
 use tracer::{Trace, Tracer};
@@ -34,7 +37,7 @@ pub struct Program {
 
 impl Program {
     fn at(path: PathBuf) -> Self {
-        let binary = nurl_wb_symbols::Binary::open(&path);
+        let binary = Binary::open(&path);
         Self { instrumentation: binary.map(|b| Instrumentation::of(&b)).unwrap_or_default(), path }
     }
 }
@@ -63,19 +66,34 @@ pub fn watch(mut launch: Launch) -> Result<Watched, LaunchError> {
 }
 
 fn run_traced(launch: &Launch) -> Result<(Finished, io::Result<Trace>), LaunchError> {
-    let held = launch.spawn_held()?;
+    let held = without_own_backtrace(launch).spawn_held()?;
     let root = held.pid() as libc::pid_t;
-    let (attached, has_attached) = mpsc::channel::<()>();
+    let (attached, has_attached) = mpsc::channel();
     std::thread::scope(|scope| {
         // A thread of its own waits for tracees only, not for the children of the other threads.
         let tracer = scope.spawn(move || {
             ptrace::seize(root)?;
-            drop(attached);
+            attached.send(()).ok();
             Ok(Tracer::new(root).run())
         });
-        has_attached.recv().ok();
-        let finished = held.release().wait();
+        let finished = match has_attached.recv() {
+            Ok(()) => held.release().wait(),
+            Err(_) => {
+                drop(held);
+                launch.run()
+            }
+        };
         let trace = tracer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         Ok((finished?, trace))
     })
+}
+
+/// A NURL program need not print the stack that the tracer is about to show better.
+fn without_own_backtrace(launch: &Launch) -> Launch {
+    const SWITCH: &str = "NURL_CRASH_REPORT";
+    let is_nurl =
+        |binary: Binary| binary.with_elf(|file| file.section_by_name(PANIC_SECTION).is_some());
+    let is_ours_to_set =
+        launch.env_value(SWITCH).is_none() && Binary::open(&launch.program).is_ok_and(is_nurl);
+    if is_ours_to_set { launch.clone().env(SWITCH, "0") } else { launch.clone() }
 }

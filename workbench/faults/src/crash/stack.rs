@@ -91,12 +91,19 @@ impl Walked {
 
 /// How many of the innermost frames only carry out an abort or a panic.
 fn machinery_depth<'a>(frames: impl Iterator<Item = &'a Frame>) -> usize {
-    let gives_up = |frame: &Frame| GIVING_UP.contains(&&*frame.function) || is_rust_panic(frame);
+    let gives_up = |frame: &Frame| {
+        GIVING_UP.contains(&&*frame.function) || is_rust_panic(frame) || is_nurl_panic(frame)
+    };
     // Linked statically and without lines, the C library looks like the user's own code.
     let is_users = |frame: &Frame| frame.line.is_some() && Origin::of(frame) == Origin::User;
     let innermost = frames.take_while(|frame| gives_up(frame) || !is_users(frame));
     let before_main = innermost.take_while(|frame| !frame.function.ends_with("main"));
     before_main.enumerate().filter(|(_, frame)| gives_up(frame)).last().map_or(0, |(at, _)| at + 1)
+}
+
+fn is_nurl_panic(frame: &Frame) -> bool {
+    let is_users = frame.file.is_some() && Origin::of(frame) == Origin::User;
+    !is_users && nurl_runtime::crash::is_panic_function(frame.function.as_bytes())
 }
 
 pub fn is_rust_panic(frame: &Frame) -> bool {

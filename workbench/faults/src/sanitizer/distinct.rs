@@ -45,7 +45,9 @@ fn is_thread_local_storage(report: &Report) -> bool {
 fn identity(report: &Report) -> (String, Vec<Vec<Frame>>) {
     let finding = &report.finding;
     let place = |stack: &[Frame]| {
-        let user = stack.iter().position(|frame| Origin::of(frame) == Origin::User);
+        // Without a line it may be clang's `free`, which is linked into the executable.
+        let is_users = |frame: &Frame| frame.line.is_some() && Origin::of(frame) == Origin::User;
+        let user = stack.iter().position(is_users);
         let depth = user.filter(|_| report.leak.is_none()).map_or(stack.len(), |user| user + 1);
         stack[..depth].iter().map(source_place).collect::<Vec<_>>()
     };

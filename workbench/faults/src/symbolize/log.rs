@@ -46,13 +46,19 @@ impl LogFilter {
 
     /// Takes whole lines.
     pub fn feed(&mut self, mut text: &[u8], out: &mut dyn Write) -> io::Result<()> {
-        let (number, binary) = (memmem::Finder::new("0x"), memmem::Finder::new("binary "));
+        let marks = ["+0x", "[0x", " 0x", "binary "].map(memmem::Finder::new);
+        // Where each mark is next seen, counted from the end.
+        let mut next_marks = [usize::MAX; 4];
         while !text.is_empty() {
             text = self.leading_addresses(text, out)?;
             if self.address_format.is_none() && self.held.is_empty() {
                 // Most of a log has no frames, and is copied without a look at its lines.
-                let next = number.find(text).unwrap_or(text.len());
-                let next = binary.find(&text[..next]).unwrap_or(next);
+                for (mark, from_end) in marks.iter().zip(&mut next_marks) {
+                    if *from_end > text.len() {
+                        *from_end = mark.find(text).map_or(0, |at| text.len() - at);
+                    }
+                }
+                let next = text.len() - next_marks.into_iter().max().unwrap_or(0);
                 let (plain, rest) =
                     text.split_at(memchr::memrchr(b'\n', &text[..next]).map_or(0, |at| at + 1));
                 out.write_all(plain)?;
@@ -138,8 +144,9 @@ impl LogFilter {
         let address = match reference.form {
             Form::Bracketed { offset, .. } | Form::Bare { offset } => offset,
             Form::Glibc { symbol, offset } => {
-                let address =
-                    symbol.map_or(Some(0), |name| binary.address_of(name))?.checked_add(offset)?;
+                let address = symbol
+                    .map_or(Some(0), |name| self.modules.function(&binary, name))?
+                    .checked_add(offset)?;
                 self.after_signal_return = binary.is_signal_return(address);
                 address.checked_sub((!was_interrupted && !self.after_signal_return).into())?
             }

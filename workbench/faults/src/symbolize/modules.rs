@@ -1,11 +1,11 @@
 //! Finds the binary that a trace names, and makes sure that it is the same build.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 use nurl_wb_symbols::{Binaries, Binary};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::frame_text::{ModuleName, file_name};
 
@@ -30,6 +30,8 @@ pub struct Modules {
     pub given: Vec<Arc<Binary>>,
     pub problems: IndexSet<Problem>,
     on_disk: Binaries,
+    paths: FxHashSet<String>,
+    functions: FxHashMap<(PathBuf, String), Option<u64>>,
     chosen: FxHashMap<ModuleName, Result<Arc<Binary>, Problem>>,
 }
 
@@ -46,8 +48,17 @@ impl Modules {
     }
 
     /// Whether the text could be a binary's path at all: most that precedes `+0x` is not.
-    pub fn knows(&self, path: &str) -> bool {
-        self.given_as(path).is_some() || Path::new(path).is_file()
+    pub fn knows(&mut self, path: &str) -> bool {
+        let is_known = self.paths.contains(path);
+        let is_new = !is_known && (self.given_as(path).is_some() || Path::new(path).is_file());
+        self.paths.extend(is_new.then(|| path.to_owned()));
+        is_known || is_new
+    }
+
+    /// The address of a function that a trace names.
+    pub fn function(&mut self, binary: &Binary, name: &str) -> Option<u64> {
+        let key = (binary.path().to_owned(), name.to_owned());
+        *self.functions.entry(key).or_insert_with(|| binary.address_of(name))
     }
 
     fn given_as(&self, path: &str) -> Option<&Arc<Binary>> {

@@ -96,6 +96,8 @@ pub fn path_candidates(text: &str) -> impl Iterator<Item = &str> {
     const MOST: usize = 8;
     let after_colour = text.rsplit_once('\x1b').and_then(|(_, code)| code.split_once('m'));
     let text = after_colour.map_or(text, |(_, rest)| rest);
-    let starts = text.rmatch_indices([' ', '\t', '"', '\'', '=', '[', '<']).map(|(at, _)| at + 1);
+    let starts = text
+        .rmatch_indices([' ', '\t', '\r', '\u{feff}', '"', '\'', '=', '[', '<'])
+        .map(|(at, mark)| at + mark.len());
     starts.chain([0]).map(|start| &text[start..]).filter(|path| !path.is_empty()).take(MOST)
 }
