@@ -52,11 +52,12 @@ fn counts_from_before_a_rebuild_are_called_stale() {
 #[test]
 fn no_data_is_never_a_percentage() {
     let project = choice("gcc");
-    project.write("old.info", "kept").write("blank.info", "");
+    project.write("old.info", "kept").write("blank.info", "").write("cut.json", "{");
     for (input, message) in [
         ("src", "found no .gcda file"),
         ("build", "1 .gcno file(s) but no .gcda file"),
         ("blank.info", "blank.info: the file is empty"),
+        ("cut.json", "cut.json: not a complete"),
         ("missing", "missing: No such file"),
     ] {
         let ran = project

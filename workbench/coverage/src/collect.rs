@@ -28,7 +28,8 @@ pub(crate) fn collect(inputs: Inputs, options: &ReadOptions) -> Result<Coverage,
     let groups = copies::by_name_and_size(objects).into_par_iter().with_max_len(1);
     groups.flat_map(copies::by_stamp).for_each(|group| collector.read_group(group));
     inputs.tracefiles.par_iter().for_each(|path| collector.read_tracefile(path));
-    let has_counts = collector.collected().has_counts || !inputs.measured.is_empty();
+    let has_counts =
+        collector.collected().has_counts || inputs.measured.iter().any(|run| !run.files.is_empty());
     let mut coverage = collector.finish();
     for earlier in inputs.measured {
         coverage.merge(collector.relocated(earlier));

@@ -7,7 +7,7 @@ mod run;
 use std::path::{Path, PathBuf};
 
 use nurl_wb_coverage::{Inputs, ReadError, Sources};
-use nurl_wb_model::coverage::{Coverage, Listing};
+use nurl_wb_model::coverage::{Coverage, Listing, Problem};
 use nurl_wb_model::store::{self, StoreError};
 use rayon::prelude::*;
 
@@ -69,8 +69,14 @@ impl Existing {
     pub fn merge(mut self, options: &Options) -> Result<Coverage, MeasureError> {
         changes::narrowed(options, || {
             let loaded: Vec<_> = self.saved_runs.par_iter().map(store::load).collect();
-            for run in loaded {
-                self.inputs.add_measured(run.map_err(Error::from)?);
+            for (reference, run) in self.saved_runs.iter().zip(loaded) {
+                self.inputs.add_measured(match run {
+                    Err(StoreError::Document { cause, .. }) => Coverage {
+                        unreadable: vec![Problem::new(reference, cause)],
+                        ..Coverage::default()
+                    },
+                    run => run.map_err(Error::from)?,
+                });
             }
             Ok(nurl_wb_coverage::read(self.inputs, &options.read)?)
         })
