@@ -1,1 +1,162 @@
 //! NURL imports, names, types, traits and generic instances.
+//!
+//! [`Program::load`] reads every file's declarations. [`Program::check`] then types the program's own
+//! functions and whatever they reach, each generic instance on its own.
+
+mod check;
+mod declarations;
+mod dynamic;
+mod functions;
+mod globals;
+mod layout;
+mod lifecycle;
+mod load;
+mod names;
+mod resolve;
+mod suggest;
+mod threads;
+mod traits;
+pub mod typed;
+mod types;
+
+use nurl_syntax::{Diagnostic, FileId, Interner, SourceMap, Span};
+
+pub use dynamic::{Vtable, VtableId};
+pub use functions::{Foreign, FuncId, Function, FunctionKind, Parameter};
+pub use globals::{Global, GlobalId, Initialiser};
+pub use layout::Layout;
+pub use lifecycle::{Hook, Lifecycle};
+pub use load::{ImportError, Located, SourceProvider};
+pub use threads::Marker;
+pub use types::{Field, Ty, TyKind, Types, Variant};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Warn of legal code that is probably not meant.
+    pub lint: bool,
+    /// A block after a `?` with an unbraced arm is only a warning.
+    pub lax_arity: bool,
+    pub sanitize_address: bool,
+    pub sanitize_thread: bool,
+}
+
+/// Why the checking of one declaration ended early.
+enum Stop {
+    Error(Diagnostic),
+    /// The cause lies in another declaration, and is reported there.
+    Reported,
+    /// Typing has shown whether the token selects a part of a closure; the parser guessed otherwise.
+    Reparse(nurl_syntax::ast::TokenIndex, bool),
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Error(diagnostic)
+    }
+}
+
+type Checked<T> = Result<T, Stop>;
+
+pub struct Program<'p> {
+    pub sources: SourceMap,
+    pub names: Interner,
+    pub types: Types,
+    pub diagnostics: Vec<Diagnostic>,
+    pub functions: cranelift_entity::PrimaryMap<FuncId, Function>,
+    pub globals: cranelift_entity::PrimaryMap<GlobalId, Global>,
+    pub vtables: cranelift_entity::PrimaryMap<VtableId, Vtable>,
+    options: Options,
+    provider: &'p dyn SourceProvider,
+    root: Option<FileId>,
+    files: load::Files,
+    items: declarations::Items,
+    impls: traits::Impls,
+    instances: functions::Instances,
+    lifecycles: lifecycle::Cache,
+    /// A declaration could not be read, so its name may be missing through no fault of its users.
+    names_incomplete: bool,
+}
+
+impl<'p> Program<'p> {
+    /// Reads `root`, the prelude and all that they import.
+    pub fn load(
+        root: Located,
+        provider: &'p dyn SourceProvider,
+        options: Options,
+    ) -> Result<Self, ImportError> {
+        let mut program = Program {
+            sources: SourceMap::default(),
+            names: Interner::default(),
+            types: Types::default(),
+            diagnostics: Vec::new(),
+            functions: Default::default(),
+            globals: Default::default(),
+            vtables: Default::default(),
+            options,
+            provider,
+            root: None,
+            files: Default::default(),
+            items: Default::default(),
+            impls: Default::default(),
+            instances: Default::default(),
+            lifecycles: Default::default(),
+            names_incomplete: false,
+        };
+        program.load_files(root)?;
+        program.declare_items();
+        program.declare_impls();
+        Ok(program)
+    }
+
+    /// Checks every declaration of the program's own files, and all that their functions reach.
+    pub fn check(&mut self) {
+        self.check_types();
+        self.check_impls();
+        self.check_globals();
+        self.check_functions();
+    }
+
+    /// The first line of the file that the build was asked for.
+    pub fn root_span(&self) -> Span {
+        let start = self.root.map_or(0, |root| self.sources[root].start());
+        Span { start, end: start }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    pub fn lints(&self) -> bool {
+        self.options.lint
+    }
+
+    /// The program's own files: all but the library, and the packages under `deps/`.
+    pub fn is_own(&self, file: FileId) -> bool {
+        !self.sources[file].is_library && !self.files[file].is_dependency
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        use nurl_syntax::Code::{UnknownName, UnknownType};
+        let may_follow_on =
+            self.names_incomplete && matches!(diagnostic.code, UnknownName | UnknownType);
+        let is_noise =
+            !diagnostic.is_error() && !self.is_own(self.sources.file_of(diagnostic.span));
+        if !may_follow_on && !is_noise {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    /// Reports what stopped a declaration's check.
+    fn settle<T>(&mut self, result: Checked<T>) -> Option<T> {
+        match result {
+            Ok(value) => return Some(value),
+            Err(Stop::Error(diagnostic)) => self.report(diagnostic),
+            Err(Stop::Reported | Stop::Reparse(..)) => {}
+        }
+        None
+    }
+
+    fn quote(&self, span: Span) -> String {
+        nurl_syntax::diagnostic::quoted(self.sources.text(span))
+    }
+}
