@@ -1,1 +1,213 @@
-//! The lowered form of a NURL program: ownership, drops, coverage and parts.
+//! The lowered form of a NURL program.
+//!
+//! Moves, drops, checks, closures, tables, unwinding and coverage are all decided here, so that a back end only prints.
+//! [`build`] lowers and checks every function of the program's own, whatever the options, and only then removes what
+//! nothing reaches.
+
+mod builder;
+mod context;
+mod coverage;
+mod generate;
+mod graph;
+mod ir;
+mod lower;
+mod ownership;
+mod partition;
+mod passes;
+mod print;
+mod verify;
+
+use std::os::unix::ffi::OsStrExt;
+
+use nurl_sema::{FuncId, FunctionKind, Program};
+
+pub use coverage::{Coverage, Graph, outline};
+pub use ir::*;
+pub use partition::{Part, Partition};
+pub use print::print;
+pub use verify::verify;
+
+use self::context::Context;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub coverage: Option<Coverage>,
+    /// Keep the program's functions that nothing calls.
+    pub keep_all: bool,
+    /// Functions to keep, under their plain symbols.
+    pub keep: Vec<String>,
+    /// Leave each tail call its own frame, for a debugger.
+    pub keep_frames: bool,
+    /// Give `simd` functions their copies, which are for x86-64 only.
+    pub simd_copies: bool,
+}
+
+/// `None` if the program has an error, which is then among its diagnostics.
+pub fn build(program: &mut Program, options: &Options) -> Option<Module> {
+    // A library's host may recover. In a program, only lowering shows whether anything does.
+    let mut unwinds = program.main().is_none();
+    while !program.has_errors() {
+        let (reported, vtables) = (program.diagnostics.len(), program.vtables.len());
+        let mut build = Build {
+            context: Context::new(program, options, unwinds),
+            knowledge: Default::default(),
+            graphs: Vec::new(),
+            counters: 0,
+            finished: 0,
+        };
+        build.run();
+        let is_outdated =
+            build.context.catches && !unwinds || build.context.program.vtables.len() != vtables;
+        if !is_outdated {
+            return (!build.context.program.has_errors()).then(|| build.finish());
+        }
+        unwinds |= build.context.catches;
+        program.diagnostics.truncate(reported);
+    }
+    None
+}
+
+struct Build<'a, 'p> {
+    context: Context<'a, 'p>,
+    knowledge: ownership::Knowledge,
+    graphs: Vec<Graph>,
+    counters: u32,
+    /// The functions before this one have their bodies.
+    finished: usize,
+}
+
+impl Build<'_, '_> {
+    fn run(&mut self) {
+        self.context.program.roots().to_vec().into_iter().for_each(|root| self.context.lower(root));
+        self.complete();
+    }
+
+    /// Gives every function that has been named a checked body. Bodies name glue, and glue names hooks.
+    fn complete(&mut self) {
+        while !self.context.program.has_errors() {
+            let lowered = std::mem::take(&mut self.context.lowered);
+            if lowered.is_empty() && self.finished == self.context.module.functions.len() {
+                return;
+            }
+            self.check(&lowered);
+            for id in self.context.module.functions.keys().skip(self.finished) {
+                self.finished += 1;
+                match self.context.module.functions[id].origin {
+                    Origin::Instance(instance) => self.context.lower(instance),
+                    Origin::Glue(glue) if !self.context.program.has_errors() => {
+                        let function = generate::glue(&mut self.context, glue);
+                        self.context.module.functions[id] =
+                            passes::expand_ownership(&mut self.context, function);
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn check(&mut self, lowered: &[FuncId]) {
+        let ids: Vec<_> = lowered.iter().map(|&instance| self.context.instance(instance)).collect();
+        for &id in &ids {
+            self.count(id);
+            passes::fold_flags(&mut self.context.module.functions[id]);
+        }
+        ownership::check(&mut self.context, &mut self.knowledge, lowered);
+        for (&instance, id) in lowered.iter().zip(ids) {
+            let function = self.context.module.take(id);
+            let mut function = passes::expand_ownership(&mut self.context, function);
+            if !self.context.options.keep_frames {
+                passes::loop_tail_calls(self.context.program, id, &mut function);
+            }
+            self.context.module.functions[id] = function;
+            let level = self.context.program.functions[instance].prefixes.simd;
+            if self.context.options.simd_copies && level != Simd::None {
+                generate::add_simd_copies(&mut self.context, id, level);
+            }
+        }
+    }
+
+    fn counters(&mut self) -> StaticId {
+        self.context.declare_static(StaticOrigin::Counters, "nu.gen.counters".into(), |_| {
+            Contents::ZeroedWords(0)
+        })
+    }
+
+    fn count(&mut self, id: FnId) {
+        let function = &self.context.module.functions[id];
+        if self.context.options.coverage.is_some()
+            && !function.is_generated()
+            && !function.is_foreign()
+        {
+            let counters = self.counters();
+            let graph = coverage::instrument(
+                self.context.program,
+                &mut self.context.module.functions[id],
+                counters,
+                self.counters,
+            );
+            self.counters += graph.counter_count();
+            self.graphs.push(graph);
+        }
+    }
+
+    fn finish(mut self) -> Module {
+        // The entry names the counters' template, which can be written only once the entry's own callees are counted.
+        let coverage = self.context.options.coverage.as_ref().map(|coverage| {
+            let template = self.context.declare_static(
+                StaticOrigin::CoverageTemplate,
+                "nu.gen.coverage".into(),
+                |_| Contents::Bytes(Vec::new()),
+            );
+            (coverage, template, self.counters())
+        });
+        let args = coverage
+            .map(|(_, template, counters)| [Operand::Static(template), Operand::Static(counters)]);
+        let entry = self.context.function(Origin::Entry);
+        self.context.module.functions[entry] = generate::entry(&mut self.context, args);
+        self.complete();
+        if let Some((coverage, template, counters)) = coverage {
+            self.graphs.extend(outline(self.context.program, false));
+            self.graphs.extend(coverage.others.iter().cloned());
+            let (module, path) =
+                (&mut self.context.module, coverage.data_path.as_os_str().as_bytes());
+            module.statics[template].contents =
+                Contents::Bytes([&coverage::data_template(&self.graphs), path, b"\0"].concat());
+            module.statics[counters].contents =
+                Contents::ZeroedWords(self.graphs.iter().map(Graph::counter_count).sum());
+            module.coverage_notes = Some(coverage::notes(&self.graphs));
+        }
+        if self.context.unwinds {
+            passes::expand_unwinding(&mut self.context);
+        }
+        let roots = self.kept_functions().into_iter().chain([entry]).collect();
+        let mut module = self.context.module;
+        module.functions.values_mut().for_each(passes::simplify);
+        passes::keep_reached(&mut module, roots);
+        module
+    }
+
+    fn kept_functions(&mut self) -> Vec<FnId> {
+        let (options, is_library) = (self.context.options, self.context.program.main().is_none());
+        let (mut kept, mut symbols) = (Vec::new(), rustc_hash::FxHashSet::default());
+        for instance in self.context.program.roots().to_vec() {
+            let (id, source) =
+                (self.context.instance(instance), &self.context.program.functions[instance]);
+            let is_free = matches!(source.kind, FunctionKind::Source)
+                && !source.name.contains('[')
+                && Some(instance) != self.context.program.main();
+            let is_named = options
+                .keep
+                .iter()
+                .any(|name| name.replace("::", "__") == source.name.replace("::", "__"));
+            // Several files may each have a private function of one name.
+            let is_exported = is_free
+                && (is_library || source.is_exported || is_named)
+                && symbols.insert(source.name.clone());
+            if is_exported {
+                self.context.module.functions[id].linkage = Linkage::Exported;
+            }
+            kept.extend((is_exported || options.keep_all).then_some(id));
+        }
+        kept
+    }
+}

@@ -1,0 +1,347 @@
+//! Calls: how each argument is passed, who owns the result, and when temporaries end.
+
+use nurl_sema::typed::{Callee as TypedCallee, ExprId, ExprKind};
+use nurl_sema::{FuncId, FunctionKind, Ty, TyKind};
+use nurl_syntax::{Code, Diagnostic};
+
+use super::acquire::Purpose;
+use super::convention::{Parameter, Returns, Whole};
+use super::places::{Root, Site};
+use super::values::{Evaluated, Lender, Own, Value, Want, unite};
+use super::{Lowerer, Passing};
+use crate::ir::*;
+
+struct Argument {
+    /// What the callee gets.
+    passed: Value,
+    /// The temporary that a lent argument was read from.
+    owner: Option<Value>,
+    /// An alias whose owner was passed `inout` in its place, and which must be read anew.
+    refresh: Option<(Place, Place)>,
+}
+
+impl From<Value> for Argument {
+    fn from(passed: Value) -> Self {
+        Self { passed, owner: None, refresh: None }
+    }
+}
+
+impl Lowerer<'_, '_, '_> {
+    pub fn call(&mut self, callee: TypedCallee, args: &[(usize, ExprId)], ty: Ty) -> Value {
+        let first_temporary = self.builder.function.locals.next_key();
+        let value = match callee {
+            TypedCallee::Function(id) => self.call_function(id, args),
+            TypedCallee::Closure(closure) => self.call_closure(closure, args, ty),
+        };
+        if ty == Ty::NEVER {
+            self.leave(Terminator::Unreachable);
+            return Value::plain(Operand::VOID);
+        }
+        self.drop_temporaries(first_temporary, &value.lenders, value.owner());
+        value
+    }
+
+    fn call_function(&mut self, id: FuncId, written: &[(usize, ExprId)]) -> Value {
+        let convention = self.context.convention(id).clone();
+        let mut args: Vec<Option<Argument>> = written.iter().map(|_| None).collect();
+        for &(index, expr) in written {
+            let param = convention.params.get(index).copied().unwrap_or_default();
+            args[index] = Some(match self.context.program.functions[id].kind {
+                _ if index == 0 && self.releases_block(id) => self.foreign_argument(
+                    id,
+                    index,
+                    expr,
+                    Parameter { passing: Passing::Sink, ..param },
+                ),
+                FunctionKind::Foreign(_) if param.passing != Passing::Inout => {
+                    self.foreign_argument(id, index, expr, param)
+                }
+                _ => self.argument(expr, param),
+            });
+        }
+        self.lint_free(id, written);
+        let (callee, result) = (
+            Callee::Function(self.context.instance(id)),
+            self.context.program.functions[id].result,
+        );
+        self.emit_call(
+            callee,
+            None,
+            args.into_iter().flatten().collect(),
+            &convention.result,
+            result,
+        )
+    }
+
+    /// Whether it is one of the allocator's functions that end the life of a raw block.
+    fn releases_block(&self, id: FuncId) -> bool {
+        let function = &self.context.program.functions[id];
+        let is_builtin = matches!(function.kind, FunctionKind::Foreign(_))
+            || self.context.program.sources.in_library(function.span);
+        is_builtin && matches!(&*function.name, "free" | "nurl_free" | "realloc" | "nurl_realloc")
+    }
+
+    fn call_closure(&mut self, closure: ExprId, written: &[(usize, ExprId)], ty: Ty) -> Value {
+        let TyKind::Closure { params, .. } = self.types()[self.body[closure].ty].clone() else {
+            return self.zero(ty);
+        };
+        let closure = self.value(closure, Want::Any);
+        let args = written.iter().map(|&(index, expr)| {
+            let passing = if params[index].0 { Passing::Inout } else { Passing::Lent };
+            self.argument(expr, Parameter { passing, replaced: true, ..Parameter::default() })
+        });
+        let args = args.collect();
+        let (callee, environment) = self.closure_callee(closure.operand);
+        self.emit_call(
+            callee,
+            Some(environment),
+            args,
+            &Returns { owned: true, ..Returns::default() },
+            ty,
+        )
+    }
+
+    pub fn closure_callee(&mut self, closure: Operand) -> (Callee, Operand) {
+        let closure = self.builder.in_local(closure);
+        let [code, environment] = [0, 1].map(|index| {
+            let part = self.builder.place(closure).field(&self.context.program.types, index);
+            Operand::Local(self.builder.compute(Ty::ADDRESS, Rvalue::Bits(part)))
+        });
+        (Callee::Closure { code, closure }, environment)
+    }
+
+    fn emit_call(
+        &mut self,
+        callee: Callee,
+        environment: Option<Operand>,
+        args: Vec<Argument>,
+        returns: &Returns,
+        ty: Ty,
+    ) -> Value {
+        let operands: Vec<_> = environment
+            .into_iter()
+            .chain(args.iter().map(|arg| self.release(&arg.passed)))
+            .collect();
+        let result = self.builder.temp(ty);
+        let result_flag =
+            returns.is_mixed().then(|| self.builder.function.add_local(Ty::BYTE, Role::Flag));
+        let unwind = self.cleanup();
+        self.builder.emit(StatementKind::Call(Box::new(Call {
+            callee,
+            args: operands,
+            result,
+            result_flag,
+            unwind,
+        })));
+        for (alias, owner) in args.iter().filter_map(|arg| arg.refresh.clone()) {
+            self.builder.assign(alias, Rvalue::Read(owner));
+        }
+
+        // A view may have been put inside the result in ways that only the ownership check follows.
+        let may_view_any = ty != Ty::TEXT && self.lifecycle(ty).holds_views;
+        let mut lenders = Vec::new();
+        for (index, arg) in args.iter().enumerate() {
+            if returns.lenders.contains(&index) || may_view_any && !returns.lent {
+                unite(&mut lenders, &arg.passed.lenders);
+            }
+        }
+        let mut value = match (returns.lent, returns.owned) {
+            _ if !self.can_own(ty) => return Value::lent(Operand::Local(result), lenders),
+            (true, _) if result_flag.is_none() => Value::lent(Operand::Local(result), lenders),
+            (false, false) if ty == Ty::TEXT => Value::lent(Operand::Local(result), lenders),
+            (false, false) => {
+                Value { own: Own::Empty, ..Value::lent(Operand::Local(result), lenders) }
+            }
+            _ => self.owned(result, result_flag, lenders),
+        };
+        if let Whole::Of(index) = returns.whole {
+            match &args[index].owner {
+                Some(owner) => value = self.take_over(value, owner),
+                None => value.whole_of = args[index].passed.whole_of,
+            }
+        }
+        value
+    }
+
+    fn argument(&mut self, expr: ExprId, param: Parameter) -> Argument {
+        let purpose = match param.passing {
+            Passing::Inout => {
+                return self.spanned(expr, |lowerer| lowerer.inout_argument(expr, param.replaced));
+            }
+            Passing::Lent => return self.lent_argument(expr, param),
+            _ if param.sent => Purpose::Send,
+            Passing::Kept => Purpose::Keep,
+            Passing::Consumed | Passing::Sink => {
+                Purpose::Consume { declared: param.passing == Passing::Sink }
+            }
+        };
+        self.value(expr, Want::Owned(purpose)).into()
+    }
+
+    fn lent_argument(&mut self, expr: ExprId, param: Parameter) -> Argument {
+        let evaluated = self.evaluate(expr, Want::Any);
+        self.spanned(expr, |lowerer| {
+            let value = match &evaluated {
+                Evaluated::Place(site) if param.unwrapped && lowerer.moves_when_bound(site) => {
+                    lowerer.acquire(evaluated, Purpose::Rebind)
+                }
+                _ => lowerer.materialise(evaluated),
+            };
+            if param.retained {
+                return lowerer.give_to_raw_code(value).into();
+            }
+            let owner = value.owner().map(|_| value.clone());
+            Argument { passed: lowerer.borrow(value), owner, refresh: None }
+        })
+    }
+
+    /// Raw code frees or keeps the text, so a temporary is left to it.
+    fn give_to_raw_code(&mut self, value: Value) -> Value {
+        self.note_retained(&value);
+        let temporaries = value.lenders.iter().filter_map(|&lender| match lender {
+            Lender::Temporary(temp) if Some(temp) == value.whole_of => Some(temp),
+            _ => None,
+        });
+        for temp in value.owner().into_iter().chain(temporaries).collect::<Vec<_>>() {
+            self.disown(temp);
+            self.builder.note(Note::Forget(temp));
+        }
+        Value::plain(value.operand)
+    }
+
+    fn foreign_argument(
+        &mut self,
+        id: FuncId,
+        index: usize,
+        expr: ExprId,
+        param: Parameter,
+    ) -> Argument {
+        let ty = self.body[expr].ty;
+        if !self.types().is_address(ty) {
+            return self.argument(expr, param);
+        }
+        if param.passing == Passing::Sink {
+            self.refuse_double_free(expr);
+        }
+        let value = self.value(expr, Want::Any);
+        let may_be_kept = self.context.program.functions[id]
+            .params
+            .get(index)
+            .is_some_and(|param| param.may_be_kept);
+        if param.passing == Passing::Sink || may_be_kept && value.owner().is_some() {
+            return self.give_to_raw_code(value).into();
+        }
+        self.borrow(value).into()
+    }
+
+    fn refuse_double_free(&mut self, mut freed: ExprId) {
+        let span = self.body[freed].span;
+        let mut is_environment = false;
+        while let ExprKind::Convert(inner) | ExprKind::Field(inner, _) = self.body[freed].kind {
+            let lifecycle = self.lifecycle(self.body[inner].ty);
+            is_environment |= self.types().is_closure(self.body[inner].ty);
+            let is_owner_itself = lifecycle.is_handle
+                && !self.in_library()
+                && !self.context.program.disposes(self.id, 0)
+                || matches!(self.types()[self.body[inner].ty], TyKind::Slice(_));
+            if matches!(self.body[freed].kind, ExprKind::Field(..))
+                && !is_environment
+                && !is_owner_itself
+            {
+                return;
+            }
+            freed = inner;
+        }
+        let error = Diagnostic::error(
+            Code::DoubleFree,
+            span,
+            "this is dropped automatically, so freeing it here would free it twice",
+        );
+        match self.body[freed].kind {
+            ExprKind::Var(var)
+                if (self.facts[var].always_owns() || is_environment)
+                    && !self.binding(var).is_forgotten =>
+            {
+                self.errors.push(
+                    error
+                        .label(self.body.vars[var].span, "it belongs to this binding")
+                        .help("leave the call out"),
+                );
+            }
+            // It owns on some paths only, and on those it must not free again.
+            ExprKind::Var(var) if self.facts[var].may_own() => {
+                self.vacate(var, Vacancy::Unseen, Lender::Raw)
+            }
+            _ => {}
+        }
+    }
+
+    fn inout_argument(&mut self, expr: ExprId, replaced: bool) -> Argument {
+        let named = self.site(expr);
+        let mut site = named.clone();
+        if replaced && self.context.program.needs_drop(named.place.ty) {
+            match self.writable_by_callee(&named) {
+                Some(writable) => site = writable,
+                None => self.refuse_write_to_borrow(&named, "the callee may replace this `inout` argument, and so drop a value that is only borrowed"),
+            }
+        }
+        let refresh = (site.place != named.place).then(|| (named.place, site.place.clone()));
+        let lenders = self.lenders_of_owner(&site);
+        Argument {
+            passed: Value::lent(self.builder.address(site.place), lenders),
+            owner: None,
+            refresh,
+        }
+    }
+
+    /// A cursor's numbers are its own, so one that is passed whole becomes the owner.
+    fn writable_by_callee(&mut self, site: &Site) -> Option<Site> {
+        if let Root::Variable(var) = site.root
+            && site.place.path.is_empty()
+            && self.binding(var).alias.is_some()
+        {
+            self.promote(var);
+        }
+        self.writable(site)
+    }
+
+    /// The two lints about ending a value by hand.
+    fn lint_free(&mut self, id: FuncId, written: &[(usize, ExprId)]) {
+        let (program, &[(_, arg)]) = (&*self.context.program, written) else { return };
+        let (function, ExprKind::Var(var)) = (&program.functions[id], &self.body[arg].kind) else {
+            return;
+        };
+        if !program.lints() || !self.facts[*var].may_own() {
+            return;
+        }
+        let lifecycle = self.lifecycle(self.body.vars[*var].ty);
+        let is_free = function.name.split('[').next().is_some_and(|name| name.ends_with("_free"))
+            && program.sources.in_library(function.span);
+        if is_free
+            && !lifecycle.drop_runs_code
+            && !lifecycle.is_shared
+            && self.facts[*var].depth == self.nearest_block().0
+        {
+            let warning = Diagnostic::warning(
+                Code::RedundantFree,
+                self.builder.span,
+                format!("`{}` is dropped anyway when its block ends", self.name_of(*var)),
+            );
+            self.errors
+                .push(warning.help("leave the call out, unless the memory is needed sooner"));
+        } else if lifecycle.has_destructor
+            && program.disposes(id, 0)
+            && !program.disposes(self.id, 0)
+            && self.context.convention(id).params[0].passing.takes_ownership()
+        {
+            let warning = Diagnostic::warning(
+                Code::SkippedDestructor,
+                self.builder.span,
+                "this call ends the value's life without running its destructor",
+            );
+            self.errors.push(
+                warning.label(function.span, "the destructor passes its receiver to this function"),
+            );
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! Applies a callee's summary at a call.
+
+use nurl_sema::Ty;
+
+use super::Analysis;
+use super::access::Access;
+use super::errors::Use;
+use super::path::Path;
+use super::state::{Cause, Ending, Kind, Loan, Location, Root, State};
+use super::summary::{Summary, argument_bit};
+use crate::ir::*;
+
+/// What lasts for the analysis of one call statement.
+#[derive(Default)]
+pub(super) struct Progress {
+    scratch_count: u32,
+    /// The closures run so far, each with what its arguments held. Running one again would show nothing new.
+    pub runs: Vec<(FnId, Vec<Vec<Loan>>)>,
+    /// What a panic would leave without a value.
+    pub vacated: Vec<Location>,
+}
+
+/// The holders that stand for a summary's roots at one call.
+pub(super) struct Frame {
+    pub args: Vec<Root>,
+    pub run_results: Vec<Root>,
+    pub result: Root,
+}
+
+impl Frame {
+    pub fn map(&self, location: Location) -> Location {
+        let root = match location.root {
+            Root::Argument(index) => self.args.get(index as usize).copied().unwrap_or(Root::Gone),
+            Root::RunResult(index) => self.run_results[index as usize],
+            Root::Result => self.result,
+            other => other,
+        };
+        root.at(location.path)
+    }
+}
+
+impl Analysis<'_> {
+    pub fn scratch(&mut self, loans: Vec<Loan>) -> Root {
+        self.call.scratch_count += 1;
+        let root = Root::Scratch(self.call.scratch_count);
+        self.state.add(root, loans);
+        root
+    }
+
+    pub fn call(&mut self, call: &Call, reach: &mut dyn FnMut(BlockId, &State)) {
+        let result = Root::Local(call.result);
+        let mut args: Vec<_> = call
+            .args
+            .iter()
+            .map(|arg| arg.local().map_or_else(|| self.scratch(Vec::new()), Root::Local))
+            .collect();
+        let passed = args.clone();
+        self.state.remove(result);
+        self.refuse_overlapping_references(&args);
+        match call.callee {
+            Callee::Function(id) => {
+                let knowledge = self.knowledge;
+                let thunks =
+                    knowledge.dispatch.get(&id).map_or(std::slice::from_ref(&id), Vec::as_slice);
+                thunks.iter().for_each(|&callee| self.apply(callee, &args, result));
+            }
+            Callee::Closure { closure, .. } => {
+                args[0] = Root::Local(closure);
+                let catches = call
+                    .unwind
+                    .is_some_and(|block| self.function.blocks[block].kind != BlockKind::Cleanup);
+                self.run_closure(&args, self.function.ty(closure), result, catches);
+            }
+            Callee::Pointer(_) => {}
+        }
+        // What the callee has not put anywhere that is known is gone.
+        for arg in passed {
+            if self.may_own(arg) {
+                self.end_loans(Effect::Replace, arg.whole(), &[]);
+                self.state.remove(arg);
+            }
+        }
+        self.state.remove_from(Root::Scratch(0), |root| matches!(root, Root::Scratch(_)));
+        let Progress { vacated, .. } = std::mem::take(&mut self.call);
+        if let Some(cleanup) = call.unwind {
+            let returned = self.state.clone();
+            vacated
+                .into_iter()
+                .for_each(|location| self.mark_moved(location, Move::Consumed, true));
+            self.state.remove(result);
+            reach(cleanup, &std::mem::replace(&mut self.state, returned));
+        }
+    }
+
+    fn refuse_overlapping_references(&mut self, args: &[Root]) {
+        let is_variable = |loan: &&Loan| {
+            let steps = if loan.target.root.is_external() {
+                loan.target.path.after(Path::EMPTY.inside())
+            } else {
+                Some(loan.target.path)
+            };
+            loan.kind == Kind::Reference
+                && loan.at == Path::EMPTY.inside()
+                && steps.is_some_and(|steps| !steps.may_have_inside())
+        };
+        let references: Vec<_> = args
+            .iter()
+            .flat_map(|&arg| {
+                self.state.loans(arg).iter().filter(is_variable).map(move |loan| (arg, *loan))
+            })
+            .collect();
+        for (index, (arg, loan)) in references.iter().enumerate() {
+            let overlaps = |other: &&(Root, Loan)| {
+                other.0 != *arg
+                    && other.1.target.root == loan.target.root
+                    && other.1.target.path.overlaps(loan.target.path)
+            };
+            if let Some((_, first)) = references[..index].iter().find(overlaps) {
+                return self.report_passed_twice(first.span, loan.span);
+            }
+        }
+    }
+
+    /// Adds the loans of the callee's result to `result`.
+    pub fn apply(&mut self, callee: FnId, args: &[Root], result: Root) {
+        let knowledge = self.knowledge;
+        let is_opaque = !matches!(self.module.functions[callee].origin, Origin::Instance(_));
+        let summary = knowledge.summaries[callee].as_ref();
+        let reads = summary.map_or(if is_opaque { u64::MAX } else { 0 }, |summary| summary.reads);
+        for (index, &arg) in (0..).zip(args) {
+            self.check_use(
+                arg.whole(),
+                if reads & argument_bit(index) != 0 { Use::Deep } else { Use::Move },
+            );
+        }
+        let Some(summary) = summary else { return };
+        let run_results = summary.runs.iter().map(|_| self.scratch(Vec::new())).collect();
+        let frame = Frame { args: args.to_vec(), run_results, result };
+        if !summary.effects.is_empty() || !summary.runs.is_empty() {
+            self.apply_effects(summary, &frame);
+        }
+        for &(marker, location, ty) in &summary.crossings {
+            self.cross(marker, frame.map(location), ty);
+        }
+        let stores = summary.stores.iter().flat_map(|(root, loans)| {
+            loans.iter().map(|loan| (frame.map(root.at(loan.at)), *loan))
+        });
+        let returned = summary.result.iter().map(|loan| (result.at(loan.at), *loan));
+        // Loans of a consumed argument's parts must exist before they can follow it to its new holder.
+        let (owned, borrowed): (Vec<_>, Vec<_>) =
+            stores.chain(returned).partition(|placed| placed.1.kind == Kind::Own);
+        let mut new_holders: Vec<(Location, Vec<Location>)> = Vec::new();
+        for (holder, loan) in borrowed.into_iter().chain(owned) {
+            let targets =
+                if holder.root == result { vec![holder] } else { self.storage_for(holder, &loan) };
+            let loans = self.instantiate(&loan, &frame);
+            if matches!(result, Root::Scratch(_))
+                && loans.iter().any(|loan| loan.target.root == Root::Gone)
+            {
+                self.report_view_of_callee();
+            }
+            self.put(&targets, &loans, &[]);
+            match new_holders.iter_mut().find(|known| known.0 == frame.map(loan.target)) {
+                _ if loan.kind != Kind::Own => {}
+                Some(known) => known.1.extend(targets),
+                None => new_holders.push((frame.map(loan.target), targets)),
+            }
+        }
+        new_holders.into_iter().for_each(|(argument, holders)| self.redirect(argument, &holders));
+    }
+
+    /// A view's own path must not be followed into what the old view there pointed at.
+    fn storage_for(&self, holder: Location, loan: &Loan) -> Vec<Location> {
+        if holder.path.ends_inside() && loan.ty == Ty::TEXT {
+            self.storage_of(holder.holder()).into_iter().map(Location::inside).collect()
+        } else {
+            self.storage_of(holder)
+        }
+    }
+
+    /// A summary's loan in this function's terms, with paths from the loan's own position.
+    pub fn instantiate(&self, loan: &Loan, frame: &Frame) -> Vec<Loan> {
+        let target = frame.map(loan.target);
+        let here = |loan: Loan| Loan { at: Path::EMPTY, span: self.span, ..loan };
+        let mut loans = match loan.kind {
+            _ if matches!(loan.target.root, Root::Result | Root::Gone | Root::Code(_)) => {
+                vec![here(Loan { target, ..*loan })]
+            }
+            Kind::Handle => self.borrow(target, loan.ty),
+            Kind::View | Kind::Reference => {
+                self.point_at(loan.kind, target).into_iter().map(here).collect()
+            }
+            Kind::Own => self.owned_loans(target, loan.ty),
+            // A view is copied as part of what holds it.
+            Kind::Content if loan.ty == Ty::TEXT => {
+                let views = self.contents(target.holder(), Ty::TEXT).into_iter();
+                views
+                    .filter_map(|view| {
+                        Some(Loan { at: view.at.after(Path::EMPTY.inside())?, ..view })
+                    })
+                    .collect()
+            }
+            Kind::Content | Kind::Code => self.contents(target, loan.ty),
+        };
+        if let Some(Ending { cause, .. }) = loan.ended {
+            loans.iter_mut().for_each(|loan| {
+                loan.ended = loan.ended.or(Some(Ending { cause, span: self.span }))
+            });
+        }
+        loans
+    }
+
+    /// The call holds each argument, and what the callee derives from it, across its effects on the others.
+    fn apply_effects(&mut self, summary: &Summary, frame: &Frame) {
+        let mut pins = Vec::new();
+        for &(kind, location) in &summary.fragile {
+            let targets = self.point_at(kind, frame.map(location));
+            pins.push((location.root, self.scratch(targets)));
+        }
+        self.replay_runs(summary, frame);
+        for &(effect, location) in &summary.effects {
+            let start = frame.map(location);
+            // The callee has checked an argument's loans against its effects on that same argument.
+            let is_dropped = effect == Effect::Replace
+                && matches!(start.root, Root::Local(_))
+                && self.may_own(start.root);
+            let spared = pins
+                .iter()
+                .filter(|pin| pin.0 == location.root)
+                .map(|pin| pin.1)
+                .chain(is_dropped.then_some(start.root));
+            let spared: Vec<_> =
+                spared.map(|root| (root, self.state.loans(root).to_vec())).collect();
+            match effect {
+                Effect::VacateOnPanic => self.call.vacated.extend(self.storage_of(start)),
+                Effect::Consume => self.consume_capture(start),
+                _ => {
+                    let variable = if let Root::Local(temp) = start.root {
+                        self.read_from[temp].map(Root::Local)
+                    } else {
+                        None
+                    };
+                    self.affect(effect, start, &[start.root, variable.unwrap_or(start.root)]);
+                }
+            }
+            spared.into_iter().for_each(|(root, loans)| self.fill(root, loans));
+        }
+        // A closure that consumes or assigns a capture has finished with what it held there.
+        let is_ended = |loan: &&Loan| {
+            !loan.is_live()
+                && loan
+                    .ended
+                    .is_some_and(|ending| ending.cause != Cause::Moved && ending.span == self.span)
+        };
+        if let Some(&loan) = frame.args.iter().flat_map(|&arg| self.state.loans(arg)).find(is_ended)
+        {
+            self.report_aliased(&loan);
+        }
+        for pin in pins.iter().map(|pin| pin.1).chain(frame.run_results.iter().copied()) {
+            match self.state.loans(pin).iter().find(|loan| loan.ended.is_some()) {
+                Some(&loan) => self.report_aliased(&loan),
+                None => self.check_use(pin.whole(), Use::Bits),
+            }
+        }
+    }
+
+    fn consume_capture(&mut self, capture: Location) {
+        for alias in self.aliases(capture, Access::Read).into_iter().skip(1) {
+            if alias.root.is_external() {
+                self.export_effect(Effect::Consume, alias);
+            } else if self.may_own(alias.root) && !alias.path.may_have_inside() {
+                self.end_loans(Effect::Consume, alias, &[]);
+                self.mark_moved(alias, Move::Consumed, true);
+            }
+        }
+    }
+}

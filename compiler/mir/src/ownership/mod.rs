@@ -1,0 +1,183 @@
+//! The ownership check: one forward analysis of what each value borrows and what has been moved.
+//!
+//! Its one error is the use of a moved place or of an ended loan. A function is known to its callers by a
+//! [`Summary`], so callees are analysed first and recursive ones until their summaries settle; no verdict depends on
+//! the order of definitions.
+
+mod access;
+mod calls;
+mod closures;
+mod errors;
+mod exits;
+mod path;
+mod state;
+mod summary;
+mod threads;
+mod transfer;
+
+use std::cell::RefCell;
+
+use cranelift_entity::SecondaryMap;
+use nurl_sema::{FuncId, FunctionKind, Program, Ty};
+use nurl_syntax::{Diagnostic, Span};
+use rustc_hash::FxHashMap;
+
+use self::state::State;
+use self::summary::Summary;
+use crate::context::Context;
+use crate::graph::{components, solve};
+use crate::ir::*;
+use crate::lower::Convention;
+
+/// What the check has learnt of the functions so far.
+#[derive(Default)]
+pub(crate) struct Knowledge {
+    summaries: SecondaryMap<FnId, Option<Summary>>,
+    /// The thunks behind each dynamic method.
+    dispatch: FxHashMap<FnId, Vec<FnId>>,
+    captured_types: FxHashMap<FnId, Vec<Ty>>,
+    view_paths: RefCell<FxHashMap<Ty, access::ViewPaths>>,
+}
+
+/// Checks these newly lowered instances, and reports what it finds.
+pub(crate) fn check(context: &mut Context, knowledge: &mut Knowledge, instances: &[FuncId]) {
+    let ids: Vec<_> = instances.iter().map(|&instance| context.instance(instance)).collect();
+    for (&instance, &id) in instances.iter().zip(&ids) {
+        let thunks: Vec<_> =
+            context.thunks_of(instance).into_iter().map(|thunk| context.instance(thunk)).collect();
+        if matches!(context.program.functions[instance].kind, FunctionKind::DynMethod { .. }) {
+            knowledge.dispatch.insert(id, thunks);
+        } else if let Some(body) =
+            context.program.body(instance).filter(|body| !body.captures.is_empty())
+        {
+            knowledge.captured_types.insert(
+                id,
+                body.captures.iter().map(|capture| body.vars[capture.inner].ty).collect(),
+            );
+        }
+    }
+    let is_unchecked = |id: &FnId| {
+        knowledge.summaries[*id].is_none()
+            && matches!(context.module.functions[*id].origin, Origin::Instance(instance) if context.conventions[instance].is_some())
+    };
+    let callees = |id: FnId| {
+        let thunks = knowledge.dispatch.get(&id).into_iter().flatten().copied();
+        context.module.functions[id]
+            .referenced_functions()
+            .into_iter()
+            .chain(thunks)
+            .filter(is_unchecked)
+            .collect()
+    };
+    for component in components(ids.iter().copied().filter(is_unchecked), callees) {
+        let mut errors = Vec::new();
+        let mut is_settled = false;
+        while !is_settled {
+            is_settled = true;
+            errors.clear();
+            for &id in &component.members {
+                let Origin::Instance(instance) = context.module.functions[id].origin else {
+                    continue;
+                };
+                let (summary, found) = Analysis::run(
+                    context.program,
+                    &context.module,
+                    knowledge,
+                    (id, instance),
+                    context.convention(instance),
+                );
+                is_settled &=
+                    !component.is_cyclic || knowledge.summaries[id].as_ref() == Some(&summary);
+                knowledge.summaries[id] = Some(summary);
+                errors.extend(found.into_iter().map(|error| (instance, error)));
+            }
+        }
+        errors.into_iter().for_each(|(instance, error)| context.program.report_in(instance, error));
+    }
+}
+
+struct Analysis<'a> {
+    program: &'a Program<'a>,
+    module: &'a Module,
+    knowledge: &'a Knowledge,
+    function: &'a Function,
+    instance: FuncId,
+    /// Whether each parameter is the function's own.
+    consumes: Vec<bool>,
+    /// For a temporary that was read from a variable, that variable.
+    read_from: SecondaryMap<Local, Option<Local>>,
+    state: State,
+    /// Of the statement being analysed.
+    span: Span,
+    summary: Summary,
+    call: calls::Progress,
+    /// Each with its cause, since one mistake is reported once.
+    errors: Vec<(Span, Diagnostic)>,
+}
+
+impl<'a> Analysis<'a> {
+    fn run(
+        program: &'a Program<'a>,
+        module: &'a Module,
+        knowledge: &'a Knowledge,
+        (id, instance): (FnId, FuncId),
+        convention: &Convention,
+    ) -> (Summary, Vec<Diagnostic>) {
+        let (function, source) = (&module.functions[id], &program.functions[instance]);
+        let hidden_params = function.params.len() - convention.params.len();
+        let consumes = std::iter::repeat_n(false, hidden_params)
+            .chain(convention.params.iter().map(|param| param.passing.takes_ownership()));
+        let mut analysis = Analysis {
+            program,
+            module,
+            knowledge,
+            function,
+            instance,
+            consumes: consumes.collect(),
+            read_from: SecondaryMap::new(),
+            state: State::default(),
+            span: function.span,
+            summary: knowledge.summaries[id].clone().unwrap_or_default(),
+            call: Default::default(),
+            errors: Vec::new(),
+        };
+        // Raw code may read anything that it is given.
+        if source.is_unsafe() || function.is_foreign() {
+            analysis.summary.reads = u64::MAX;
+        }
+        if !function.is_foreign() && !knowledge.dispatch.contains_key(&id) {
+            analysis.enter();
+            let initial = std::mem::take(&mut analysis.state);
+            solve(
+                function,
+                initial,
+                |block, state, reach| analysis.block(block, state, reach),
+                State::join,
+            );
+        }
+        (analysis.summary, analysis.errors.into_iter().map(|error| error.1).collect())
+    }
+
+    fn block(&mut self, id: BlockId, state: State, reach: &mut dyn FnMut(BlockId, &State)) {
+        let block = &self.function.blocks[id];
+        self.state = state;
+        for statement in &block.statements {
+            self.span = statement.span;
+            self.statement(&statement.kind, reach);
+        }
+        self.span = block.span;
+        match block.terminator {
+            Terminator::Return => self.exit(true),
+            Terminator::Resume => self.exit(false),
+            ref terminator => terminator.successors().for_each(|next| reach(next, &self.state)),
+        }
+    }
+
+    fn in_library(&self) -> bool {
+        self.program.sources.in_library(self.program.functions[self.instance].span)
+    }
+
+    fn is_closure(&self) -> bool {
+        matches!(self.program.functions[self.instance].kind, FunctionKind::Closure)
+    }
+}

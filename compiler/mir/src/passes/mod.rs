@@ -1,0 +1,40 @@
+//! Transformations of lowered functions.
+
+mod expand;
+mod flags;
+mod reach;
+mod simplify;
+mod tail_calls;
+mod unwinding;
+
+pub(crate) use expand::expand_ownership;
+pub(crate) use flags::fold_flags;
+pub(crate) use reach::keep_reached;
+pub(crate) use simplify::simplify;
+pub(crate) use tail_calls::loop_tail_calls;
+pub(crate) use unwinding::expand_unwinding;
+
+use crate::builder::Builder;
+use crate::ir::*;
+
+/// Passes each statement to `rewrite`, which emits what stands in its place and may open further blocks.
+fn rewrite_statements(
+    function: Function,
+    mut rewrite: impl FnMut(&mut Builder, StatementKind),
+) -> Function {
+    let mut builder = Builder { span: function.span, function, block: Function::ENTRY };
+    for id in builder.function.blocks.keys() {
+        let block = &mut builder.function.blocks[id];
+        let (statements, span) = (std::mem::take(&mut block.statements), block.span);
+        let terminator = std::mem::replace(&mut block.terminator, Terminator::Unreachable);
+        block.statements.reserve(statements.len());
+        builder.block = id;
+        for statement in statements {
+            builder.span = statement.span;
+            rewrite(&mut builder, statement.kind);
+        }
+        builder.span = span;
+        builder.terminate(terminator);
+    }
+    builder.function
+}
