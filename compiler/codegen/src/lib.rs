@@ -1,1 +1,3 @@
-//! Prints NURL's MIR as LLVM IR.
+//! The back ends. MIR has decided everything, so they only print.
+
+pub mod llvm;
