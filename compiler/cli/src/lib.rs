@@ -1,9 +1,8 @@
-//! The nurl and nurlc commands.
+//! The `nurl` and `nurlc` commands.
 
-pub fn nurl_main() -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
-}
+mod nurl;
+mod nurlc;
+mod terminal;
 
-pub fn nurlc_main() -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
-}
+pub use nurl::main as nurl_main;
+pub use nurlc::main as nurlc_main;

@@ -3,12 +3,16 @@
 use std::path::PathBuf;
 
 /// How hard the back end optimises: `-O0` to `-O3`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum OptLevel {
+    #[value(name = "0")]
     O0,
+    #[value(name = "1")]
     O1,
     #[default]
+    #[value(name = "2")]
     O2,
+    #[value(name = "3")]
     O3,
 }
 
@@ -18,6 +22,19 @@ pub struct Sanitizers {
     pub undefined: bool,
     pub leak: bool,
     pub thread: bool,
+}
+
+impl Sanitizers {
+    /// As clang names them.
+    pub fn names(self) -> Vec<&'static str> {
+        let all = [
+            (self.address, "address"),
+            (self.undefined, "undefined"),
+            (self.leak, "leak"),
+            (self.thread, "thread"),
+        ];
+        all.into_iter().filter(|sanitizer| sanitizer.0).map(|sanitizer| sanitizer.1).collect()
+    }
 }
 
 /// Into how many separately compiled parts the program is cut.
@@ -31,6 +48,30 @@ pub enum Split {
     Parts(usize),
 }
 
+impl Split {
+    /// As `--split` and `NURL_SPLIT` give it.
+    pub fn of_count(parts: usize) -> Self {
+        if parts < 2 { Self::OneModule } else { Self::Parts(parts) }
+    }
+}
+
+/// Optimisation across parts at link time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Lto {
+    #[default]
+    Off,
+    Thin,
+    Full,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum ErrorFormat {
+    #[default]
+    Human,
+    /// One object a line.
+    Json,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct BuildOptions {
     pub opt_level: OptLevel,
@@ -42,4 +83,19 @@ pub struct BuildOptions {
     pub coverage_sources: Vec<PathBuf>,
     pub sanitizers: Sanitizers,
     pub split: Split,
+    /// A program with fewer bytes of its own source is one module.
+    pub split_min_bytes: usize,
+    pub lto: Lto,
+    /// Keep the program's functions that nothing calls.
+    pub keep_all: bool,
+    /// Functions to keep, under their plain symbols.
+    pub keep: Vec<String>,
+    /// If there are any, a file outside all of them cannot be imported.
+    pub import_roots: Vec<PathBuf>,
+    pub lint: bool,
+    /// A block after a `?` with an unbraced arm is only a warning.
+    pub lax_arity: bool,
+    pub error_format: ErrorFormat,
+    /// Diagnostics carry ANSI styles.
+    pub colour: bool,
 }

@@ -1,0 +1,225 @@
+//! The front end: from a source file to diagnostics and MIR.
+
+use std::path::{Path, PathBuf};
+
+use nurl_codegen::llvm;
+use nurl_mir::{Module, Part, Partition};
+use nurl_sema::{ImportError, Program};
+use nurl_syntax::diagnostic::{counted, render_human, render_json};
+use nurl_syntax::{Diagnostic, Interner, SourceMap, lex, parser, sym};
+
+use crate::sources::Files;
+use crate::{BuildError, BuildOptions, ErrorFormat, Input, OptLevel, Split};
+
+/// Later errors mostly follow from earlier ones.
+const MAX_ERRORS: usize = 20;
+/// In the units of `Module::weight`. A part of this size takes clang long enough to be worth a process.
+const PART_WEIGHT: usize = 6000;
+const MAX_AUTOMATIC_PARTS: usize = 32;
+
+/// A program that the compiler has accepted.
+pub struct Compiled<'a> {
+    pub program: &'a Program<'a>,
+    pub module: &'a Module,
+    options: &'a BuildOptions,
+    /// Rendered.
+    pub warnings: String,
+}
+
+/// Checks and lowers a program, and hands it to `finish`. With `coverage_data`, the program writes its counts there.
+pub fn compile<T>(
+    input: Input,
+    options: &BuildOptions,
+    coverage_data: Option<&Path>,
+    finish: impl FnOnce(Compiled) -> Result<T, BuildError>,
+) -> Result<T, BuildError> {
+    with_program(input, options, |program| {
+        program.check();
+        let coverage = coverage_data.map(|path| coverage(program, path, options)).transpose()?;
+        let lowering = nurl_mir::Options {
+            coverage,
+            keep_all: options.keep_all,
+            keep: options.keep.clone(),
+            keep_frames: options.debug_info
+                && options.opt_level == OptLevel::O0
+                && !options.coverage
+                && options.sanitizers.names().is_empty(),
+            simd_copies: cfg!(target_arch = "x86_64") && options.opt_level != OptLevel::O0,
+        };
+        let module = nurl_mir::build(program, &lowering);
+        let rendered = render(program.diagnostics.clone(), &program.sources, options);
+        let module = module
+            .filter(|_| !program.has_errors())
+            .ok_or_else(|| BuildError::Rejected(rendered.clone()))?;
+        if cfg!(debug_assertions) {
+            nurl_mir::verify(&module, &program.types).map_err(BuildError::Internal)?;
+        }
+        let is_declared = |name: &&String| {
+            program.roots().iter().any(|&root| {
+                program.functions[root].name.replace("::", "__") == name.replace("::", "__")
+            })
+        };
+        if let Some(unknown) = options.keep.iter().find(|name| !is_declared(name)) {
+            return Err(BuildError::Usage(format!(
+                "--keep names `{unknown}`, but the program has no such function without type parameters"
+            )));
+        }
+        finish(Compiled { program, module: &module, options, warnings: rendered })
+    })
+}
+
+fn with_program<T>(
+    input: Input,
+    options: &BuildOptions,
+    act: impl FnOnce(&mut Program) -> Result<T, BuildError>,
+) -> Result<T, BuildError> {
+    let (files, root) =
+        Files::open(input, &options.import_roots).map_err(BuildError::Unreadable)?;
+    let checking = nurl_sema::Options {
+        lint: options.lint,
+        lax_arity: options.lax_arity,
+        sanitize_address: options.sanitizers.address,
+        sanitize_thread: options.sanitizers.thread,
+    };
+    match Program::load(root, &files, checking) {
+        Ok(mut program) => act(&mut program),
+        Err(ImportError::Unreadable(cause)) => Err(BuildError::Unreadable(cause)),
+        Err(_) => Err(BuildError::Unreadable(input.path().display().to_string())),
+    }
+}
+
+/// Each further source file is read as a program of its own, since its names may clash with this one's.
+fn coverage(
+    program: &Program,
+    data: &Path,
+    options: &BuildOptions,
+) -> Result<nurl_mir::Coverage, BuildError> {
+    let is_imported = |file: &&PathBuf| {
+        file.canonicalize()
+            .is_ok_and(|path| program.sources.iter().any(|(_, source)| source.path == path))
+    };
+    let mut others = Vec::new();
+    for file in options.coverage_sources.iter().filter(|file| !is_imported(file)) {
+        others.extend(with_program(Input::File(file), options, |other| {
+            Ok(nurl_mir::outline(other, true))
+        })?);
+    }
+    Ok(nurl_mir::Coverage {
+        data_path: std::path::absolute(data).map_err(crate::error::unwritable(data))?,
+        others,
+    })
+}
+
+/// In source order, each once, with a closing count if any is an error.
+pub(crate) fn render(
+    mut diagnostics: Vec<Diagnostic>,
+    sources: &SourceMap,
+    options: &BuildOptions,
+) -> String {
+    diagnostics.sort_by_key(|diagnostic| (diagnostic.span.start, diagnostic.code.as_str()));
+    diagnostics.dedup_by(|later, earlier| {
+        (later.span.start, later.code) == (earlier.span.start, earlier.code)
+    });
+    let (mut text, mut errors) = (String::new(), 0);
+    for diagnostic in &diagnostics {
+        errors += usize::from(diagnostic.is_error());
+        match options.error_format {
+            ErrorFormat::Json => text += &render_json(diagnostic, sources),
+            ErrorFormat::Human if errors <= MAX_ERRORS => {
+                text += &render_human(diagnostic, sources, options.colour)
+            }
+            ErrorFormat::Human => {}
+        }
+    }
+    if errors > 0 && options.error_format == ErrorFormat::Human {
+        text += &format!("error: aborting due to {}\n", counted(errors, "previous error"));
+    }
+    text
+}
+
+impl Compiled<'_> {
+    /// The program's own files.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        self.program
+            .sources
+            .iter()
+            .filter(|(_, file)| !file.is_library)
+            .map(|(_, file)| file.path.clone())
+            .collect()
+    }
+
+    /// An output must not replace a source.
+    pub fn refuse_as_output(&self, out: &Path) -> Result<(), BuildError> {
+        let is_input = out.canonicalize().is_ok_and(|out| self.sources().contains(&out));
+        if is_input || out.extension().is_some_and(|extension| extension == "nu") {
+            let reason = if is_input {
+                "it is a source of this program"
+            } else {
+                "it ends in .nu, like a source file"
+            };
+            return Err(BuildError::Usage(format!(
+                "will not write to {}: {reason}",
+                out.display()
+            )));
+        }
+        Ok(())
+    }
+
+    /// The count of parts follows the program's size, never the machine's, so that every machine builds the same program.
+    pub fn partition(&self) -> Partition {
+        let own_bytes: usize = self
+            .program
+            .sources
+            .iter()
+            .filter(|(_, file)| !file.is_library)
+            .map(|(_, file)| file.text().len())
+            .sum();
+        self.module.partition(match self.options.split {
+            _ if own_bytes < self.options.split_min_bytes => 1,
+            Split::OneModule => 1,
+            Split::Parts(parts) => parts,
+            Split::Auto => (self.module.weight() / PART_WEIGHT).min(MAX_AUTOMATIC_PARTS),
+        })
+    }
+
+    pub fn llvm(&self, partition: &Partition, part: &Part) -> String {
+        let sanitizers = self.options.sanitizers;
+        let vendor = if cfg!(target_arch = "x86_64") { "pc" } else { "unknown" };
+        let options = llvm::Options {
+            target_triple: format!("{}-{vendor}-linux-gnu", std::env::consts::ARCH),
+            debug_info: self.options.debug_info,
+            optimised: self.options.opt_level != OptLevel::O0,
+            sanitize_address: sanitizers.address,
+            sanitize_thread: sanitizers.thread,
+            frame_pointers: !sanitizers.names().is_empty(),
+        };
+        llvm::print(self.program, self.module, partition, part, &options)
+    }
+
+    /// The whole program as one module.
+    pub fn whole_llvm(&self) -> String {
+        let whole = self.module.partition(1);
+        self.llvm(&whole, &whole.parts[0])
+    }
+
+    pub fn mir(&self) -> String {
+        nurl_mir::print(self.module, self.program)
+    }
+}
+
+/// Whether the file itself declares `main`. One that cannot be read counts as doing so, so that its build says why.
+pub fn defines_main(source: &Path) -> bool {
+    let (mut sources, mut faults) = (SourceMap::default(), Vec::new());
+    let Some(file) = std::fs::read_to_string(source)
+        .ok()
+        .and_then(|text| sources.add(String::new(), source.into(), text.into(), false))
+    else {
+        return true;
+    };
+    let tokens = lex(&sources[file], &mut Interner::default(), &mut faults);
+    parser::scan_declarations(&sources, &tokens, &mut faults)
+        .functions
+        .iter()
+        .any(|function| function.name.symbol == sym::MAIN)
+        || !faults.is_empty()
+}

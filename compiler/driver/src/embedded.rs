@@ -1,0 +1,54 @@
+//! Copies of the embedded runtime and library on disk, for linkers, debuggers and editors.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::unwritable;
+use crate::{BuildError, publish};
+
+fn cache_folder() -> Result<PathBuf, BuildError> {
+    let variable =
+        |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let shared = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
+    let folder = variable("NURL_CACHE_DIR").or_else(|| Some(shared?.join("nurl")));
+    let folder = folder.ok_or_else(|| {
+        BuildError::Usage(
+            "HOME is not set; name a folder for the toolchain's files in NURL_CACHE_DIR".into(),
+        )
+    })?;
+    std::path::absolute(&folder).map_err(unwritable(&folder))
+}
+
+/// The folder is named after the contents, so that versions never mix.
+fn extract(kind: &str, files: &[(&str, &[u8])]) -> Result<PathBuf, BuildError> {
+    let mut hasher = blake3::Hasher::new();
+    for (name, contents) in files {
+        hasher.update(name.as_bytes()).update(contents);
+    }
+    let folder = cache_folder()?.join(format!("{kind}-{}", &hasher.finalize().to_hex()[..16]));
+    for (name, contents) in files {
+        let path = folder.join(name);
+        if std::fs::read(&path).ok().as_deref() != Some(contents) {
+            std::fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))
+                .map_err(unwritable(&path))?;
+            publish(&path, contents, false)?;
+        }
+    }
+    Ok(folder)
+}
+
+/// The object file that a hand-made link needs.
+pub fn runtime_object() -> Result<PathBuf, BuildError> {
+    Ok(extract("runtime", &[("nurl_runtime.o", nurl_runtime::OBJECT)])?.join("nurl_runtime.o"))
+}
+
+/// The folder that [`crate::LIBRARY_PREFIX`] stands for. Its parent serves as `NURL_STDLIB`.
+pub fn library_folder() -> Result<PathBuf, BuildError> {
+    let names: Vec<_> =
+        nurl_stdlib::FILES.iter().map(|(module, _)| format!("stdlib/{module}")).collect();
+    let files: Vec<_> = names
+        .iter()
+        .zip(nurl_stdlib::FILES)
+        .map(|(name, (_, text))| (name.as_str(), text.as_bytes()))
+        .collect();
+    Ok(extract("library", &files)?.join("stdlib"))
+}

@@ -1,0 +1,28 @@
+//! Why a build did not happen.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, thiserror::Error)]
+pub enum BuildError {
+    /// The rendered diagnostics.
+    #[error("{0}")]
+    Rejected(String),
+    #[error("{0}")]
+    Usage(String),
+    /// The name of a source file, and the cause.
+    #[error("cannot read {0}")]
+    Unreadable(String),
+    #[error("cannot write {}: {cause}", path.display())]
+    Unwritable { path: PathBuf, cause: io::Error },
+    /// clang or the linker is missing, or failed.
+    #[error("{0}")]
+    Toolchain(String),
+    /// A fault of the compiler's own.
+    #[error("internal compiler error: {0}")]
+    Internal(String),
+}
+
+pub(crate) fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> BuildError {
+    |cause| BuildError::Unwritable { path: path.to_owned(), cause }
+}

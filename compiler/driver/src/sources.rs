@@ -1,0 +1,193 @@
+//! Finds and reads source files: the program's on disk, and the library's in this binary.
+
+use std::borrow::Cow;
+use std::path::{Component, Path, PathBuf};
+
+use nurl_sema::{ImportError, Located, SourceProvider};
+use nurl_syntax::{SourceFile, SourceMap};
+
+/// Debug info and coverage notes name the embedded library's files under this folder.
+pub const LIBRARY_PREFIX: &str = "/nurl/stdlib/";
+
+const LIBRARY_FOLDERS: [&str; 3] = ["core", "std", "ext"];
+
+/// The text of an embedded library file, by the path that debug info gives it.
+pub fn library_source(path: &Path) -> Option<&'static str> {
+    nurl_stdlib::file(path.to_str()?.strip_prefix(LIBRARY_PREFIX)?)
+}
+
+/// The file that a build starts from.
+#[derive(Clone, Copy)]
+pub enum Input<'a> {
+    File(&'a Path),
+    /// Text that stands in for the file at a path, which need not exist.
+    Text(&'a Path, &'a str),
+}
+
+impl Input<'_> {
+    pub fn path(&self) -> &Path {
+        let (Self::File(path) | Self::Text(path, _)) = self;
+        path
+    }
+}
+
+pub(crate) struct Files<'a> {
+    /// `$NURL_STDLIB/stdlib`, which replaces the embedded library.
+    library_folder: Option<PathBuf>,
+    import_roots: Option<Vec<PathBuf>>,
+    stand_in: Option<(PathBuf, &'a str)>,
+}
+
+impl<'a> Files<'a> {
+    pub fn open(input: Input<'a>, import_roots: &[PathBuf]) -> Result<(Self, Located), String> {
+        let cause = |path: &Path, cause: std::io::Error| format!("{}: {cause}", path.display());
+        let library_folder = std::env::var_os("NURL_STDLIB")
+            .filter(|folder| !folder.is_empty())
+            .map(|folder| Path::new(&folder).join("stdlib"));
+        let library_folder = library_folder
+            .map(|folder| {
+                folder.canonicalize().map_err(|error| cause(&folder, error) + " (from NURL_STDLIB)")
+            })
+            .transpose()?;
+        let roots = import_roots
+            .iter()
+            .map(|root| root.canonicalize().map_err(|error| cause(root, error)))
+            .collect::<Result<Vec<_>, _>>()?;
+        let path = match input {
+            Input::File(path) => path.canonicalize(),
+            Input::Text(path, _) => path.canonicalize().or_else(|_| std::path::absolute(path)),
+        };
+        let path = path.map_err(|error| cause(input.path(), error))?;
+        let stand_in =
+            if let Input::Text(_, text) = input { Some((path.clone(), text)) } else { None };
+        let files =
+            Self { library_folder, import_roots: (!roots.is_empty()).then_some(roots), stand_in };
+        let root = Located {
+            name: input.path().display().to_string(),
+            is_library: files.is_in_library(&path),
+            path,
+        };
+        Ok((files, root))
+    }
+
+    fn is_in_library(&self, path: &Path) -> bool {
+        self.library_folder.iter().any(|library| {
+            LIBRARY_FOLDERS.iter().any(|folder| path.starts_with(library.join(folder)))
+        })
+    }
+
+    /// `module` is a path such as `core/vec.nu`.
+    fn library_file(&self, module: &Path) -> Option<Located> {
+        let path = match &self.library_folder {
+            Some(folder) => {
+                folder.join(module).canonicalize().ok().filter(|path| self.is_in_library(path))?
+            }
+            None => nurl_stdlib::file(module.to_str()?)
+                .map(|_| Path::new(LIBRARY_PREFIX).join(module))?,
+        };
+        Some(Located {
+            name: Path::new("stdlib").join(module).display().to_string(),
+            path,
+            is_library: true,
+        })
+    }
+
+    fn own_file(&self, path: &Path, importer: &SourceFile) -> Option<Located> {
+        let beside =
+            |file: &Path| file.parent().map_or(path.to_owned(), |folder| folder.join(path));
+        [
+            (beside(&importer.path), beside(Path::new(&importer.name))),
+            (path.to_owned(), path.to_owned()),
+        ]
+        .into_iter()
+        .find_map(|(tried, name)| {
+            let is_allowed = |path: &PathBuf| {
+                self.import_roots
+                    .as_ref()
+                    .is_none_or(|roots| roots.iter().any(|root| path.starts_with(root)))
+            };
+            let path =
+                tried.canonicalize().ok().filter(|path| !path.is_dir() && is_allowed(path))?;
+            Some(Located {
+                name: without_dots(&name).display().to_string(),
+                is_library: self.is_in_library(&path),
+                path,
+            })
+        })
+    }
+}
+
+/// Resolves `.` and `..` by the text alone.
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
+            _ => plain.push(part),
+        }
+    }
+    plain
+}
+
+/// `core/vec.nu` for `stdlib/core/vec.nu`, however many `../` come before that.
+fn library_module(path: &Path) -> Option<PathBuf> {
+    let plain = without_dots(path);
+    let mut parts = plain.components().skip_while(|part| *part == Component::ParentDir);
+    (parts.next()?.as_os_str() == "stdlib").then(|| parts.collect())
+}
+
+impl SourceProvider for Files<'_> {
+    fn locate(&self, written: &str, importer: Option<&SourceFile>) -> Result<Located, ImportError> {
+        let with_extension =
+            (!written.ends_with(".nu")).then(|| PathBuf::from(format!("{written}.nu")));
+        for path in [PathBuf::from(written)].into_iter().chain(with_extension) {
+            let module = library_module(&path);
+            if let Some(found) = module.as_deref().and_then(|module| self.library_file(module)) {
+                return Ok(found);
+            }
+            if module.as_deref().and_then(Path::to_str).is_some_and(nurl_stdlib::is_planned) {
+                return Err(ImportError::NotAvailable);
+            }
+            if let Some(found) = importer.and_then(|importer| self.own_file(&path, importer)) {
+                return Ok(found);
+            }
+        }
+        Err(ImportError::NotFound)
+    }
+
+    fn read(&self, file: &Located) -> Result<Cow<'static, str>, ImportError> {
+        if let Some((_, text)) = self.stand_in.as_ref().filter(|stand_in| stand_in.0 == file.path) {
+            return Ok(text.to_string().into());
+        }
+        if let Some(text) = library_source(&file.path).filter(|_| file.is_library) {
+            return Ok(text.into());
+        }
+        // One byte past the limit is enough for the front end to refuse it.
+        let read = std::fs::File::open(&file.path).and_then(|opened| {
+            std::io::read_to_string(std::io::Read::take(opened, SourceMap::MAX_BYTES as u64 + 1))
+        });
+        read.map(Cow::Owned)
+            .map_err(|cause| ImportError::Unreadable(format!("{}: {cause}", file.name)))
+    }
+
+    fn library_modules(&self) -> Vec<String> {
+        nurl_stdlib::FILES.iter().map(|(module, _)| format!("stdlib/{module}")).collect()
+    }
+
+    fn package_version(&self, file: &Path) -> Option<String> {
+        let manifest = file
+            .ancestors()
+            .skip(1)
+            .find_map(|folder| std::fs::read_to_string(folder.join("nurl.toml")).ok())?;
+        Some(
+            manifest
+                .parse::<toml::Table>()
+                .ok()?
+                .get("package")?
+                .get("version")?
+                .as_str()?
+                .to_owned(),
+        )
+    }
+}
