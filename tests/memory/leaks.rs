@@ -182,3 +182,12 @@ fn only_picks_the_tests_of_cargo_test() {
     wb(&project, &format!("memgate --budget 20MiB {cargo} -- test --offline leaks")).exits(0);
     wb(&project, &format!("memgate --budget 20MiB {cargo} -- test --offline holds")).exits(1);
 }
+
+#[test]
+fn nurl_leaks_are_those_of_valgrind_and_both_builds_are_checked() {
+    let project = built("leaks.nu", r#""$WB" build --mode debug leaks.nu -o program"#);
+    let gate = measured(&project, "leakgate leaks.nu", 1);
+    assert_leaks_as_valgrind(&project, "leaks.nu", &gate);
+    assert!(gate["builds"][0]["parts"] == 1 && number(&gate["builds"][1]["parts"]) > 1, "{gate}");
+    wb(&project, "leakgate leaks.nu -- clean").exits(0);
+}
