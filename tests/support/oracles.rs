@@ -21,8 +21,9 @@ pub fn assert_own_instructions(
     count: &Value,
     functions: &[(&str, &str)],
 ) {
-    let options = "--trace-children=yes --compress-strings=no --compress-pos=no --skip-plt=no --callgrind-out-file=callgrind.txt";
-    project.sh(&format!("valgrind -q --tool=callgrind {options} {command}"));
+    let options = "--trace-children=yes --compress-strings=no --compress-pos=no --callgrind-out-file=callgrind.txt";
+    // Both charge a PLT stub's jump to the caller, but only callgrind charges its lazy binding too.
+    project.sh(&format!("LD_BIND_NOW=1 valgrind -q --tool=callgrind {options} {command}"));
     let profile = project.read("callgrind.txt");
     for (symbol, name) in functions {
         let blocks = profile
@@ -38,12 +39,8 @@ pub fn assert_own_instructions(
                 expected += line.split(' ').nth(1).unwrap().parse::<u64>().unwrap();
             }
         }
-        let measured = count["functions"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|function| function["name"] == *name);
-        assert_eq!(measured.unwrap()["self"], expected, "{name}");
+        assert!(expected > 0, "callgrind did not see {symbol}");
+        assert_eq!(own_with_inlined(&count["profile"], name), expected, "{name}");
     }
 }
 
@@ -71,4 +68,22 @@ pub fn assert_line_coverage(project: &Project, counts: &str, coverage: &Value) {
             file["path"]
         );
     }
+}
+
+/// Callgrind knows nothing of inlining, so a function's own count includes what was inlined into it.
+fn own_with_inlined(profile: &Value, name: &str) -> u64 {
+    let mut owners: Vec<&Value> = Vec::new();
+    let mut sum = 0;
+    for node in profile["nodes"].as_array().unwrap() {
+        let [parent, frame, weight] = [0, 1, 2].map(|field| node[field].as_u64().unwrap_or(0));
+        let frame = &profile["frames"][frame as usize];
+        let owner = if frame["inlined"] == true { owners[parent as usize] } else { frame };
+        owners.push(owner);
+        if owner["function"] == name
+            && owner["file"].as_str().is_some_and(|file| file.starts_with('/'))
+        {
+            sum += weight;
+        }
+    }
+    sum
 }

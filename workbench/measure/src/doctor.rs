@@ -27,7 +27,7 @@ pub fn diagnose() -> Result<Diagnosis, MeasureError> {
             .run()
             .map_err(text)?;
         nurl.check_exit(&finished).map_err(text)?;
-        Ok(format!("{} ({})", clang.clang.display(), clang.version))
+        Ok(format!("{} (version {})", clang.clang.display(), clang.version))
     });
     let sanitizers = match &compiler {
         Ok(_) => faults::sanitize(&nurl, &Default::default())

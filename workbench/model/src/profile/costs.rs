@@ -102,7 +102,7 @@ impl Profile {
         }
         for ((frame, weight), &group) in self.frames.iter().zip(frame_weights).zip(&group_of) {
             let heaviest = &mut groups[group].heaviest;
-            if frame.file.is_some() && heaviest.is_none_or(|(most, _)| weight > most) {
+            if frame.location().is_some() && heaviest.is_none_or(|(most, _)| weight > most) {
                 *heaviest = Some((weight, frame));
             }
         }
