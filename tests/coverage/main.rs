@@ -6,6 +6,7 @@ mod support;
 mod agreement;
 mod bad_input;
 mod merging;
+mod nurl;
 mod outputs;
 mod running;
 mod selection;

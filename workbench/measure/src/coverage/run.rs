@@ -40,20 +40,11 @@ pub fn run_tests(tests: &[Target], options: &Options) -> Result<Coverage, Measur
 pub fn tests_in(folder: &Path) -> Result<Vec<PathBuf>, MeasureError> {
     let real = fs::canonicalize(folder).map_err(MeasureError::io("read", folder))?;
     let mut files = nurl_files_under(folder)?;
-    files.retain(|file| defines_main(file));
+    files.retain(|file| nurl_driver::defines_main(file));
     if files.is_empty() {
         return Err(Error::NoTests(folder.to_owned()).into());
     }
     Ok(files.iter().map(|file| folder.join(file.strip_prefix(&real).unwrap_or(file))).collect())
-}
-
-fn defines_main(source: &Path) -> bool {
-    let text = String::from_utf8_lossy(&fs::read(source).unwrap_or_default()).into_owned();
-    let code = text.lines().map(|line| line.split("//").next().unwrap_or_default());
-    let mut declared = code.flat_map(|line| line.split('@').skip(1)).map(str::trim_start);
-    declared.any(|rest| {
-        rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next() == Some("main")
-    })
 }
 
 fn measure(
