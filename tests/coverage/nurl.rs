@@ -195,3 +195,20 @@ fn tests_merge_and_included_files_that_none_imports_count() {
         .says("cannot build tests/failing.nu")
         .says("src/sign.nu");
 }
+
+#[test]
+fn each_implementation_of_a_method_is_a_function() {
+    let project = Project::new();
+    project.write(
+        "pets.nu",
+        ": Dog { i age }
+         : Cat { i age }
+         % Speak [T] { @ noise T self → i }
+         % Speak Dog { @ noise Dog self → i { ^ . self age } }
+         % Speak Cat { @ noise Cat self → i { ^ 9 } }\n",
+    );
+    project.write("empty.nu", "@ main → i { ^ 0 }\n");
+    project.write("dog.nu", "$ `pets.nu`\n@ main → i { ^ ( noise @ Dog { 0 } ) }\n");
+    let coverage = measured(&project, &["empty.nu", "dog.nu", "--include", "pets.nu"]);
+    assert_eq!(calls(&coverage, "pets.nu"), [("noise:4", 1), ("noise:5", 0)]);
+}

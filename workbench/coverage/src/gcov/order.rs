@@ -1,5 +1,7 @@
 //! Puts an object's functions in source order, and finds which are instances of one another.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::data::{CounterKind, Counters};
 use super::graph::{Graph, Mention};
 use super::notes::{FunctionNotes, Notes, Producer};
@@ -14,6 +16,7 @@ pub(super) struct Member {
     pub origin: u32,
     /// Another function of gcc's starts on the same line.
     pub in_group: bool,
+    has_namesake: bool,
 }
 
 pub(super) fn counting_order(notes: &Notes) -> Vec<Member> {
@@ -23,15 +26,15 @@ pub(super) fn counting_order(notes: &Notes) -> Vec<Member> {
     functions.sort_by_key(|(_, function)| (function.file, function.line));
 
     let mut members = Vec::with_capacity(functions.len());
-    let mut origin = 0;
+    let (mut origin, shared) = (0, shared_names(notes));
     for group in functions.chunk_by_mut(|(_, a), (_, b)| a.line == b.line && a.file == b.file) {
         let in_group = is_gcc && group.len() > 1;
         group.sort_by_key(|(_, function)| definition(function));
         for instances in group.chunk_by(|(_, a), (_, b)| definition(a) == definition(b)) {
-            members.extend(instances.iter().map(|&(function, _)| Member {
-                function,
-                origin,
-                in_group,
+            members.extend(instances.iter().map(|&(function, notes)| {
+                let has_namesake =
+                    nurl_name(notes).is_some_and(|(base, _)| shared.contains(&(notes.file, base)));
+                Member { function, origin, in_group, has_namesake }
             }));
             origin += 1;
         }
@@ -64,31 +67,41 @@ impl Member {
 
     /// A NURL generic is one function: a test that does not instantiate it still lists it.
     pub fn reported_name(&self, function: &FunctionNotes, options: BranchOptions) -> String {
-        let name = match without_type_arguments(function.name) {
-            Some((before, after)) if !options.per_instance => &[before, after].concat(),
+        let name = match nurl_name(function) {
+            Some((base, closure)) if !options.per_instance => &[base, closure].concat(),
             _ => function.name,
         };
-        String::from_utf8_lossy(name).into_owned()
+        let name = String::from_utf8_lossy(name);
+        if self.has_namesake { format!("{name}:{}", function.line) } else { name.into_owned() }
     }
 }
 
 /// Tells apart the definitions that start on one line: by column where there is one, and by the
 /// part of the symbol that template arguments leave alone.
 fn definition<'a>(function: &FunctionNotes<'a>) -> (u32, &'a [u8], &'a [u8]) {
-    let name = function.name;
-    let (before, after) = without_type_arguments(name).unwrap_or((leading_names(name), &[]));
+    let (before, after) =
+        nurl_name(function).unwrap_or_else(|| (leading_names(function.name), &[]));
     (function.column, before, after)
 }
 
-/// `f[i]{closure#1}` gives `f` and `{closure#1}`.
-fn without_type_arguments(name: &[u8]) -> Option<(&[u8], &[u8])> {
-    // An Objective-C method, `-[Class selector]`, has no type arguments.
-    if matches!(name.first(), Some(b'-' | b'+' | 1)) {
-        return None;
-    }
-    let open = name.iter().position(|&byte| byte == b'[')?;
-    let close = name.iter().rposition(|&byte| byte == b']').filter(|&close| close > open)?;
-    Some((&name[..open], &name[close + 1..]))
+/// A NURL function's name without its type arguments: `f[i]{closure#1}` gives `f` and `{closure#1}`.
+fn nurl_name<'a>(function: &FunctionNotes<'a>) -> Option<(&'a [u8], &'a [u8])> {
+    let name = function.file.ends_with(b".nu").then_some(function.name)?;
+    let base = name.iter().position(|byte| b"[{".contains(byte)).unwrap_or(name.len());
+    let closure =
+        name.iter().rposition(|&byte| byte == b']').map_or(base, |close| base.max(close + 1));
+    Some((&name[..base], &name[closure..]))
+}
+
+/// The file and name of each NURL method that several types implement in that file.
+fn shared_names<'a>(notes: &Notes<'a>) -> FxHashSet<(&'a [u8], &'a [u8])> {
+    let mut first_lines = FxHashMap::default();
+    let shared = notes.functions.iter().filter_map(|function| {
+        let (base, _) = nurl_name(function).filter(|(_, closure)| closure.is_empty())?;
+        let key = (function.file, base);
+        (*first_lines.entry(key).or_insert(function.line) != function.line).then_some(key)
+    });
+    shared.collect()
 }
 
 /// An Itanium C++ symbol up to its first template argument or built-in type; any other, whole.
