@@ -30,6 +30,24 @@ __attribute__((noinline)) void ONLY(void) { for (int n = 0; n < 9000; n++) sink+
 int main(void) { work(); ONLY(); return 0; }
 ";
 
+const NURL: &str = "\
+@ step i n → i { ? == 0 % n 2 / n 2 + 1 * 3 n }
+@ steps i start → i {
+    : ~ i n start
+    : ~ i count 0
+    ~ > n 1 { = n ( step n ) = count + count 1 }
+    ^ count
+}
+@ fib i n → i { ? < n 2 n + ( fib - n 1 ) ( fib - n 2 ) }
+@ main → i {
+    : ~ i total ( fib 15 )
+    : ~ i start 1
+    ~ < start 300 { = total + total ( steps start ) = start + start 1 }
+    ( nurl_println_int total )
+    ^ 0
+}
+";
+
 fn loops() -> Project {
     let project = Project::new();
     project
@@ -208,6 +226,64 @@ fn a_git_revision_is_built_without_touching_the_working_tree() {
         .wb(&["perf", "compare", "app", "--base-rev", "nowhere", "--build", "true"])
         .exits(2)
         .says("nowhere");
+}
+
+#[test]
+fn a_small_nurl_program_is_split_and_charted() {
+    let project = Project::new();
+    project.write("main.nu", NURL);
+    let compared = project
+        .wb(&["perf", "compare", "main.nu", "--sweep", "2", "--chart", "parts.svg", "--json", "-"])
+        .exits(0)
+        .json();
+    assert_eq!(
+        (&compared["base"]["parts"], &compared["outputs_differ"]),
+        (&1.into(), &false.into())
+    );
+    let parts: Vec<u64> = compared["sweep"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|point| point["parts"].as_u64().unwrap())
+        .collect();
+    assert_eq!(parts, [1, 2, compared["head"]["parts"].as_u64().unwrap()]);
+    assert!(compared["head"]["build_seconds"].as_f64().unwrap() > 0.0);
+    assert!(function(&compared["head"], "step")["file"].as_str().unwrap().ends_with("/main.nu"));
+    assert!(
+        ["instructions", "build time"]
+            .iter()
+            .all(|series| project.read("parts.svg").contains(series))
+    );
+}
+
+#[test]
+fn a_nurl_program_is_compared_across_flags_and_revisions() {
+    let project = Project::new();
+    project.write("main.nu", NURL);
+    // fib(n) makes 2 fib(n + 1) - 1 calls.
+    let flags = project.wb(&[
+        "perf",
+        "compare",
+        "main.nu",
+        "--base-flags",
+        "-O0",
+        "--head-flags",
+        "-O2",
+        "--json",
+        "-",
+    ]);
+    let flags =
+        flags.exits(0).says("`step` is called").says("times in base and inlined in head").json();
+    assert_eq!(function(&flags["base"], "fib")["calls"], 2 * 987 - 1);
+    project.wb(&["perf", "compare", "main.nu", "--head-flags", "--fast"]).exits(2).says("--fast");
+
+    project.sh(
+        "git init -q; git add .; git -c user.name=t -c user.email=t@example.org commit -qm first",
+    );
+    let against_commit = ["perf", "compare", "main.nu", "--base-rev", "HEAD", "--fail-over", "0"];
+    project.wb(&against_commit).exits(0).says("runs the same");
+    project.write("main.nu", NURL.replace("fib 15", "fib 18"));
+    project.wb(&against_commit).exits(1).says("outputs differ");
 }
 
 #[test]

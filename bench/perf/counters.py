@@ -1,10 +1,12 @@
 """Times `nurl-wb perf count`, flame graph included, beside cachegrind and callgrind.
 
 With --record, times `nurl-wb perf record` beside `perf record` and `perf report` instead.
+$PYTHON chooses the interpreter of the python3 workload.
 Times are user plus system CPU seconds of all processes, the best of the runs.
 """
 
 import argparse
+import os
 import resource
 import subprocess
 import tempfile
@@ -51,7 +53,8 @@ def sqlite3(_folder: Path, scale: int) -> list[str]:
 
 
 def python3(_folder: Path, scale: int) -> list[str]:
-    return ["/usr/bin/python3", "-c", ROUND_TRIP.format(rows=50_000 * scale)]
+    python = os.environ.get("PYTHON", "/usr/bin/python3")
+    return [python, "-c", ROUND_TRIP.format(rows=50_000 * scale)]
 
 
 def cc1(folder: Path, scale: int) -> list[str]:
