@@ -29,16 +29,11 @@ impl<'a> Side<'a> {
 
     /// Completes "it is ...".
     fn describe(&self, name: &str, calls: u64) -> String {
-        let called = if calls == 1 {
-            "called once".into()
-        } else {
-            format!("called {} times", units::count(calls))
-        };
-        match (calls, self.inlined.contains(name)) {
-            (0, true) => "inlined".into(),
-            (0, false) => "not called".into(),
-            (_, true) => format!("{called} besides being inlined"),
-            (_, false) => called,
+        match calls {
+            0 if self.inlined.contains(name) => "inlined".into(),
+            0 => "not called".into(),
+            1 => "called once".into(),
+            _ => format!("called {} times", units::count(calls)),
         }
     }
 }
@@ -61,11 +56,13 @@ impl<'a> Shapes<'a> {
             self.base.describe(name, change.base_calls),
             self.head.describe(name, change.head_calls),
         );
-        if base != head {
+        if change.base_calls != change.head_calls {
             return Some(format!("`{name}` is {base} in base and {head} in head"));
         }
         // Inlined copies have no calls to share their cost.
-        if change.head_calls < 2 || self.head.inlined.contains(name.as_str()) {
+        if change.head_calls < 2
+            || [&self.base, &self.head].iter().any(|side| side.inlined.contains(name.as_str()))
+        {
             return None;
         }
         let each = |own: u64| match own as f64 / change.head_calls as f64 {
