@@ -274,6 +274,7 @@ fn a_nurl_program_is_compared_across_flags_and_revisions() {
     ]);
     let flags =
         flags.exits(0).says("`step` is called").says("times in base and inlined in head").json();
+    assert_eq!(function(&flags["base"], "main")["calls"], 1);
     assert_eq!(function(&flags["base"], "fib")["calls"], 2 * 987 - 1);
     project.wb(&["perf", "compare", "main.nu", "--head-flags", "--fast"]).exits(2).says("--fast");
 

@@ -7,7 +7,7 @@
 use inferno::flamegraph::color::{Color, PaletteMap};
 use nurl_wb_model::perf::Comparison;
 use nurl_wb_model::profile::NodeId;
-use nurl_wb_model::{Frame, Profile, ProfileBuilder, ProfileDiff};
+use nurl_wb_model::{Frame, Profile, ProfileBuilder, ProfileDiff, units};
 use rustc_hash::FxHashMap;
 
 use crate::{ReportError, Sources, flame};
@@ -71,6 +71,9 @@ fn change(before: u64, after: u64) -> String {
         _ if before == after => String::new(),
         (0, _) => " [new]".into(),
         (_, 0) => " [gone]".into(),
+        _ if before.abs_diff(after) < before / 1000 => {
+            format!(" [{}]", units::signed_count(after.wrapping_sub(before) as i64))
+        }
         _ => format!(" [{:+.1}%]", 100.0 * (after as f64 - before as f64) / before as f64),
     }
 }

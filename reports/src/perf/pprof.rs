@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use nurl_wb_model::Profile;
+use nurl_wb_model::{Profile, Unit};
 use prost::Message;
 use rustc_hash::FxHashMap;
 
@@ -76,9 +76,10 @@ pub fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     };
     // The format wants the empty string first.
     string("");
-    tables
-        .sample_types
-        .push(ValueType { name: string(profile.unit().name()), unit: string("count") });
+    tables.sample_types.push(ValueType {
+        name: string(profile.unit().name()),
+        unit: string(if profile.unit() == Unit::Bytes { "bytes" } else { "count" }),
+    });
     let mut function_ids = FxHashMap::default();
     for (frame, id) in profile.frames().iter().zip(1..) {
         let (name, file) =

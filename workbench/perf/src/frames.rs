@@ -138,7 +138,12 @@ impl Module {
     /// Without a column or an offset, so that the instructions of one line share their frames.
     fn frame(&self, location: Location, address: u64) -> Frame {
         Frame {
-            function: location.function.map_or_else(|| self.function_name(address), Into::into),
+            function: match (location.function, location.file) {
+                // A NURL program's C entry point would otherwise be counted with the `main` that it calls.
+                (Some("main"), Some(file)) if file.ends_with("<generated>") => "nu.gen.main".into(),
+                (Some(name), _) => name.into(),
+                (None, _) => self.function_name(address),
+            },
             file: location.file.map(Into::into),
             line: location.line,
             inlined: location.inlined,

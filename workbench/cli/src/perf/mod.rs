@@ -2,7 +2,7 @@
 
 mod compare;
 mod count;
-mod exports;
+pub(crate) mod exports;
 
 use clap::{Args, Subcommand, ValueEnum};
 use nurl_wb_model::Outcome;
