@@ -8,6 +8,7 @@
 mod alloc_check;
 mod c;
 mod coverage;
+mod cpu;
 pub mod crash;
 mod fiber;
 mod files;

@@ -58,34 +58,6 @@ extern "C" fn __nurl_environment() -> *const *const c_char {
     unsafe { environ }
 }
 
-#[cfg(not(target_arch = "x86_64"))]
-#[unsafe(no_mangle)]
-extern "C" fn nurl_cpu_x86_v3() -> c_int {
-    0
-}
-
-#[cfg(target_arch = "x86_64")]
-#[unsafe(no_mangle)]
-extern "C" fn nurl_cpu_x86_v3() -> c_int {
-    use core::arch::x86_64::{__cpuid, __cpuid_count, _xgetbv};
-
-    const FMA_AND_OSXSAVE: u32 = 1 << 12 | 1 << 27;
-    const AVX2_AND_BMI2: u32 = 1 << 5 | 1 << 8;
-    const SAVES_YMM: u64 = 0b110;
-    // `cpuid` traps in a virtual machine, so it is asked once.
-    static ANSWER: AtomicI64 = AtomicI64::new(-1);
-
-    if ANSWER.load(Relaxed) < 0 {
-        let supported = __cpuid(0).eax >= 7
-            && __cpuid(1).ecx & FMA_AND_OSXSAVE == FMA_AND_OSXSAVE
-            && __cpuid_count(7, 0).ebx & AVX2_AND_BMI2 == AVX2_AND_BMI2
-            // SAFETY: OSXSAVE says that `xgetbv` exists.
-            && unsafe { _xgetbv(0) } & SAVES_YMM == SAVES_YMM;
-        ANSWER.store(supported.into(), Relaxed);
-    }
-    ANSWER.load(Relaxed) as c_int
-}
-
 /// NURL cannot call through a bare code address.
 #[unsafe(no_mangle)]
 extern "C" fn __nurl_call(function: extern "C" fn()) {

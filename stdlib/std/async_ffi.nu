@@ -41,7 +41,7 @@ unsafe @ __sleep_until i deadline → v {
         } {}
     } {}
     : ~ _Timespec until ( __timespec deadline )
-    ~ == ( __c_clock_nanosleep __STEADY_CLOCK 1 until 0 ) __EINTR {}
+    ~ == # i ( __c_clock_nanosleep __STEADY_CLOCK 1 until 0 ) __EINTR {}
 }
 
 // Waits until `fd` is ready for `events`, or has failed; F if the deadline comes first.

@@ -91,7 +91,7 @@ unsafe @ TcpListener_share TcpListener h → TcpListener { @ TcpListener { # s (
 unsafe @ __address_text inout _SocketAddress address → String {
     : RawBlock host ( raw_block_zero 128 )
     ( __c_getnameinfo address Z _SocketAddress ( raw_block_ptr host ) 128 0 0 __NUMERIC_NAMES )
-    : b is_bracketed == . address family __AF_INET6
+    : b is_bracketed == # i . address family __AF_INET6
     : String text ( string_from ? is_bracketed `[` `` )
     ( string_push_str text ( raw_block_ptr host ) )
     ( string_push_str text ? is_bracketed `]:` `:` )
