@@ -60,9 +60,8 @@ impl Digits {
         let mut scientific = Self::new();
         // Writing to `Digits` cannot fail.
         let _ = write!(scientific, "{:e}", x.abs());
-        let mut parts = scientific.bytes().split(|&byte| byte == b'e');
-        let (mantissa, exponent) = (parts.next().unwrap_or(&[]), parts.next().unwrap_or(&[]));
-        let exponent = ascii(exponent).parse::<i32>().unwrap_or(0);
+        scientific.break_tie_to_even(x);
+        let (mantissa, exponent) = scientific.mantissa_and_exponent();
         let (first, rest) = (&mantissa[..1], mantissa.get(2..).unwrap_or(&[]));
         if exponent < -4 || exponent > rest.len() as i32 {
             text.push(mantissa);
@@ -81,6 +80,26 @@ impl Digits {
             text.push(fraction);
         }
         text
+    }
+
+    fn mantissa_and_exponent(&self) -> (&[u8], i32) {
+        let mut parts = self.bytes().split(|&byte| byte == b'e');
+        let (mantissa, exponent) = (parts.next().unwrap_or(&[]), parts.next().unwrap_or(&[]));
+        (mantissa, ascii(exponent).parse().unwrap_or(0))
+    }
+
+    /// When `x` lies halfway between two shortest texts, `core` rounds up, and C to the even one.
+    fn break_tie_to_even(&mut self, x: f64) {
+        let (mantissa, exponent) = self.mantissa_and_exponent();
+        let last = mantissa.len() - 1;
+        let (fraction, scale) = (x.to_bits() % (1 << 52), (x.abs().to_bits() >> 52) as i32);
+        // The exact value has as many decimal places as binary ones, and the last is a 5.
+        let exact_places = 1075 - scale - (fraction | 1 << 52).trailing_zeros() as i32;
+        let is_tie = exact_places == last as i32 - exponent;
+        // Floats are twice as dense below a power of two, so there it takes 17 digits to read back.
+        if is_tie && (fraction != 0 || last == 17) {
+            self.buffer[last] &= !1;
+        }
     }
 
     /// # Safety
