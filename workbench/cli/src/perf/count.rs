@@ -1,13 +1,16 @@
 //! `perf count` and `perf record`.
 
 use clap::Args;
+use nurl_wb_measure::Target;
 use nurl_wb_measure::perf::{self, CountOptions};
-use nurl_wb_model::Outcome;
+use nurl_wb_model::{Document, Outcome, Profile};
+use nurl_wb_reports::html::Section;
 use nurl_wb_reports::perf::{count_section, count_text, record_section, record_text};
-use nurl_wb_reports::{Sources, flame};
+use nurl_wb_reports::{ReportError, Sources, flame};
 
 use super::CounterArgs;
 use super::exports::ExportArgs;
+use crate::console::Console;
 use crate::outputs::OutputArgs;
 use crate::target_args::TargetArgs;
 
@@ -16,26 +19,15 @@ pub struct CountArgs {
     #[command(flatten)]
     counter: CounterArgs,
     #[command(flatten)]
-    target: TargetArgs,
-    #[command(flatten)]
-    output: OutputArgs,
-    #[command(flatten)]
-    exports: ExportArgs,
+    shared: ProfileArgs,
 }
 
 impl CountArgs {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let (target, console) =
-            self.target.open(self.output.destinations().chain(self.exports.destinations()))?;
+        let (target, console) = self.shared.open()?;
         let count = perf::count(&target, &CountOptions { counter: self.counter.asked() })?;
-        console.print(count_text(&count, self.exports.top, &Sources::default()))?;
-        let profile = &count.breakdown.profile;
-        let exported =
-            self.exports.write(profile, &target.name, || flame::svg(profile, &target.name));
-        self.output
-            .write(&target.name, &count, |sources| count_section(&count, sources))
-            .and(exported)?;
-        Ok(Outcome::Pass)
+        console.print(count_text(&count, self.shared.exports.top, &Sources::default()))?;
+        self.shared.write(&target.name, &count, &count.breakdown.profile, count_section)
     }
 }
 
@@ -45,6 +37,21 @@ pub struct RecordArgs {
     #[arg(long, value_name = "HZ", default_value_t = 1999, value_parser = clap::value_parser!(u32).range(1..=20_000))]
     frequency: u32,
     #[command(flatten)]
+    shared: ProfileArgs,
+}
+
+impl RecordArgs {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        let (target, console) = self.shared.open()?;
+        let recording = perf::record(&target, self.frequency)?;
+        console.print(record_text(&recording, self.shared.exports.top, &Sources::default()))?;
+        self.shared.write(&target.name, &recording, &recording.breakdown.profile, record_section)
+    }
+}
+
+#[derive(Debug, Args)]
+struct ProfileArgs {
+    #[command(flatten)]
     target: TargetArgs,
     #[command(flatten)]
     output: OutputArgs,
@@ -52,18 +59,20 @@ pub struct RecordArgs {
     exports: ExportArgs,
 }
 
-impl RecordArgs {
-    pub fn run(self) -> anyhow::Result<Outcome> {
-        let (target, console) =
-            self.target.open(self.output.destinations().chain(self.exports.destinations()))?;
-        let recording = perf::record(&target, self.frequency)?;
-        console.print(record_text(&recording, self.exports.top, &Sources::default()))?;
-        let profile = &recording.breakdown.profile;
-        let exported =
-            self.exports.write(profile, &target.name, || flame::svg(profile, &target.name));
-        self.output
-            .write(&target.name, &recording, |sources| record_section(&recording, sources))
-            .and(exported)?;
+impl ProfileArgs {
+    fn open(&self) -> anyhow::Result<(Target, Console)> {
+        self.target.open(self.output.destinations().chain(self.exports.destinations()))
+    }
+
+    fn write<D: Document>(
+        &self,
+        subject: &str,
+        document: &D,
+        profile: &Profile,
+        section: fn(&D, &Sources) -> Result<Section, ReportError>,
+    ) -> anyhow::Result<Outcome> {
+        let exported = self.exports.write(profile, subject, || flame::svg(profile, subject));
+        self.output.write(subject, document, |sources| section(document, sources)).and(exported)?;
         Ok(Outcome::Pass)
     }
 }

@@ -149,6 +149,8 @@ fn waits_crashes_and_reloaded_libraries_behave_natively() {
     assert_eq!(finished("waits").stdout.text(), "restarted 1\ninterrupted 1\ntrapped 1\n");
     assert_eq!(finished("plugins").stdout.text(), "2 1 2 1 2 1 ");
     assert_eq!(finished("aligned").stdout.text(), "5\n");
+    assert_eq!(finished("handover").stdout.text(), "2 1 2 1 ");
+    assert_eq!(finished("masks").stdout.text(), "110 110 101 ");
     assert_eq!(finished("crash").exit, Exit::Signal(libc::SIGSEGV));
 }
 

@@ -88,6 +88,43 @@ static void waits(void) {
     printf("trapped %d\n", ticks);
 }
 
+static void show_mask(int number) {
+    sigset_t mask;
+    sigprocmask(SIG_BLOCK, NULL, &mask);
+    printf("%d%d%d ", sigismember(&mask, SIGUSR1), sigismember(&mask, SIGUSR2), sigismember(&mask, SIGHUP));
+}
+
+static void masks(void) {
+    sigset_t usual = {}, waiting = {};
+    sigaddset(&usual, SIGUSR1), sigaddset(&usual, SIGHUP), sigaddset(&waiting, SIGUSR2);
+    sigprocmask(SIG_SETMASK, &usual, NULL);
+    signal(SIGUSR1, show_mask);
+    raise(SIGUSR1), sigsuspend(&waiting);
+    raise(SIGUSR1), pselect(0, NULL, NULL, NULL, NULL, &waiting);
+    show_mask(0);
+}
+
+/* One thread spins in translated code while another replaces the library that it calls. */
+static int (*volatile handed)(void);
+static void *caller(void *unused) {
+    for (int n = 0; n < 4; n++, handed = NULL) {
+        while (!handed) {}
+        printf("%d ", handed());
+    }
+    return NULL;
+}
+
+static void handover(void) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, caller, NULL);
+    for (int n = 0; n < 4; n++) {
+        void *library = dlopen(n % 2 ? "./one.so" : "./two.so", RTLD_NOW);
+        for (handed = dlsym(library, "plugin"); handed;) usleep(100);
+        dlclose(library);
+    }
+    pthread_join(thread, NULL);
+}
+
 static void threads(void) {
     pthread_t threads[4];
     for (int round = 0; round < 3; round++) {
@@ -143,6 +180,8 @@ int main(int argc, char **argv) {
     SCENARIO("children", children());
     SCENARIO("plugins", plugins());
     SCENARIO("aligned", aligned());
+    SCENARIO("masks", masks());
+    SCENARIO("handover", handover());
     SCENARIO("crash", *(volatile int *)0 = 0);
     SCENARIO("gs", __asm__ volatile("mov %%gs:0, %%eax" ::: "eax"));
     SCENARIO("int80", __asm__ volatile("int $0x80" ::"a"(20)));

@@ -129,6 +129,8 @@ pub struct ThreadSignals {
     /// Of a child that shares our memory but not our handlers.
     pub own_actions: Option<Box<Actions>>,
     alternate_stack: std::ops::Range<u64>,
+    /// The mask of the wait that the caught signal ended; its handler starts from that one.
+    waiting_mask: Option<u64>,
 }
 
 fn bit(signal: i32) -> u64 {
@@ -199,6 +201,20 @@ impl Thread {
         (self.state.signal.load(Relaxed) == 0).then_some(mask)
     }
 
+    /// After a system call that a signal ended: some wait under a mask of their own.
+    pub fn note_interrupted(&mut self, number: i64, args: [u64; 6]) {
+        let word = |address| sys::read_words(address).ok().map(|[word]| word);
+        let address = match number {
+            _ if self.state.signal.load(Relaxed) == 0 => None,
+            libc::SYS_rt_sigsuspend => Some(args[0]),
+            libc::SYS_ppoll => Some(args[3]),
+            libc::SYS_epoll_pwait | libc::SYS_epoll_pwait2 => Some(args[4]),
+            libc::SYS_pselect6 => word(args[5]),
+            _ => None,
+        };
+        self.signals.waiting_mask = address.and_then(word);
+    }
+
     /// The program has jumped to memory that is not executable.
     pub fn fetch_fault(&mut self, process: &mut Process) {
         const PAGE_FAULT: u64 = 14;
@@ -227,6 +243,7 @@ impl Thread {
     pub fn deliver_signal(&mut self, process: &mut Process) {
         let signal = self.state.signal.swap(0, Relaxed) as i32;
         let mut caught = self.state.caught.get();
+        let blocked = self.signals.waiting_mask.take().unwrap_or(caught.mask);
         let action = self.actions(process).get(signal);
         self.next.entered = false;
         if !action.has_handler() {
@@ -265,7 +282,7 @@ impl Thread {
             self.actions(process).set(signal, Action { handler: libc::SIG_DFL as u64, ..action });
         }
         sys::set_signal_mask(
-            caught.mask | action.mask | if action.has(SA_NODEFER) { 0 } else { bit(signal) },
+            blocked | action.mask | if action.has(SA_NODEFER) { 0 } else { bit(signal) },
         );
     }
 

@@ -105,6 +105,9 @@ impl Thread {
                 drop(process);
                 let result = self.state.syscall(number, args);
                 process = self.lock();
+                if result == Some(-i64::from(EINTR)) {
+                    self.note_interrupted(number, args);
+                }
                 result.map_or(Outcome::PutOff, |result| {
                     process.correct_result(number, args, result).into()
                 })
