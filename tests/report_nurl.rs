@@ -19,7 +19,10 @@ fn line(mark: &str) -> usize {
 #[test]
 fn the_figures_agree_with_callgrind_gnu_time_and_gcov() {
     let project = project();
-    project.wb(&["report", "primes.nu", "--out", "out"]).exits(0).says("is_prime");
+    project
+        .wb(&["report", "primes.nu", "--out", "out"])
+        .exits(0)
+        .says("in ballast and the libraries that it calls");
     let report = project.json("out/report.json");
     assert_eq!(report["omitted"], serde_json::json!([]));
     assert_eq!(report["compare"]["base"]["parts"], 1);
@@ -56,6 +59,8 @@ fn a_leak_and_a_panic_are_reported_at_their_lines() {
         (&leak["leakgate"]["leaked_bytes"], &leak["leakgate"]["leaks"][0]["stack"][0]["line"]),
         (&77.into(), &line("LEAK").into())
     );
+
+    assert_eq!(leak["sanitize"]["findings"], serde_json::json!([]), "the leak is reported twice");
 
     let panic = project.wb(&[
         "report",

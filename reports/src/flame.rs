@@ -35,15 +35,13 @@ fn colors(profile: &Profile) -> PaletteMap {
         Unit::Instructions | Unit::Samples => [[250, 146, 80], [253, 208, 104]],
         Unit::Bytes | Unit::Allocations => [[72, 196, 176], [150, 222, 160]],
     };
-    let files: FxHashSet<&str> =
-        profile.frames().iter().filter_map(|frame| frame.file.as_deref()).collect();
-    let sources = Sources::default();
-    let own_files: FxHashSet<&str> =
-        files.into_iter().filter(|file| sources.is_own(file)).collect();
-    let is_own =
-        |frame: &&Frame| frame.file.as_deref().is_some_and(|file| own_files.contains(file));
-    let own: FxHashSet<&str> =
-        profile.frames().iter().filter(is_own).map(|frame| frame.function.as_str()).collect();
+    let is_own = Sources::default().own_frames(profile);
+    let own: FxHashSet<&str> = profile
+        .frames()
+        .iter()
+        .filter(|frame| is_own(frame))
+        .map(|frame| frame.function.as_str())
+        .collect();
     let names: FxHashSet<&str> =
         profile.frames().iter().map(|frame| frame.function.as_str()).collect();
     let shade = |[from, to]: [[u8; 3]; 2], name: &str| {

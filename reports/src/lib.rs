@@ -11,6 +11,7 @@ pub mod flame;
 pub mod gate;
 pub mod highlight;
 pub mod history;
+mod hot_spots;
 pub mod html;
 pub mod json;
 pub mod plot;

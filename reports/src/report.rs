@@ -2,14 +2,15 @@
 
 use std::fmt::Write;
 
+use nurl_wb_model::perf::Count;
 use nurl_wb_model::report::{Omission, Report, Topic};
 use nurl_wb_model::{Check, Measurement, Outcome, units};
 
+use crate::hot_spots::HotSpots;
 use crate::html::{Section, Status, escape};
 use crate::text::{self, BAD, BOLD, Cell, DIM, GOOD, PLACE, Table, WARN, paint};
 use crate::{ReportError, Sources, coverage, faults, memory, perf};
 
-const HOT_FUNCTIONS: usize = 5;
 const GAPS: usize = 3;
 
 /// Any measurement's own section.
@@ -29,11 +30,12 @@ pub fn section(measurement: &Measurement, sources: &Sources) -> Result<Section, 
 
 /// One for each topic. A section that cannot be drawn says so, and the rest stand.
 pub fn sections(report: &Report, sources: &Sources) -> Vec<Section> {
-    if let Some(Measurement::Count(count)) = report.get(Topic::Count) {
-        sources.weigh(&count.breakdown.profile);
-    }
+    let section = |measurement: &Measurement| match measurement {
+        Measurement::Count(count) => count_section(count, sources),
+        _ => section(measurement, sources),
+    };
     let of_topic = |topic: Topic| {
-        let drawn = match report.get(topic).map(|measurement| section(measurement, sources)) {
+        let drawn = match report.get(topic).map(section) {
             Some(Ok(section)) => section,
             Some(Err(error)) => explanation(Status::Unmeasured, &error.to_string()),
             None => omitted(report.omission(topic)?),
@@ -42,6 +44,22 @@ pub fn sections(report: &Report, sources: &Sources) -> Vec<Section> {
         Some(Section { id: topic.name().into(), title: topic.title().into(), headline, ..drawn })
     };
     Topic::ALL.into_iter().filter_map(of_topic).collect()
+}
+
+/// It leads with the user's own code, and puts each line's cost beside the source.
+fn count_section(count: &Count, sources: &Sources) -> Result<Section, ReportError> {
+    sources.weigh(&count.breakdown.profile);
+    let hot_spots = HotSpots::of(&count.breakdown.profile, sources);
+    let mut section = perf::count_section(count, sources)?;
+    section.body.insert_str(0, &hot_spots.html(sources));
+    if let Some(lead) = hot_spots.lead() {
+        section.headline = format!(
+            "{} (counter: {}); {lead}",
+            units::plural(count.instructions, "instruction"),
+            count.counter
+        );
+    }
+    Ok(section)
 }
 
 /// Gives the headlines of a summary one form: a capital, unless a name comes first, and no full stop.
@@ -112,31 +130,17 @@ pub fn text(
             check.findings.iter().find(|finding| !blamed.contains(&sources.place(finding)))
         {
             blamed.push(sources.place(finding));
-            let _ = write!(out, "\n{}", text::finding(finding, sources));
+            let mut brief = finding.clone();
+            brief.stack.drain(..sources.inner_workings(&finding.stack));
+            let _ = write!(out, "\n{}", text::finding(&brief, sources));
         }
     }
-    out + &hot_functions(report, sources) + &largest_gaps(report)
+    out + &hot_spots(report, sources) + &largest_gaps(report)
 }
 
-fn hot_functions(report: &Report, sources: &Sources) -> String {
+fn hot_spots(report: &Report, sources: &Sources) -> String {
     let Some(Measurement::Count(count)) = report.get(Topic::Count) else { return String::new() };
-    let mut table = Table::new(&[">", ">", "", ""]);
-    for cost in count.breakdown.functions.iter().take(HOT_FUNCTIONS) {
-        let place = cost
-            .file
-            .as_deref()
-            .zip(cost.line)
-            .map(|(file, line)| format!("{}:{line}", sources.short(file)));
-        let share = format!("{:>7}", units::percent(cost.own, count.instructions));
-        let name = text::shortened(&cost.name, 60);
-        table.row([
-            share.into(),
-            units::count(cost.own).into(),
-            name.into(),
-            Cell::new(PLACE, place.unwrap_or_default()),
-        ]);
-    }
-    format!("\n{}\n{table}", paint(BOLD, "Most instructions"))
+    HotSpots::of(&count.breakdown.profile, sources).text(sources)
 }
 
 fn largest_gaps(report: &Report) -> String {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use nurl_wb_model::{Finding, Frame, Profile, Unit, is_library_source};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Larger files are not shown. SQLite's amalgamation is a thirtieth of this.
 const MAX_SOURCE_BYTES: u64 = 256 << 20;
@@ -114,6 +114,21 @@ impl Sources {
     /// Whether the file is the user's own, rather than a library's or the system's.
     pub fn is_own(&self, path: &str) -> bool {
         !is_library_source(path) && self.root.join(path).is_file()
+    }
+
+    /// Tells which frames of `profile` are on a line of the user's own, looking each file up once.
+    pub fn own_frames<'a>(&self, profile: &'a Profile) -> impl Fn(&Frame) -> bool + use<'a> {
+        let mut files: FxHashSet<&str> =
+            profile.frames().iter().filter_map(|frame| frame.file.as_deref()).collect();
+        files.retain(|file| self.is_own(file));
+        move |frame| frame.location().is_some_and(|(file, _)| files.contains(file))
+    }
+
+    /// How many of a stack's innermost frames are a library's inner workings, if enough to be worth hiding.
+    pub fn inner_workings(&self, stack: &[Frame]) -> usize {
+        let is_own = |frame: &Frame| frame.location().is_some_and(|(file, _)| self.is_own(file));
+        // The library function that the user called stays.
+        stack.iter().position(is_own).filter(|&own| own > 3).map_or(0, |own| own - 1)
     }
 
     /// The innermost frame in the user's own code, or else the innermost with a line.

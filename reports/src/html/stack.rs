@@ -18,8 +18,19 @@ pub fn frame_link(path: &str, line: u32, sources: &Sources) -> String {
 
 /// The frames, with the source of the one to blame.
 pub fn stack(frames: &[Frame], sources: &Sources) -> String {
-    let culprit = sources.culprit(frames);
-    let mut out = String::from(r#"<ol class="stack" start="0">"#);
+    let (folded, shown) = frames.split_at(sources.inner_workings(frames));
+    let shown = list(shown, folded.len(), sources.culprit(frames), sources);
+    if folded.is_empty() {
+        return shown;
+    }
+    let (count, folded) = (folded.len(), list(folded, 0, None, sources));
+    format!(
+        r#"<details class="inner"><summary class="note">{count} frames inside the library</summary>{folded}</details>{shown}"#
+    )
+}
+
+fn list(frames: &[Frame], first: usize, culprit: Option<&Frame>, sources: &Sources) -> String {
+    let mut out = format!(r#"<ol class="stack" start="{first}">"#);
     for frame in frames {
         let place = match (frame.location(), &frame.module) {
             (Some((path, line)), _) => frame_link(path, line, sources),

@@ -78,6 +78,7 @@ pub fn report(
             }),
         }
     }
+    report_leaks_once(&mut report);
     // A program that dies explains whatever could not be measured.
     if report.get(Topic::Crash).is_some_and(|run| check(run).outcome == Outcome::Fail) {
         report
@@ -89,6 +90,18 @@ pub fn report(
     report.verdict =
         checks(&report).iter().map(|check| check.outcome).max().unwrap_or(Outcome::Unmeasured);
     Ok(report)
+}
+
+/// Where the leak check found leaks, the sanitizers' section is left to other faults.
+fn report_leaks_once(report: &mut Report) {
+    let leaked = matches!(report.get(Topic::LeakGate), Some(Measurement::LeakGate(gate)) if !gate.found.leaks.is_empty());
+    if let (true, Some(Measurement::Sanitize(run))) = (leaked, report.slot(Topic::Sanitize))
+        && run.sanitizers.len() > 1
+    {
+        run.findings.retain(|finding| !finding.kind.ends_with("direct-leak"));
+        run.sanitizers.retain(|name| name != "leak");
+        run.verdict = Verdict::pass_if(run.findings.is_empty());
+    }
 }
 
 fn build_side_by_side(
@@ -116,14 +129,14 @@ fn build_side_by_side(
 }
 
 fn needed_builds(topic: Topic) -> Vec<BuildOptions> {
+    let split = Mode::Perf.options_split(Split::Parts(SMALL_PROGRAM_PARTS));
     match topic {
         Topic::Crash => vec![Mode::Debug.options()],
         Topic::Sanitize => vec![Mode::Sanitize.options()],
         Topic::Coverage => vec![Mode::Coverage.options()],
         Topic::Count | Topic::Mem => vec![Mode::Perf.options()],
-        Topic::Compare | Topic::LeakGate => {
-            vec![Mode::Perf.options(), Mode::Perf.options_split(Split::Parts(SMALL_PROGRAM_PARTS))]
-        }
+        Topic::Compare => vec![Mode::Perf.options(), split],
+        Topic::LeakGate => vec![Mode::Debug.options(), split],
     }
 }
 
