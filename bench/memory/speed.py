@@ -76,10 +76,9 @@ def heap(workbench: str) -> None:
 def leaks(workbench: str) -> None:
     print("| program | alone | valgrind | leakgate | lead |")
     for name, program in workloads().items():
-        (theirs,) = best_seconds([["valgrind", "--leak-check=full", *program]], 1)
-        alone, ours = best_seconds(
-            [program, under([workbench, "leakgate"], program)], 3
-        )
+        peer = ["valgrind", "--leak-check=full", *program]
+        gate = under([workbench, "leakgate"], program)
+        alone, theirs, ours = best_seconds([program, peer, gate], 2)
         print(
             f"| {name} | {alone:.2f} s | {theirs:.2f} s | {ours:.2f} s | {theirs / ours:.1f}x |"
         )

@@ -94,6 +94,8 @@ fn the_page_and_the_flame_graph_show_the_heap() {
     ] {
         assert!(page.contains(part), "{part}");
     }
+    let folded = wb(&project, "mem ./heap --folded -").exits(0).stdout;
+    assert_eq!(folded, "main;from_left;allocate 100000\nmain;from_right;allocate 300000\n");
     let graph = project.read("graph.svg");
     assert!(graph.contains("tree") && !graph.contains("from_left"));
 }

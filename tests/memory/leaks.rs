@@ -189,5 +189,5 @@ fn nurl_leaks_are_those_of_valgrind_and_both_builds_are_checked() {
     let gate = measured(&project, "leakgate leaks.nu", 1);
     assert_leaks_as_valgrind(&project, "leaks.nu", &gate);
     assert!(gate["builds"][0]["parts"] == 1 && number(&gate["builds"][1]["parts"]) > 1, "{gate}");
-    wb(&project, "leakgate leaks.nu -- clean").exits(0);
+    wb(&project, "leakgate leaks.nu --flamegraph none.svg -- clean").exits(0);
 }

@@ -10,7 +10,6 @@ use crate::html::{self, Section, Status, escape};
 use crate::text::{self, Cell, Table};
 use crate::{ReportError, Sources, flame};
 
-const SITES_IN_TEXT: usize = 5;
 const SITES_IN_PAGE: usize = 10;
 const LONGEST_NAME: usize = 70;
 
@@ -96,7 +95,7 @@ fn headline_figures(mem: &Mem) -> Vec<(&'static str, String)> {
     all
 }
 
-pub fn text(mem: &Mem, sources: &Sources) -> String {
+pub fn text(mem: &Mem, top: usize, sources: &Sources) -> String {
     let mut table = Table::new(&["", ""]);
     for (name, value) in headline_figures(mem) {
         table.row([Cell::from(name), Cell::new(text::BOLD, value)]);
@@ -105,7 +104,7 @@ pub fn text(mem: &Mem, sources: &Sources) -> String {
     let rankings = mem.heap.iter().flat_map(|heap| View::ALL.map(|view| view.ranking(heap)));
     for Ranking { heading, rows } in rankings.filter(|ranking| !ranking.rows.is_empty()) {
         let mut table = Table::new(&[&format!(">{heading}"), ">share", "function", "place"]);
-        for (site, figure, share) in rows.into_iter().take(SITES_IN_TEXT) {
+        for (site, figure, share) in rows.into_iter().take(top) {
             let place = match site.frame.location() {
                 Some((file, line)) => format!("{}:{line}", sources.short(file)),
                 None => file_name(site.frame.module.as_deref().unwrap_or_default()).to_owned(),

@@ -7,14 +7,14 @@ use super::{brief_finding, failure, headline, note, verdict_line};
 use crate::html::{self, Section};
 use crate::{ReportError, Sources, flame, text};
 
-const LEAKS_IN_TEXT: usize = 10;
+pub const PROFILE_TITLE: &str = "Bytes leaked";
 const LEAKS_IN_PAGE: usize = 50;
 const PROGRAMS_NAMED: usize = 5;
 
-pub fn text(gate: &LeakGate, sources: &Sources) -> String {
-    let shown = gate.found.findings().take(LEAKS_IN_TEXT);
+pub fn text(gate: &LeakGate, top: usize, sources: &Sources) -> String {
+    let shown = gate.found.findings().take(top);
     let mut out: String = shown.map(|leak| brief_finding(leak, sources) + "\n").collect();
-    out.extend(left_out(gate, LEAKS_IN_TEXT).map(|line| line + "\n"));
+    out.extend(left_out(gate, top).map(|line| line + "\n"));
     out.extend(warnings(gate).map(|line| text::paint(text::WARN, line) + "\n"));
     out.extend(coverage(gate).map(|line| text::paint(text::DIM, line) + "\n"));
     out + &verdict_line("leakgate", gate.verdict, &gate.summary())
@@ -24,7 +24,7 @@ pub fn section(gate: &LeakGate, sources: &Sources) -> Result<Section, ReportErro
     let mut body = failure(gate.failure.as_ref());
     body.extend(warnings(gate).map(|line| note("warn", &line)));
     if gate.found.leaks.len() > 2 && gate.found.leaked_bytes > 0 {
-        body += &flame::html(&profile(gate), "Bytes leaked", sources)?;
+        body += &flame::html(&profile(gate), PROFILE_TITLE, sources)?;
     }
     body.extend(
         gate.found.findings().take(LEAKS_IN_PAGE).map(|leak| html::finding(&leak, sources)),

@@ -15,7 +15,7 @@ use crate::rss::Watched;
 use crate::{Process, Session};
 
 /// How many places each ranking keeps.
-const TOP_SITES: usize = 20;
+const TOP_SITES: usize = 50;
 
 /// The heap of those processes whose heap we could see, if any, and why we could not see the others'.
 pub fn profile(

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use nurl_wb_measure::memory::{LeakOptions, leakgate};
 use nurl_wb_model::memory::LeakGate;
 use nurl_wb_model::{Document, Outcome};
-use nurl_wb_reports::Sources;
 use nurl_wb_reports::memory::leakgate as report;
+use nurl_wb_reports::{Sources, flame};
 
 use crate::console::{self, Console};
 use crate::outputs::{CiArgs, OutputArgs};
+use crate::perf::exports::ExportArgs;
 use crate::target_args::TargetArgs;
 
 #[derive(Debug, clap::Args)]
@@ -23,11 +24,18 @@ pub struct Args {
     output: OutputArgs,
     #[command(flatten)]
     ci: CiArgs,
+    #[command(flatten)]
+    exports: ExportArgs,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let outputs = || self.output.destinations().chain(self.ci.destinations());
+        let outputs = || {
+            self.output
+                .destinations()
+                .chain(self.ci.destinations())
+                .chain(self.exports.destinations())
+        };
         Console::open(outputs(), self.suppressions.as_slice())?;
         let (target, console) = self.target.open(outputs())?;
         if target.is_nurl() {
@@ -36,9 +44,14 @@ impl Args {
         }
         let options = LeakOptions { suppressions: self.suppressions.clone() };
         let gate = self.ci.guard(&target.name, LeakGate::KIND, leakgate(&target, &options))?;
-        console.print(report::text(&gate, &Sources::default()))?;
+        console.print(report::text(&gate, self.exports.top, &Sources::default()))?;
         let outcome = self.ci.write(&[gate.check()]);
         self.output.write(&target.name, &gate, |sources| report::section(&gate, sources))?;
+        if self.exports.destinations().any(Option::is_some) {
+            let profile = report::profile(&gate);
+            self.exports
+                .write(&profile, &target.name, || flame::svg(&profile, report::PROFILE_TITLE))?;
+        }
         outcome
     }
 }

@@ -6,8 +6,8 @@ use nurl_wb_model::memory::ByteSize;
 use nurl_wb_reports::memory::heap;
 use nurl_wb_reports::{Sources, flame};
 
-use crate::destination::Destination;
 use crate::outputs::{self, OutputArgs};
+use crate::perf::exports::ExportArgs;
 use crate::target_args::TargetArgs;
 
 #[derive(Debug, clap::Args)]
@@ -19,10 +19,9 @@ pub struct Args {
     target: TargetArgs,
     #[command(flatten)]
     output: OutputArgs,
-    /// Write a flame graph as SVG
-    #[arg(long, value_name = "PATH", help_heading = outputs::HEADING)]
-    flamegraph: Option<Destination>,
-    /// What the flame graph shows
+    #[command(flatten)]
+    exports: ExportArgs,
+    /// Which profile the flame graph and the other exports hold
     #[arg(long, value_enum, default_value_t, help_heading = outputs::HEADING)]
     view: View,
 }
@@ -41,17 +40,17 @@ enum View {
 impl Args {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let (target, console) =
-            self.target.open(self.output.destinations().chain([&self.flamegraph]))?;
+            self.target.open(self.output.destinations().chain(self.exports.destinations()))?;
         let mem = mem(&target, &MemOptions { limit_bytes: self.limit.map(|limit| limit.0) })?;
-        console.print(heap::text(&mem, &Sources::default()))?;
+        console.print(heap::text(&mem, self.exports.top, &Sources::default()))?;
         self.output.write(&target.name, &mem, |sources| heap::section(&mem, sources))?;
         let view = match self.view {
             View::Peak => heap::View::AtPeak,
             View::Allocated => heap::View::Allocated,
             View::ShortLived => heap::View::ShortLived,
         };
-        if let Some((destination, heap)) = self.flamegraph.as_ref().zip(mem.heap.as_ref()) {
-            destination.write_bytes(flame::svg(view.profile(heap), view.title())?)?;
+        if let Some(profile) = mem.heap.as_ref().map(|heap| view.profile(heap)) {
+            self.exports.write(profile, &target.name, || flame::svg(profile, view.title()))?;
         }
         Ok(mem.outcome())
     }

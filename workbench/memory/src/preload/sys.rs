@@ -16,7 +16,6 @@ pub mod number {
     pub const RT_SIGACTION: usize = 13;
     pub const PREAD: usize = 17;
     pub const WRITEV: usize = 20;
-    pub const SCHED_YIELD: usize = 24;
     pub const MREMAP: usize = 25;
     pub const MADVISE: usize = 28;
     pub const NANOSLEEP: usize = 35;

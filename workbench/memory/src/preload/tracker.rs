@@ -121,8 +121,7 @@ fn wait_for_lock(owner: &AtomicUsize, thread: usize) -> Option<()> {
             holder if holder == thread => return None,
             // A waiter that sleeps lets the holder go on with its caches warm, which beats taking turns.
             _ if attempts < 4 => core::hint::spin_loop(),
-            _ if attempts < 8 => _ = sys::ask(sys::number::SCHED_YIELD, []),
-            _ => sys::sleep_micros(50),
+            _ => sys::sleep_micros(200),
         }
         attempts += 1;
     }
