@@ -95,7 +95,7 @@ impl Digits {
         let (fraction, scale) = (x.to_bits() % (1 << 52), (x.abs().to_bits() >> 52) as i32);
         // The exact value has as many decimal places as binary ones, and the last is a 5.
         let exact_places = 1075 - scale - (fraction | 1 << 52).trailing_zeros() as i32;
-        let is_tie = exact_places == last as i32 - exponent;
+        let is_tie = exact_places == last.max(1) as i32 - exponent;
         // Floats are twice as dense below a power of two, so there it takes 17 digits to read back.
         if is_tie && (fraction != 0 || last == 17) {
             self.buffer[last] &= !1;
