@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use inferno::flamegraph::color::{Color, PaletteMap};
 use inferno::flamegraph::{self, Direction, Options, TextTruncateDirection};
 use nurl_wb_model::{Frame, Profile, Unit};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{ReportError, Sources, html, json, text};
 
@@ -36,14 +36,13 @@ fn colors(profile: &Profile) -> PaletteMap {
         Unit::Bytes | Unit::Allocations => [[72, 196, 176], [150, 222, 160]],
     };
     let is_own = Sources::default().own_frames(profile);
-    let own: FxHashSet<&str> = profile
-        .frames()
-        .iter()
-        .filter(|frame| is_own(frame))
-        .map(|frame| frame.function.as_str())
-        .collect();
-    let names: FxHashSet<&str> =
-        profile.frames().iter().map(|frame| frame.function.as_str()).collect();
+    // An optimiser puts the odd instruction of a library function on its caller's line, so the majority decides.
+    let mut votes = FxHashMap::<&str, i64>::default();
+    for frame in profile.frames() {
+        *votes.entry(&frame.function).or_default() +=
+            if is_own(frame) { 1 } else { -i64::from(frame.line.is_some()) };
+    }
+    let any_own = votes.values().any(|&votes| votes > 0);
     let shade = |[from, to]: [[u8; 3]; 2], name: &str| {
         let along = (FxBuildHasher.hash_one(name) % 101) as i32;
         let [r, g, b] = [0, 1, 2].map(|channel| {
@@ -53,11 +52,8 @@ fn colors(profile: &Profile) -> PaletteMap {
     };
     let mut colors = PaletteMap::default();
     colors.insert("", shade(GREY, ""));
-    for name in names {
-        colors.insert(
-            label(name),
-            shade(if own.is_empty() || own.contains(name) { vivid } else { GREY }, name),
-        );
+    for (name, votes) in votes {
+        colors.insert(label(name), shade(if !any_own || votes > 0 { vivid } else { GREY }, name));
     }
     colors
 }
