@@ -1,0 +1,1 @@
+$ `support/absent.nu`  // error: E0201

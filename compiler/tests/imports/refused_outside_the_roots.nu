@@ -1,0 +1,3 @@
+// flags: --import-root=.
+
+$ `support/geo.nu`  // error: E0201

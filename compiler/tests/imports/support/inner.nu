@@ -1,0 +1,3 @@
+$ `outer`
+: i DEPTH 42
+: | Level { Shallow Deep }

@@ -1,0 +1,3 @@
+@ __helper → i { 1 }
+@ __only_left → i { 7 }
+@ left → i { ( __helper ) }

@@ -1,0 +1,2 @@
+$ `inner.nu`
+$ `outer.nu`

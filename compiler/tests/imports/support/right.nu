@@ -1,0 +1,2 @@
+@ __helper → i { 2 }
+@ right → i { ( __helper ) }
