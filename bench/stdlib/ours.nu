@@ -1,12 +1,11 @@
 // The library's hot paths. peer/src/main.rs does the same work with Rust's.
-// Usage: ours WORKLOAD SIZE [FILE]. It prints a checksum and the nanoseconds that the work took.
+// Usage: ours WORKLOAD SIZE [FILE]. It prints a checksum and the nanoseconds of CPU that the work took.
 
 $ `stdlib/ext/json.nu`
 $ `stdlib/std/cmp.nu`
 $ `stdlib/std/fs.nu`
 $ `stdlib/std/hashmap.nu`
 $ `stdlib/std/sort.nu`
-$ `stdlib/std/time.nu`
 
 @ scramble i k → i { # i >> # u64 * ^^ * k 0x9e3779b97f4a7c15 >> k 3 0xbf58476d1ce4e5b9 24 }
 
@@ -94,16 +93,26 @@ $ `stdlib/std/time.nu`
 
 @ json String text → i { ?? ( json_parse_slice ( string_bytes text ) ) { T value → ( json_arr_len value ) F _ → -1 } }
 
+: Timespec { i seconds i nanoseconds }
+
+& `c` @ clock_gettime i32 clock inout Timespec now → i32
+
+unsafe @ cpu_ns → i {
+    : ~ Timespec now @ Timespec {}
+    ( clock_gettime 3 now )
+    + * . now seconds 1000000000 . now nanoseconds
+}
+
 // Repeats small inputs, so that every size takes about as long.
 @ measure i n ( @ i ) work → v {
-    : i start ( monotonic_ns )
+    : i start ( cpu_ns )
     : ~ i checksum 0
     : ~ i left ( max_i / 1000000 n 1 )
     ~ > left 0 {
         = checksum + checksum ( work )
         = left - left 1
     }
-    ( nurl_println ( nurl_str_cat3 ( nurl_str_int checksum ) ` ` ( nurl_str_int - ( monotonic_ns ) start ) ) )
+    ( nurl_println ( nurl_str_cat3 ( nurl_str_int checksum ) ` ` ( nurl_str_int - ( cpu_ns ) start ) ) )
 }
 
 @ main → v {

@@ -45,17 +45,28 @@ inline unsafe @ __buffer_over *u data i length i capacity → *__Buffer {
     buffer
 }
 
+inline unsafe @ __buffer_empty → *__Buffer {
+    : *__Buffer buffer ( __allocate Z __Buffer )
+    // Three plain zeros would turn the allocation into calloc, which misses glibc's thread cache.
+    ( __atomic `store` `relaxed` # *i buffer 0 )
+    = . buffer length 0
+    = . buffer capacity 0
+    buffer
+}
+
 // An empty buffer of exactly `capacity` elements, which is positive.
-unsafe @ __buffer_with_capacity i capacity i size → *__Buffer {
+inline unsafe @ __buffer_with_capacity i capacity i size → *__Buffer {
     : i bytes ( alloc_size size capacity )
     // Apart, AddressSanitizer also guards the bytes before the first element.
-    ? | > bytes __PACKED_BYTES ( __sanitizes `address` ) { ^ ( __buffer_over ( __allocate bytes ) 0 capacity ) } {}
+    ? | > bytes __PACKED_BYTES ( __sanitizes `address` ) { ^ ( __buffer_apart bytes capacity ) } {}
     : *__Buffer buffer ( __allocate + Z __Buffer bytes )
     = . buffer data ( __offset buffer Z __Buffer )
     = . buffer length 0
     = . buffer capacity capacity
     buffer
 }
+
+unsafe @ __buffer_apart i bytes i capacity → *__Buffer { ( __buffer_over ( __allocate bytes ) 0 capacity ) }
 
 inline unsafe @ __buffer_capacity *__Buffer buffer → i { ( __max . buffer capacity - 0 . buffer capacity ) }
 

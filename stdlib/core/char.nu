@@ -42,7 +42,6 @@ inline @ __is_between i c i first i last → b { <= # u64 - c first - last first
 ///     ( hex_val 102 )  // => 15
 ///     ( hex_val 103 )  // => -1
 @ hex_val i c → i {
-    ? ( is_digit c ) - c 48
-    ? ( __is_between | c 32 97 102 ) - | c 32 87
-    -1
+    : i is_hex + ( is_digit c ) # i ( __is_between | c 32 97 102 )
+    | + & c 15 * >> c 6 9 - is_hex 1
 }

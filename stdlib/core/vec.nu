@@ -22,6 +22,7 @@ unsafe @ __vec_elements [A] ( Vec A ) v → [A {
     ( __view_of v @ [A { # *A . buffer data . buffer length } )
 }
 
+// Callers mention the data pointer on the way here, which keeps its load before the check and out of loops.
 @ __panic_index i index i length → v {
     ( __panic_with `index out of bounds: the index is # but the length is #` index length )
 }
@@ -38,7 +39,7 @@ unsafe @ __panic_at s template i first i second s at → v {
 
 /// An empty Vec.
 ///     ( vec_cap [i] ( vec_new [i] ) )  // => 0
-unsafe @ vec_new [A] → ( Vec A ) { @ ( Vec A ) { # s ( __buffer_over # *u 0 0 0 ) } }
+unsafe @ vec_new [A] → ( Vec A ) { @ ( Vec A ) { # s ( __buffer_empty ) } }
 
 /// An empty Vec with room for at least `n` elements.
 ///     ( vec_cap [i] ( vec_with_cap [i] 5 ) )  // => 8
@@ -101,7 +102,7 @@ unsafe @ vec_get [A] ( Vec A ) v i idx → ?A {
 unsafe @ vec_at [A] ( Vec A ) v i idx → A {
     : *__Buffer buffer . v ctl
     : *A data . buffer data
-    ? >= # u64 idx . buffer length { ( __panic_index idx . buffer length ) } {}
+    ? >= # u64 idx . buffer length { ( __panic_index idx ? == data 0 0 . buffer length ) } {}
     ( __element_of v . data idx )
 }
 
@@ -128,7 +129,7 @@ unsafe @ vec_put [A] ( Vec A ) v i idx A x → v {
     ( __replaces [A] v )
     : *__Buffer buffer . v ctl
     : *A data . buffer data
-    ? >= # u64 idx . buffer length { ( __panic_index idx . buffer length ) } {}
+    ? >= # u64 idx . buffer length { ( __panic_index idx ? == data 0 0 . buffer length ) } {}
     : A old ( __taken_from v . data idx )
     = . data idx ( __stored_in v x )
 }

@@ -9,6 +9,9 @@ $ `stdlib/std/utf8.nu`
 /// How deep arrays and objects may nest. Deeper input is an `Overflow`.
 : i JSON_MAX_DEPTH 256
 
+// `scratch` holds a string while it is unescaped.
+: _JsonParser { ( Vec Json ) values String scratch ParseErr cause }
+
 // Each parsing function takes an offset, pushes one value on `values`, and gives the offset after it,
 // or the complement of the offset of an error. A container then takes its items in one allocation.
 
@@ -30,13 +33,12 @@ unsafe @ json_parse_n *u src i n → !Json JsonError { ( json_parse_slice ( slic
 @ json_parse_slice ( Slice u ) src → !Json JsonError {
     : i start ( __json_skip_blanks src ( __bom_width src ) )
     ? == start ( slice_len [u] src ) { ^ ( __json_failure src Empty start ) } {}
-    : ( Vec Json ) values ( vec_with_cap [Json] 32 )
-    : ~ ParseErr cause BadFormat
-    : i end ( __json_value src start values 0 cause )
-    ? < end 0 { ^ ( __json_failure src cause ~ end ) } {}
+    : ~ _JsonParser parser @ _JsonParser { ( vec_with_cap [Json] 32 ) ( string_new ) BadFormat }
+    : i end ( __json_value src start parser 0 )
+    ? < end 0 { ^ ( __json_failure src . parser cause ~ end ) } {}
     : i rest ( __json_skip_blanks src end )
     ? < rest ( slice_len [u] src ) { ^ ( __json_failure src TrailingGarbage rest ) } {}
-    ?? ( vec_pop [Json] values ) {
+    ?? ( vec_pop [Json] . parser values ) {
         T value → @ !Json JsonError { T value }
         F → ( __json_failure src Empty start )
     }
@@ -71,11 +73,12 @@ inline @ __json_skip_blanks ( Slice u ) text i from → i {
     at
 }
 
-inline @ __json_value ( Slice u ) text i at ( Vec Json ) values i depth inout ParseErr cause → i {
+inline @ __json_value ( Slice u ) text i at inout _JsonParser parser i depth → i {
+    : ( Vec Json ) values . parser values
     ?? ( slice_byte text at ) {
-        34 → ( __json_string text at values )
-        91 → ( __json_container text at values + depth 1 cause )
-        123 → ( __json_container text at values + depth 1 cause )
+        34 → ( __json_string text at parser )
+        91 → ( __json_container text at parser + depth 1 )
+        123 → ( __json_container text at parser + depth 1 )
         102 → ( __json_word text at `false` values @ Json { JBool F } )
         110 → ( __json_word text at `null` values @ Json { JNull } )
         116 → ( __json_word text at `true` values @ Json { JBool T } )
@@ -88,9 +91,10 @@ inline @ __json_word ( Slice u ) text i at s word ( Vec Json ) values Json value
     ? ( __slice_starts_with ( __slice_from text at ) ( slice_of_str word ) ) + at ( strlen word ) ~ at
 }
 
-@ __json_container ( Slice u ) text i open ( Vec Json ) values i depth inout ParseErr cause → i {
+@ __json_container ( Slice u ) text i open inout _JsonParser parser i depth → i {
+    : ( Vec Json ) values . parser values
     ? > depth JSON_MAX_DEPTH {
-        = cause Overflow
+        = . parser cause Overflow
         ^ ~ open
     } {}
     : b is_object == ( slice_byte text open ) 123
@@ -100,10 +104,10 @@ inline @ __json_word ( Slice u ) text i at s word ( Vec Json ) values Json value
     : ~ b more != ( slice_byte text at ) closer
     ~ more {
         ? is_object {
-            = at ( __json_key text at values )
+            = at ( __json_key text at parser )
             ? < at 0 { ^ at } {}
         } {}
-        = at ( __json_value text at values depth cause )
+        = at ( __json_value text at parser depth )
         ? < at 0 { ^ at } {}
         = at ( __json_skip_blanks text at )
         = more == ( slice_byte text at ) 44
@@ -116,12 +120,21 @@ inline @ __json_word ( Slice u ) text i at s word ( Vec Json ) values Json value
 }
 
 // A key and its colon.
-inline @ __json_key ( Slice u ) text i at ( Vec Json ) values → i {
+inline @ __json_key ( Slice u ) text i at inout _JsonParser parser → i {
     ? != ( slice_byte text at ) 34 { ^ ~ at } {}
-    : i end ( __json_string text at values )
+    : i end ( __json_string text at parser )
     ? < end 0 { ^ end } {}
     : i colon ( __json_skip_blanks text end )
     ? == ( slice_byte text colon ) 58 ( __json_skip_blanks text + colon 1 ) ~ colon
+}
+
+// The bytes from `start` to `end`. Most are few, and are copied as one block with what follows them.
+inline unsafe @ __json_copy ( Slice u ) text i start i end → String {
+    ? | > - end start 15 > + start 16 . text len { ^ ( __string_of ( __slice_range text start end ) ) } {}
+    : *__Buffer buffer ( __string_blank 0 15 )
+    ( memcpy . buffer data ( __offset . text data start ) 16 )
+    ( __string_end_at buffer - end start )
+    @ String { # s buffer }
 }
 
 // At least one digit.
@@ -131,40 +144,66 @@ inline @ __json_digits ( Slice u ) text i from → i {
     ? > at from at ~ at
 }
 
-@ __json_number ( Slice u ) text i start ( Vec Json ) values → i {
+inline @ __json_number ( Slice u ) text i start ( Vec Json ) values → i {
     : ~ i at + start # i == ( slice_byte text start ) 45
     = at ? == ( slice_byte text at ) 48 + at 1 ( __json_digits text at )
     ? == ( slice_byte text at ) 46 { = at ( __json_digits text + at 1 ) } {}
     ? == | ( slice_byte text at ) 32 101 { = at ( __json_digits text + + at 1 ( __sign_width text + at 1 ) ) } {}
-    ? >= at 0 { ( vec_push [Json] values @ Json { JNum ( __string_of ( __slice_range text start at ) ) } ) } {}
+    ? >= at 0 { ( vec_push [Json] values @ Json { JNum ( __json_copy text start at ) } ) } {}
     at
+}
+
+// A bit for each quote, backslash and control byte.
+inline @ __json_marks v128 block → u64 {
+    : v128 marks ( __lanes `or` 8 ( __bytes_equal block 34 ) ( __bytes_equal block 92 ) )
+    ( __lane_mask ( __lanes `or` 8 marks ( __lanes `ult` 8 block ( __splat [v128] 8 32 ) ) ) )
+}
+
+// The sixteen bytes from `at`, with zeros, which count as control bytes, past the end.
+inline unsafe @ __json_block ( Slice u ) text i at → v128 {
+    ? <= + at 16 . text len { ^ ( __load_block . text data at ) } {}
+    : ~ v128 last ( __splat [v128] 8 0 )
+    ( nurl_memcpy ( __address_of [v128] last ) ( __offset . text data at ) - . text len at )
+    last
 }
 
 // The offset of the next quote, backslash or control byte, or the length.
-inline unsafe @ __json_plain_end ( Slice u ) text i from → i {
+inline @ __json_plain_end ( Slice u ) text i from → i {
     : ~ i at from
-    ~ <= + at 16 . text len {
-        : v128 block ( __load_block . text data at )
-        : v128 marks ( __lanes `or` 8 ( __bytes_equal block 34 ) ( __bytes_equal block 92 ) )
-        : u64 hits ( __lane_mask ( __lanes `or` 8 marks ( __lanes `ult` 8 block ( __splat [v128] 8 32 ) ) ) )
-        ? != hits 0 { ^ + at # i ( __bits `ctz` hits ) } {}
+    ~ T {
+        : u64 marks ( __json_marks ( __json_block text at ) )
+        ? != marks 0 { ^ + at # i ( __bits `ctz` marks ) } {}
         = at + at 16
     }
-    ~ & >= ( slice_byte text at ) 32 & != ( slice_byte text at ) 34 != ( slice_byte text at ) 92 { = at + at 1 }
-    at
 }
 
-@ __json_string ( Slice u ) text i quote ( Vec Json ) values → i {
-    : ~ i at ( __json_plain_end text + quote 1 )
-    : String content ( __string_of ( __slice_range text + quote 1 at ) )
-    ~ != ( slice_byte text at ) 34 {
-        ? != ( slice_byte text at ) 92 { ^ ~ at } {}
-        : i plain ( __json_escape text + at 1 content )
-        ? < plain 0 { ^ plain } {}
-        = at ( __json_plain_end text plain )
-        ( __string_push content ( __slice_range text plain at ) )
+@ __json_string ( Slice u ) text i quote inout _JsonParser parser → i {
+    : i end ( __json_plain_end text + quote 1 )
+    ? != ( slice_byte text end ) 34 { ^ ( __json_escaped_string text + quote 1 parser ) } {}
+    ( vec_push [Json] . parser values @ Json { JStr ( __json_copy text + quote 1 end ) } )
+    + end 1
+}
+
+// Copies a block at a time, and keeps the part of it before the first mark.
+unsafe @ __json_escaped_string ( Slice u ) text i start _JsonParser parser → i {
+    : String content . parser scratch
+    ( string_clear content )
+    : *__Buffer buffer . content ctl
+    : ~ i at start
+    ~ T {
+        : v128 block ( __json_block text at )
+        : *v128 room ( string_reserve_at content 16 )
+        = . room 0 block
+        : i plain ( __bits `ctz` | ( __json_marks block ) 0x10000 )
+        = . buffer length + . buffer length plain
+        = at + at plain
+        ? == plain 16 { continue } {}
+        ? != ( slice_byte text at ) 92 { break } {}
+        = at ( __json_escape text + at 1 content )
+        ? < at 0 { ^ at } {}
     }
-    ( vec_push [Json] values @ Json { JStr content } )
+    ? != ( slice_byte text at ) 34 { ^ ~ at } {}
+    ( vec_push [Json] . parser values @ Json { JStr ( string_clone content ) } )
     + at 1
 }
 
@@ -172,24 +211,17 @@ inline unsafe @ __json_plain_end ( Slice u ) text i from → i {
 @ __json_escape ( Slice u ) text i at String content → i {
     : i letter ( slice_byte text at )
     ? == letter 117 { ^ ( __json_unicode_escape text + at 1 content ) } {}
-    ( string_push_char content ?? letter {
-        34 → 34
-        47 → 47
-        92 → 92
-        98 → 8
-        102 → 12
-        110 → 10
-        114 → 13
-        116 → 9
-        _ → ^ ~ at
-    } )
+    : i byte ? | == letter 34 | == letter 92 == letter 47 letter ?? letter { 98 → 8 102 → 12 110 → 10 114 → 13 116 → 9 _ → ^ ~ at }
+    ( string_push_char content byte )
     + at 1
 }
 
 // The value of four hexadecimal digits, or a negative number.
-@ __json_code_unit ( Slice u ) text i at → i {
-    : i high | << ( hex_val ( slice_byte text at ) ) 4 ( hex_val ( slice_byte text + at 1 ) )
-    | << high 8 | << ( hex_val ( slice_byte text + at 2 ) ) 4 ( hex_val ( slice_byte text + at 3 ) )
+inline @ __json_code_unit ( Slice u ) text i at → i {
+    ? > + at 4 ( slice_len [u] text ) { ^ -1 } {}
+    : ( Slice u ) digits ( slice_window [u] text at 4 )
+    : i high | << ( hex_val ( slice_byte digits 0 ) ) 4 ( hex_val ( slice_byte digits 1 ) )
+    | << high 8 | << ( hex_val ( slice_byte digits 2 ) ) 4 ( hex_val ( slice_byte digits 3 ) )
 }
 
 @ __json_unicode_escape ( Slice u ) text i at String content → i {

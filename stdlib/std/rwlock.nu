@@ -28,9 +28,16 @@ unsafe @ RwLocked_share [A] ( RwLocked A ) h → ( RwLocked A ) { @ ( RwLocked A
 % NotSend WGuard {}
 % NotSync WGuard {}
 
-unsafe @ RGuard_drop [A] sink ( RGuard A ) guard → v { ( __release_holder ( __state . . guard lock ctl ) ) }
+unsafe @ RGuard_drop [A] sink ( RGuard A ) guard → v { : _Leaving leaving @ _Leaving { ( __state . . guard lock ctl ) } }
 
-unsafe @ WGuard_drop [A] sink ( WGuard A ) guard → v { ( __release_holder ( __state . . guard lock ctl ) ) }
+unsafe @ WGuard_drop [A] sink ( WGuard A ) guard → v { : _Leaving leaving @ _Leaving { ( __state . . guard lock ctl ) } }
+
+// Gives the lock up when it is dropped. As a destructor, that runs to its end during a panic too.
+: _Leaving { *_Holders holders }
+
+% Drop _Leaving {
+    unsafe @ drop _Leaving leaving → v { ( __release_holder . leaving holders ) }
+}
 
 unsafe @ __this_holder → i { ? != ( __running_fiber ) 0 # i ( __running_fiber ) # i ( __thread_words ) }
 

@@ -21,7 +21,7 @@ inline unsafe @ sort_by [A] ( Vec A ) v ( @ i A A ) cmp → v {
 // exchange, so a comparator that panics or contradicts itself leaves every one of them in the Vec.
 inline unsafe @ __quicksort [A] *A data i total ( @ i A A ) cmp → v {
     ? ( __sort_single_run [A] data total cmp ) { ^ } {}
-    : ( Vec _Unsorted ) pending ( vec_new [_Unsorted] )
+    : ( Vec _Unsorted ) pending ( vec_with_cap [_Unsorted] 16 )
     : ~ _Unsorted range @ _Unsorted { 0 total * 2 - 64 ( __bits `clz` total ) }
     ~ T {
         : *A part ( __offset data * . range start Z A )
@@ -94,14 +94,23 @@ inline unsafe @ __network_sort [A] *A part i count ( @ i A A ) cmp → v {
     : *u pairs ( __network count )
     : ~ i at 0
     ~ != . pairs at 0 {
-        : i left - # i . pairs at 97
-        : i right - # i . pairs + at 1 97
-        : i shift & - right left - 0 # i < ( cmp . part right . part left ) 0
-        : A smaller ( __taken_from part . part + left shift )
-        : A larger ( __taken_from part . part - right shift )
-        = . part left smaller
-        = . part right larger
+        : *A first ( __offset part * - # i . pairs at 97 Z A )
+        : *A second ( __offset part * - # i . pairs + at 1 97 Z A )
+        ( __swap_if [A] first second < ( cmp . second 0 . first 0 ) 0 )
         = at + at 2
+    }
+}
+
+// Elements of whole words are exchanged without a branch.
+inline unsafe @ __swap_if [A] *i first *i second b wanted → v {
+    ? != % Z A 8 0 { ^ ? wanted { ( __swap_elements [A] first 0 / - # i second # i first Z A ) } {} } {}
+    : ~ i k 0
+    ~ < k / Z A 8 {
+        : i a . first k
+        : i b . second k
+        = . first k ? wanted b a
+        = . second k ? wanted a b
+        = k + k 1
     }
 }
 

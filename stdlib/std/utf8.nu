@@ -105,15 +105,15 @@ raw @ utf8_decode_n s str i n i pos → Utf8Dec { ( __utf8_at ( slice_from_raw [
 }
 
 /// Appends a code point. An invalid one becomes U+FFFD.
-@ utf8_push_cp String out i cp → v {
+unsafe @ utf8_push_cp String out i cp → v {
+    ? ( __is_between cp 0 0x7f ) { ^ ( string_push_char out cp ) } {}
     : i scalar ? ( __is_scalar cp ) cp UTF8_REPLACEMENT
     : i width ( __utf8_width scalar )
-    : ~ i shift * 6 - width 1
-    ( string_push_char out | ? == width 1 0 >> 0xff00 width >> scalar shift )
-    ~ > shift 0 {
-        = shift - shift 6
-        ( string_push_char out | 0x80 & >> scalar shift 0x3f )
-    }
+    // The four-byte form, first byte lowest. A shorter one is its end, with the lead's marks added.
+    : i sextets | | >> scalar 18 & >> scalar 4 0x3f00 | & << scalar 10 0x3f0000 & << scalar 24 0x3f000000
+    : i bytes | >> | sextets 0x80808080 * - 4 width 8 & >> 0xff00 width 0xff
+    ( slice_put_u32_le ( slice_from_raw [u] ( string_reserve_at out 4 ) 4 ) 0 bytes )
+    ( __string_end_at . out ctl + ( string_len out ) width )
 }
 
 /// One code point as text.

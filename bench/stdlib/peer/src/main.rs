@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 use std::hint::black_box;
-use std::time::Instant;
 
 fn scramble(k: i64) -> i64 {
     let mixed = (k as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ (k >> 3) as u64;
@@ -77,11 +76,21 @@ fn json(text: &str) -> i64 {
     value.as_array().map_or(0, Vec::len) as i64
 }
 
+fn cpu_ns() -> i64 {
+    const THREAD_CPU_CLOCK: i32 = 3;
+    unsafe extern "C" {
+        safe fn clock_gettime(clock: i32, now: &mut [i64; 2]) -> i32;
+    }
+    let mut now = [0; 2];
+    clock_gettime(THREAD_CPU_CLOCK, &mut now);
+    now[0] * 1_000_000_000 + now[1]
+}
+
 fn measure(n: i64, mut work: impl FnMut() -> i64) {
-    let start = Instant::now();
+    let start = cpu_ns();
     let rounds = 0..(1_000_000 / n).max(1);
     let checksum = rounds.fold(0_i64, |sum, _| sum.wrapping_add(black_box(&mut work)()));
-    println!("{checksum} {}", start.elapsed().as_nanos());
+    println!("{checksum} {}", cpu_ns() - start);
 }
 
 fn main() {
