@@ -79,8 +79,13 @@ $ `stdlib/std/sort.nu`
     sum
 }
 
-@ sort_ints ( Vec i ) source → i {
-    : ( Vec i ) xs ( vec_clone [i] source )
+// Each round sorts other numbers, or the branch predictor would learn a small input by heart.
+@ sort_ints i n inout i next → i {
+    : ( Vec i ) xs ( vec_with_cap [i] n )
+    ~ < ( vec_len [i] xs ) n {
+        ( vec_push [i] xs ( scramble next ) )
+        = next + next 1
+    }
     ( sort_by [i] xs \ i a i b → i { ( cmp_int a b ) } )
     ( vec_at [i] xs / ( vec_len [i] xs ) 3 )
 }
@@ -124,6 +129,7 @@ unsafe @ cpu_ns → i {
     } {}
     : ( Vec i ) xs ( numbers n )
     : ( Vec String ) names ( keys n )
+    : ~ i next 0
     : String line ( string_join names `,` )
     ? ( eq_string name `vec-push-pop` ) { ( measure n \ → i { ( vec_push_pop n ) } ) } {}
     ? ( eq_string name `vec-index` ) { ( measure n \ → i { ( vec_index xs ) } ) } {}
@@ -131,6 +137,6 @@ unsafe @ cpu_ns → i {
     ? ( eq_string name `string-pieces` ) { ( measure n \ → i { ( string_pieces line ) } ) } {}
     ? ( eq_string name `map-ints` ) { ( measure n \ → i { ( map_ints xs ) } ) } {}
     ? ( eq_string name `map-strings` ) { ( measure n \ → i { ( map_strings names ) } ) } {}
-    ? ( eq_string name `sort-ints` ) { ( measure n \ → i { ( sort_ints xs ) } ) } {}
+    ? ( eq_string name `sort-ints` ) { ( measure n \ → i { ( sort_ints n next ) } ) } {}
     ? ( eq_string name `sort-strings` ) { ( measure n \ → i { ( sort_strings names ) } ) } {}
 }

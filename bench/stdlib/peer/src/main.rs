@@ -65,10 +65,17 @@ fn map_strings(names: &[String]) -> i64 {
     names.iter().filter_map(|name| map.get(name)).sum()
 }
 
-fn sorted<T: Ord + Clone>(source: &[T]) -> Vec<T> {
-    let mut items = source.to_vec();
-    items.sort_unstable();
-    items
+fn sort_ints(n: i64, next: &mut i64) -> i64 {
+    let mut xs: Vec<i64> = (*next..*next + n).map(scramble).collect();
+    *next += n;
+    xs.sort_unstable();
+    xs[xs.len() / 3]
+}
+
+fn sort_strings(source: &[String]) -> i64 {
+    let mut names = source.to_vec();
+    names.sort_unstable();
+    names[names.len() / 3].as_bytes()[5].into()
 }
 
 fn json(text: &str) -> i64 {
@@ -102,6 +109,7 @@ fn main() {
     }
     let mut xs: Vec<i64> = (0..n).map(scramble).collect();
     let names: Vec<String> = xs.iter().map(|x| format!("key{x}")).collect();
+    let mut next = 0;
     let line = names.join(",");
     match args[1].as_str() {
         "vec-push-pop" => measure(n, || vec_push_pop(n)),
@@ -110,8 +118,8 @@ fn main() {
         "string-pieces" => measure(n, || string_pieces(&line)),
         "map-ints" => measure(n, || map_ints(&xs)),
         "map-strings" => measure(n, || map_strings(&names)),
-        "sort-ints" => measure(n, || sorted(&xs)[xs.len() / 3]),
-        "sort-strings" => measure(n, || sorted(&names)[names.len() / 3].as_bytes()[5].into()),
+        "sort-ints" => measure(n, || sort_ints(n, &mut next)),
+        "sort-strings" => measure(n, || sort_strings(&names)),
         other => panic!("no workload is called {other}"),
     }
 }
