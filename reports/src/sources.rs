@@ -103,12 +103,14 @@ impl Sources {
     /// The path as it is shown.
     pub fn short<'a>(&self, path: &'a str) -> &'a str {
         let below = |folder: &Path| Path::new(path).strip_prefix(folder).ok()?.to_str();
-        let library_parent = Path::new(nurl_driver::LIBRARY_PREFIX).parent();
-        let in_library = library_parent.filter(|_| path.starts_with(nurl_driver::LIBRARY_PREFIX));
-        in_library
-            .or(Some(&self.root).filter(|root| root.parent().is_some()).map(PathBuf::as_path))
-            .and_then(below)
-            .unwrap_or(path)
+        if path.starts_with(nurl_driver::LIBRARY_PREFIX) {
+            Path::new(nurl_driver::LIBRARY_PREFIX).parent().and_then(below)
+        } else if let Some(rest) = path.strip_prefix("/rustc/") {
+            rest.split_once('/').map(|(_commit, path)| path)
+        } else {
+            self.root.parent().and_then(|_| below(&self.root))
+        }
+        .unwrap_or(path)
     }
 
     /// Whether the file is the user's own, rather than a library's or the system's.
@@ -190,4 +192,34 @@ impl Sources {
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_are_shown_from_the_project_or_their_library() {
+        let paths = [
+            "/app/src/a.c",
+            "/apple/a.c",
+            "/nurl/stdlib/core/vec.nu",
+            "/rustc/5980/library/core/src/fmt.rs",
+        ];
+        let shown = paths.map(|path| Sources::new("/app").short(path));
+        assert_eq!(
+            shown,
+            ["src/a.c", "/apple/a.c", "stdlib/core/vec.nu", "library/core/src/fmt.rs"]
+        );
+        assert_eq!(Sources::new("/").short("/app/a.c"), "/app/a.c");
+    }
+
+    #[test]
+    fn a_file_saved_on_windows_has_the_same_lines() {
+        let file = SourceFile::new("\u{feff}é\r\n\r\nlast");
+        assert_eq!(
+            [0, 1, 2, 3, 4].map(|number| file.line(number)),
+            [None, Some("é"), Some(""), Some("last"), None]
+        );
+    }
 }
