@@ -3,12 +3,14 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod debuggers;
+mod nurl;
 mod run;
 mod sanitize;
 mod symbolize;
 
 use serde_json::Value;
-use support::Project;
+use support::{Project, Ran};
 
 /// A project that holds these files of `programs/`.
 fn project_with(files: &[&str]) -> Project {
@@ -18,6 +20,13 @@ fn project_with(files: &[&str]) -> Project {
         project.write(file, std::fs::read(path).unwrap());
     }
     project
+}
+
+/// Runs `nurl`, to build one module for `parts` 0.
+#[track_caller]
+fn build(project: &Project, parts: u32, args: &[&str]) {
+    let mut command = project.command(env!("CARGO_BIN_EXE_nurl"));
+    Ran::of(command.env("NURL_SPLIT", parts.to_string()).args(args)).exits(0);
 }
 
 /// The number of the line that ends in the comment `@MARK`.

@@ -125,8 +125,7 @@ def printer_class(kind: gdb.Type) -> Callable[[gdb.Value], object] | None:
         return option_or_result
     if name.startswith(("[", "Slice[")):
         return Slice
-    first = fields[0].type if fields and fields[0].name == "tag" else None
-    return enum if first and first.code == gdb.TYPE_CODE_ENUM and first.name == name else None
+    return enum if fields and fields[0].type.name == f"{name}.tag" else None
 
 
 def find_printer(value: gdb.Value) -> object:

@@ -34,7 +34,11 @@ pub fn sanitize(target: &Target, options: &SanitizeOptions) -> Result<Sanitized,
         {
             return Err(Error::NoRuntime(target.name.clone()).into());
         }
-        own.undefined = sanitizers.undefined;
+        // The language's own checks are always on, and the compiler adds none for UBSan.
+        own.undefined = false;
+        if !own.is_any() {
+            return Err(Error::OnlyUndefined.into());
+        }
     } else if !own.is_any() && binary.is_some_and(|binary| !starts_programs(&binary)) {
         return Err(not_instrumented(target));
     }

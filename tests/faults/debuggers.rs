@@ -1,0 +1,105 @@
+//! NURL programs under gdb and lldb, as one module and split.
+
+use crate::support::Project;
+use crate::{build, line_of, project_with};
+
+fn inspect(parts: u32) -> Project {
+    let project = project_with(&["inspect.nu", "geometry.nu"]);
+    build(&project, parts, &["-O0", "--debug", "inspect.nu"]);
+    project
+}
+
+fn place(project: &Project, file: &str, mark: &str) -> String {
+    format!("{file}:{}", line_of(project, file, mark))
+}
+
+/// Runs the commands, and expects each one's text to follow the previous one's.
+#[track_caller]
+fn converse(project: &Project, debugger: &str, steps: &[(&str, &str)]) {
+    project.write(
+        "commands",
+        steps.iter().map(|(command, _)| format!("{command}\n")).collect::<String>(),
+    );
+    let transcript =
+        project.sh(&format!("LC_ALL=C.UTF-8 {debugger} commands ./inspect 2>&1 || true"));
+    let mut rest = transcript.as_str();
+    for (command, expected) in steps {
+        let after = rest.split_once(expected).map(|(_, after)| after);
+        rest =
+            after.unwrap_or_else(|| panic!("`{command}` should show {expected:?}:\n{transcript}"));
+    }
+}
+
+#[test]
+fn gdb_breaks_steps_and_prints() {
+    for parts in [0, 3] {
+        let project = inspect(parts);
+        let (call, product) =
+            (place(&project, "inspect.nu", "call"), place(&project, "geometry.nu", "product"));
+        project.sh("NURL_CACHE_DIR=cache $WB gdb-script > setup");
+        converse(
+            &project,
+            "gdb -batch -nx -x setup -x",
+            &[
+                (&format!("break {call}"), "Breakpoint 1"),
+                ("run", &call),
+                ("print count", "= 42"),
+                ("print ready", "= true"),
+                ("print word", "\"plain\""),
+                ("print origin", "= {x = 3, y = 1.5}"),
+                ("whatis origin", "Point"),
+                ("print dot", "= Dot\n"),
+                ("print circle", "= Circle(9)"),
+                ("whatis circle", "Shape"),
+                ("print some", "= T(7)"),
+                ("whatis some", "?i"),
+                ("print none", "= F\n"),
+                ("print failed", "\"no\")"),
+                ("print odds", "= {1, 3, 5}"),
+                ("print name", "= \"päivää\""),
+                ("print names", "= Vec[String] of length 2 = {\"ada\", \"bo\"}"),
+                ("print halves", "= HashMap[i f] of length 1 = {[5] = 2.5}"),
+                (
+                    "step",
+                    &format!("area (width=42, height=2) at {}/{product}", project.root().display()),
+                ),
+                ("next", "@return"),
+                ("print product", "= 84"),
+                ("break area", "Breakpoint 2"),
+                ("delete 1", ""),
+                ("run", &product),
+("break vec_push[String]", "Breakpoint 3"),
+("run", "Breakpoint 3, vec_push[String] ("),
+("list", "@ vec_push [A]"),
+            ],
+        );
+    }
+}
+
+#[test]
+fn lldb_breaks_steps_and_prints() {
+    for parts in [0, 3] {
+        let project = inspect(parts);
+        let (call, product) =
+            (place(&project, "inspect.nu", "call"), place(&project, "geometry.nu", "product"));
+        converse(
+            &project,
+            "lldb-19 --batch --no-lldbinit --source",
+            &[
+                ("settings set target.disable-aslr false", ""),
+                (&format!("b {call}"), "Breakpoint 1: where"),
+                ("run", &call),
+                ("frame variable count", "(i) count = 42"),
+                ("frame variable origin", "(Point) origin = {\n  x = 3\n  y = 1.5\n}"),
+                ("frame variable circle", "(Shape) circle"),
+                ("frame variable circle.tag", "circle.tag = Circle"),
+                ("frame variable circle.Circle._0", "circle.Circle._0 = 9"),
+                ("frame variable some", "(?i) some = (tag = true, value = 7)"),
+                ("step", &format!("area(width=42, height=2) at {product}")),
+                ("next", &place(&project, "geometry.nu", "return")),
+                ("frame variable product", "product = 84"),
+                ("b area", &product),
+            ],
+        );
+    }
+}
