@@ -50,6 +50,7 @@ fn gdb_breaks_steps_and_prints() {
                 ("whatis origin", "Point"),
                 ("print dot", "= Dot\n"),
                 ("print circle", "= Circle(9)"),
+                ("print label", "= Label({x = 1, y = 0.5}, true)"),
                 ("whatis circle", "Shape"),
                 ("print some", "= T(7)"),
                 ("whatis some", "?i"),
@@ -68,9 +69,9 @@ fn gdb_breaks_steps_and_prints() {
                 ("break area", "Breakpoint 2"),
                 ("delete 1", ""),
                 ("run", &product),
-("break vec_push[String]", "Breakpoint 3"),
-("run", "Breakpoint 3, vec_push[String] ("),
-("list", "@ vec_push [A]"),
+                ("break vec_push[String]", "Breakpoint 3"),
+                ("run", "Breakpoint 3, vec_push[String] ("),
+                ("list", "@ vec_push [A]"),
             ],
         );
     }

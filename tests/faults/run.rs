@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::Project;
+use crate::support::{NURL_WB, Project};
 use crate::{marked, project_with};
 
 fn crashes(compile: &str) -> Project {
@@ -145,4 +145,20 @@ fn a_sanitized_program_is_not_traced_and_its_report_is_the_crash() {
     project.wb(&["run", "./crashes", "--", "well"]).exits(0);
     project.wb(&["run", "sh", "--", "-c", "./crashes well"]).exits(0);
     assert!(run(&project, "divide")["reason"].as_str().unwrap().starts_with("FPE"));
+}
+
+#[test]
+fn where_it_cannot_trace_it_still_runs_the_program_and_says_so() {
+    let project = crashes("gcc -g -O2");
+    // A process has only one tracer, and the outer `run` is first.
+    let inner = ["run", "./crashes", "--json", "inner.json", "--", "null"];
+    project.wb(&[&["run", NURL_WB, "--"][..], &inner].concat()).exits(1).says("ptrace was refused");
+    assert_eq!(project.json("inner.json")["crashes"][0]["kind"], "SIGSEGV");
+}
+
+#[test]
+fn a_program_that_stops_itself_waits_to_be_continued() {
+    let script = "(until grep -q '(sh) [tT]' /proc/$$/stat; do :; done; sleep 0.1; echo woken; kill -CONT $$) &
+        kill -STOP $$; echo resumed";
+    Project::new().wb(&["run", "sh", "--timeout", "20", "--", "-c", script]).exits(0).says("woken\nresumed");
 }

@@ -96,9 +96,11 @@ fn a_run_without_a_working_sanitizer_is_never_clean() {
 }
 
 #[test]
-fn the_users_suppressions_still_work() {
+fn the_users_own_options_still_work() {
     let project = findings("gcc -fsanitize=address");
     project.write("known.supp", "leak:lose\n");
     let options = "LSAN_OPTIONS=suppressions=known.supp";
     project.wb(&["sanitize", "./findings", "--env", options, "--", "direct-leak"]).exits(0);
+    let args = ["sanitize", "./findings", "--env", "ASAN_OPTIONS=detect_leaks=0", "--", "direct-leak"];
+    project.wb(&args).exits(0).says("(sanitizers: address)");
 }

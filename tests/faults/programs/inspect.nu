@@ -11,6 +11,7 @@ $ `geometry.nu`
     : Point origin @ Point { 3 1.5 }
     : Shape dot Dot
     : Shape circle @ Shape { Circle 9 }
+    : Shape label @ Shape { Label @ Point { 1 0.5 } T }
     : ?i some @ ?i { T 7 }
     : ?i none @ ?i { F }
     : !i s failed @ !i s { F `no` }

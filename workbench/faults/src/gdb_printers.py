@@ -111,10 +111,17 @@ def option_or_result(value: gdb.Value) -> Variant:
     return Variant("T", payloads[:1]) if tag else Variant("F", payloads[1:])
 
 
+def unboxed(payload: gdb.Value) -> gdb.Value:
+    """A payload of more than a word lies behind a pointer."""
+    kind = payload.type.strip_typedefs()
+    is_box = kind.code == gdb.TYPE_CODE_PTR and kind.target().sizeof > WORD and int(payload) != 0
+    return payload.dereference() if is_box else payload
+
+
 def enum(value: gdb.Value) -> Variant:
     case = value["tag"].format_string()
     has_payloads = any(field.name == case for field in value.type.strip_typedefs().fields())
-    return Variant(case, members(value[case]) if has_payloads else [])
+    return Variant(case, [unboxed(each) for each in members(value[case])] if has_payloads else [])
 
 
 def printer_class(kind: gdb.Type) -> Callable[[gdb.Value], object] | None:

@@ -13,7 +13,7 @@ use crate::target_args::TargetArgs;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The sanitizers to build a NURL target with [default: address,undefined,leak]
+    /// The sanitizers to build a NURL target with [default: address,leak]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     sanitize: Vec<Sanitizer>,
     /// Build a NURL target in this many parts; 1 is one module

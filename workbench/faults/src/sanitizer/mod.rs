@@ -10,7 +10,7 @@ use nurl_wb_model::Finding;
 
 pub use distinct::distinct;
 pub use instrumentation::Instrumentation;
-pub use logs::{ProcessLog, log_into, read_logs};
+pub use logs::{ProcessLog, log_into, read_logs, turns_off_leak_check};
 pub use parse::parse;
 
 /// Values of [`Report::tool`].

@@ -12,7 +12,9 @@ pub enum Error {
         "the build of {0} has no sanitizer runtime; install clang's compiler-rt (see `nurl-wb doctor`)"
     )]
     NoRuntime(String),
-    #[error("`undefined` alone checks nothing in NURL, whose arithmetic is always checked; add `address` or `thread`")]
+    #[error(
+        "`undefined` alone checks nothing in NURL, whose arithmetic is always checked; add `address` or `thread`"
+    )]
     OnlyUndefined,
     #[error("the sanitizer could not do its work: {0}")]
     SanitizerFailed(String),

@@ -4,13 +4,14 @@ use std::path::Path;
 
 use nurl_driver::{BuildOptions, Sanitizers, Split};
 use nurl_wb_faults::crash::{self, Program};
-use nurl_wb_faults::sanitizer::{self, Instrumentation, ProcessLog};
+use nurl_wb_faults::sanitizer::{self, Instrumentation, Log, ProcessLog};
 use nurl_wb_model::Verdict;
 use nurl_wb_model::faults::Sanitized;
+use nurl_wb_process::Finished;
 use nurl_wb_symbols::{Binaries, Binary};
 
 use super::Error;
-use crate::{MeasureError, Mode, Target};
+use crate::{Executable, MeasureError, Mode, Target};
 
 /// How a NURL target is built.
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,68 +22,29 @@ pub struct SanitizeOptions {
 }
 
 pub fn sanitize(target: &Target, options: &SanitizeOptions) -> Result<Sanitized, MeasureError> {
-    let usual = Mode::Sanitize.options_split(options.split);
-    let sanitizers = options.sanitizers.unwrap_or(usual.sanitizers);
-    let executable = target.build_with(&BuildOptions { sanitizers, ..usual })?;
-    let binary = Binary::open(&executable.path).ok();
-    let mut own = binary.as_ref().map(Instrumentation::of).unwrap_or_default();
-    if target.is_nurl() {
-        let missing = |wanted: bool, present: bool| wanted && !present;
-        if missing(sanitizers.address, own.address)
-            || missing(sanitizers.leak, own.leak)
-            || missing(sanitizers.thread, own.thread)
-        {
-            return Err(Error::NoRuntime(target.name.clone()).into());
-        }
-        // The language's own checks are always on, and the compiler adds none for UBSan.
-        own.undefined = false;
-        if !own.is_any() {
-            return Err(Error::OnlyUndefined.into());
-        }
-    } else if !own.is_any() && binary.is_some_and(|binary| !starts_programs(&binary)) {
-        return Err(not_instrumented(target));
-    }
-
+    let (executable, own) = instrumented(target, options)?;
     let folder = crate::scratch()?;
-    let launch =
-        sanitizer::log_into(folder.path(), target.launch(&executable)?, own.own_suppressions);
-    let watched = crash::watch(launch)?;
-    let binaries = Binaries::default();
-    let logs = sanitizer::read_logs(folder.path(), &binaries)
-        .map_err(MeasureError::io("read the reports in", folder.path()))?;
-    let mut programs = watched.programs;
-    if target.is_nurl() {
-        programs = vec![Program { path: executable.path, instrumentation: own }];
-    }
+    let launch = target.launch(&executable)?;
+    let checks_leaks = !sanitizer::turns_off_leak_check(&launch);
+    let watched = crash::watch(sanitizer::log_into(folder.path(), launch, own.own_suppressions))?;
+    let programs = match target.is_nurl() {
+        true => vec![Program { path: executable.path, instrumentation: own }],
+        false => watched.programs,
+    };
     let programs = target.select(programs, |program| &program.path)?;
-    let mut names = Vec::new();
+    let mut live = Vec::new();
     for name in programs.iter().flat_map(|program| program.instrumentation.names()) {
-        names.extend((!names.contains(&name)).then_some(name));
+        live.extend((!live.contains(&name) && (checks_leaks || name != "leak")).then_some(name));
     }
-    if names.is_empty() && logs.is_empty() {
+
+    let Log { mut reports, failures } = gather(target, &programs, folder.path(), &watched.finished)?;
+    let ended = target.check_exit(&watched.finished);
+    // A panic that the run survived was a child's, and expected.
+    reports.retain(|report| report.tool != sanitizer::NURL_RUNTIME || ended.is_err());
+    let findings = sanitizer::distinct(reports);
+    if live.is_empty() && findings.is_empty() {
         return Err(not_instrumented(target));
     }
-
-    let judged = |name: &Path| {
-        target.options.only.is_none() || programs.iter().any(|program| program.path.ends_with(name))
-    };
-    let (mut reports, mut failures) = (Vec::new(), Vec::new());
-    for ProcessLog { log, .. } in logs.into_iter().filter(|log| judged(&log.program)) {
-        reports.extend(log.reports);
-        failures.extend(log.failures);
-    }
-    // Beside gcc's ASan, its UBSan ignores the log path. So does any runtime that fails early.
-    let stderr =
-        sanitizer::parse(&String::from_utf8_lossy(&watched.finished.stderr.bytes), &binaries);
-    let ended = target.check_exit(&watched.finished);
-    reports.extend(stderr.reports.into_iter().filter(|report| {
-        let mut modules = report.finding.stack.iter().filter_map(|frame| frame.module.as_ref());
-        let is_judged = target.options.only.is_none() || modules.any(|m| judged(Path::new(m)));
-        is_judged && (report.tool != sanitizer::NURL_RUNTIME || ended.is_err())
-    }));
-    failures.extend(stderr.failures);
-
-    let findings = sanitizer::distinct(reports);
     if findings.is_empty() {
         if let Some(failure) = failures.into_iter().next() {
             return Err(Error::SanitizerFailed(failure).into());
@@ -92,9 +54,52 @@ pub fn sanitize(target: &Target, options: &SanitizeOptions) -> Result<Sanitized,
     Ok(Sanitized {
         target: target.name.clone(),
         verdict: Verdict::pass_if(findings.is_empty()),
-        sanitizers: names.into_iter().map(Into::into).collect(),
+        sanitizers: live.into_iter().map(Into::into).collect(),
         findings,
     })
+}
+
+/// What to run and the sanitizers in it, unless it is plain already that none would be live.
+fn instrumented(target: &Target, options: &SanitizeOptions) -> Result<(Executable, Instrumentation), MeasureError> {
+    let usual = Mode::Sanitize.options_split(options.split);
+    let sanitizers = options.sanitizers.unwrap_or(usual.sanitizers);
+    let executable = target.build_with(&BuildOptions { sanitizers, ..usual })?;
+    let binary = Binary::open(&executable.path).ok();
+    let found = binary.as_ref().map(Instrumentation::of).unwrap_or_default();
+    if !target.is_nurl() {
+        let is_hopeless = !found.is_any() && binary.is_some_and(|binary| !starts_programs(&binary));
+        return if is_hopeless { Err(not_instrumented(target)) } else { Ok((executable, found)) };
+    }
+    let Sanitizers { address, leak, thread, .. } = sanitizers;
+    if !(address || leak || thread) {
+        return Err(Error::OnlyUndefined.into());
+    }
+    if address && !found.address || leak && !found.leak || thread && !found.thread {
+        return Err(Error::NoRuntime(target.name.clone()).into());
+    }
+    // The language's own checks are always on, and the compiler adds none for UBSan.
+    Ok((executable, Instrumentation { undefined: false, ..found }))
+}
+
+/// What the judged programs reported, in their log files and on standard error.
+fn gather(target: &Target, programs: &[Program], folder: &Path, finished: &Finished) -> Result<Log, MeasureError> {
+    let binaries = Binaries::default();
+    let judges_all = target.options.only.is_none();
+    let judged = |name: &Path| judges_all || programs.iter().any(|program| program.path.ends_with(name));
+    let mut all = Log::default();
+    let logs = sanitizer::read_logs(folder, &binaries).map_err(MeasureError::io("read the reports in", folder))?;
+    for ProcessLog { log, .. } in logs.into_iter().filter(|log| judged(&log.program)) {
+        all.reports.extend(log.reports);
+        all.failures.extend(log.failures);
+    }
+    // Beside gcc's ASan, its UBSan ignores the log path. So does any runtime that fails early.
+    let stderr = sanitizer::parse(&String::from_utf8_lossy(&finished.stderr.bytes), &binaries);
+    all.reports.extend(stderr.reports.into_iter().filter(|report| {
+        let mut modules = report.finding.stack.iter().filter_map(|frame| frame.module.as_ref());
+        judges_all || modules.any(|module| judged(Path::new(module)))
+    }));
+    all.failures.extend(stderr.failures);
+    Ok(all)
 }
 
 /// Whether it could be a runner, such as `make`, of programs that are instrumented.
