@@ -183,3 +183,16 @@ fn sanitize_builds_a_source_file_and_counts_a_panic() {
     assert_eq!(json["findings"][0]["kind"], "panic");
     assert_eq!(marked(&project, &json["findings"][0]["stack"]), DEATHS[2].3);
 }
+
+#[test]
+fn a_fatal_signal_keeps_the_coverage_counts() {
+    let project = project_with(&["dies.nu"]);
+    build(&project, 0, &["-O0", "--coverage", "dies.nu"]);
+    assert_eq!(death(&project, "dies", &["null"], "").0, Some(libc::SIGSEGV));
+    let listing = project.sh("$WB coverage gcov dies.gcda");
+    let count = |mark| listing.lines().find(|line| line.ends_with(mark))?.split(':').next();
+    assert_eq!(
+        ["@peek", "@share"].map(|mark| count(mark).map(str::trim)),
+        [Some("1"), Some("#####")]
+    );
+}

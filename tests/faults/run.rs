@@ -160,5 +160,8 @@ fn where_it_cannot_trace_it_still_runs_the_program_and_says_so() {
 fn a_program_that_stops_itself_waits_to_be_continued() {
     let script = "(until grep -q '(sh) [tT]' /proc/$$/stat; do :; done; sleep 0.1; echo woken; kill -CONT $$) &
         kill -STOP $$; echo resumed";
-    Project::new().wb(&["run", "sh", "--timeout", "20", "--", "-c", script]).exits(0).says("woken\nresumed");
+    Project::new()
+        .wb(&["run", "sh", "--timeout", "20", "--", "-c", script])
+        .exits(0)
+        .says("woken\nresumed");
 }

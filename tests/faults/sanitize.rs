@@ -101,6 +101,7 @@ fn the_users_own_options_still_work() {
     project.write("known.supp", "leak:lose\n");
     let options = "LSAN_OPTIONS=suppressions=known.supp";
     project.wb(&["sanitize", "./findings", "--env", options, "--", "direct-leak"]).exits(0);
-    let args = ["sanitize", "./findings", "--env", "ASAN_OPTIONS=detect_leaks=0", "--", "direct-leak"];
+    let args =
+        ["sanitize", "./findings", "--env", "ASAN_OPTIONS=detect_leaks=0", "--", "direct-leak"];
     project.wb(&args).exits(0).says("(sanitizers: address)");
 }

@@ -17,7 +17,7 @@ use backtrace::Printer;
 use line::Line;
 pub use signal::Fault;
 
-use crate::alloc_check;
+use crate::{alloc_check, coverage};
 
 /// The section in which a tracer finds the message of a panic: its address, then its length.
 /// Unlike a symbol, a section survives `strip`.
@@ -59,6 +59,7 @@ pub(crate) fn abort_with(misuse: &alloc_check::Misuse) -> ! {
     begin_report(signal::SIGABRT);
     report_misuse(misuse, Start::Here);
     end_report();
+    coverage::dump();
     crate::c::abort()
 }
 
@@ -121,6 +122,7 @@ unsafe extern "C" fn on_signal(
     // SAFETY: as above.
     unsafe { context.write_volatile(saved) };
     end_report();
+    coverage::dump();
     // A faulting instruction runs again on return, so that a core shows the fault itself.
     if !fault.recurs() {
         sys::raise(signal);

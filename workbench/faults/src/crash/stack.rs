@@ -104,7 +104,8 @@ fn machinery_depth<'a>(frames: impl Iterator<Item = &'a Frame>) -> usize {
 fn is_nurl_panic(frame: &Frame) -> bool {
     let may_be_nurl = frame.file.as_ref().is_none_or(|file| file.ends_with(".nu"));
     // It is the one such name that a program may give a function of its own.
-    let is_users = frame.function == "panic" && frame.file.is_some() && Origin::of(frame) == Origin::User;
+    let is_users =
+        frame.function == "panic" && frame.file.is_some() && Origin::of(frame) == Origin::User;
     may_be_nurl && !is_users && nurl_runtime::crash::is_panic_function(frame.function.as_bytes())
 }
 

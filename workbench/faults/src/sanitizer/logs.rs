@@ -42,9 +42,11 @@ pub fn log_into(folder: &Path, mut launch: Launch, own_suppressions: bool) -> La
 }
 
 pub fn turns_off_leak_check(launch: &Launch) -> bool {
-    let options = ["ASAN_OPTIONS", "LSAN_OPTIONS"].map(|name| launch.env_value(name).unwrap_or_default());
+    let options =
+        ["ASAN_OPTIONS", "LSAN_OPTIONS"].map(|name| launch.env_value(name).unwrap_or_default());
     let options = options.join(":".as_ref()).to_string_lossy().into_owned();
-    let last = options.rsplit([':', ',', ' ']).find_map(|option| option.strip_prefix("detect_leaks="));
+    let last =
+        options.rsplit([':', ',', ' ']).find_map(|option| option.strip_prefix("detect_leaks="));
     matches!(last, Some("0" | "false" | "no"))
 }
 

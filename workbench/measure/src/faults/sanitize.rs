@@ -37,7 +37,8 @@ pub fn sanitize(target: &Target, options: &SanitizeOptions) -> Result<Sanitized,
         live.extend((!live.contains(&name) && (checks_leaks || name != "leak")).then_some(name));
     }
 
-    let Log { mut reports, failures } = gather(target, &programs, folder.path(), &watched.finished)?;
+    let Log { mut reports, failures } =
+        gather(target, &programs, folder.path(), &watched.finished)?;
     let ended = target.check_exit(&watched.finished);
     // A panic that the run survived was a child's, and expected.
     reports.retain(|report| report.tool != sanitizer::NURL_RUNTIME || ended.is_err());
@@ -60,7 +61,10 @@ pub fn sanitize(target: &Target, options: &SanitizeOptions) -> Result<Sanitized,
 }
 
 /// What to run and the sanitizers in it, unless it is plain already that none would be live.
-fn instrumented(target: &Target, options: &SanitizeOptions) -> Result<(Executable, Instrumentation), MeasureError> {
+fn instrumented(
+    target: &Target,
+    options: &SanitizeOptions,
+) -> Result<(Executable, Instrumentation), MeasureError> {
     let usual = Mode::Sanitize.options_split(options.split);
     let sanitizers = options.sanitizers.unwrap_or(usual.sanitizers);
     let executable = target.build_with(&BuildOptions { sanitizers, ..usual })?;
@@ -82,12 +86,19 @@ fn instrumented(target: &Target, options: &SanitizeOptions) -> Result<(Executabl
 }
 
 /// What the judged programs reported, in their log files and on standard error.
-fn gather(target: &Target, programs: &[Program], folder: &Path, finished: &Finished) -> Result<Log, MeasureError> {
+fn gather(
+    target: &Target,
+    programs: &[Program],
+    folder: &Path,
+    finished: &Finished,
+) -> Result<Log, MeasureError> {
     let binaries = Binaries::default();
     let judges_all = target.options.only.is_none();
-    let judged = |name: &Path| judges_all || programs.iter().any(|program| program.path.ends_with(name));
+    let judged =
+        |name: &Path| judges_all || programs.iter().any(|program| program.path.ends_with(name));
     let mut all = Log::default();
-    let logs = sanitizer::read_logs(folder, &binaries).map_err(MeasureError::io("read the reports in", folder))?;
+    let logs = sanitizer::read_logs(folder, &binaries)
+        .map_err(MeasureError::io("read the reports in", folder))?;
     for ProcessLog { log, .. } in logs.into_iter().filter(|log| judged(&log.program)) {
         all.reports.extend(log.reports);
         all.failures.extend(log.failures);
