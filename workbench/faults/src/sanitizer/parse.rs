@@ -91,8 +91,10 @@ impl<'a> Parser<'a> {
                 open.take_kind(tool, summary);
                 self.close();
             } else if let Some(detail) = detail(line) {
-                let message = &mut open.report.finding.message;
-                if !message.contains(detail) {
+                let Finding { kind, message, .. } = &mut open.report.finding;
+                if message == kind {
+                    *message = detail.into();
+                } else if !message.contains(detail) {
                     *message = format!("{message}; {detail}");
                 }
             }
