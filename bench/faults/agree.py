@@ -17,7 +17,7 @@ from typing import NamedTuple
 from sample import addresses, functions, output
 
 UNEXPLAINED = "UNEXPLAINED"
-CLONE_SUFFIX = re.compile(r"(\.(cold|part|isra|constprop|llvm|lto_priv|localalias|\d+))+$")
+CLONE_SUFFIX = re.compile(r"(\.(cold|part|isra|constprop|llvm|lto_priv|localalias|\d+)|#\d+)+$")
 
 
 class Frame(NamedTuple):
@@ -84,7 +84,7 @@ class Judge:
         if mine == self.names[symbol]:
             return None
         if mine == plain:
-            return "LLVM names a compiler's clone (f.cold, f.llvm.1) by its symbol"
+            return "LLVM keeps the suffix that makes a symbol unique (f.cold, f#2)"
         others = [self.names[CLONE_SUFFIX.sub("", alias)] for alias in self.aliases[symbol]]
         if outermost and mine in others:
             return "several symbols share the code, and LLVM picks another"
