@@ -6,6 +6,7 @@ $ `geometry.nu`
 
 @ main → i {
     : i count 42
+    { : i count 1 ( nurl_println_int count ) }  // Hides the outer one only in its block.
     : b ready T
     : s word `plain`
     : Point origin @ Point { 3 1.5 }
