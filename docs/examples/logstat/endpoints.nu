@@ -22,15 +22,17 @@ $ `request.nu`
 
 @ endpoint_name String method String route → String { ( fmt2 `{} {}` ( string_data method ) ( string_data route ) ) }
 
-// The slow spot: a linear search that formats the name of every endpoint that it passes.
+// The slow spot: a linear search that formats and lowercases the name of every endpoint that it passes.
 @ find_endpoint ( Vec Endpoint ) endpoints String name → ?i {
     : ~ i index 0
     ~ endpoint endpoints {
-        ? ( string_eq ( endpoint_name . endpoint method . endpoint route ) name ) { ^ @ ?i { T index } } {}
+        ? ( __same_but_for_case ( endpoint_name . endpoint method . endpoint route ) name ) { ^ @ ?i { T index } } {}
         = index + index 1
     }
     @ ?i { F }
 }
+
+@ __same_but_for_case String left String right → b { ( string_eq ( string_to_lower left ) ( string_to_lower right ) ) }
 
 @ record_endpoint inout ( Vec Endpoint ) endpoints Request request → v {
     : i index ?? ( find_endpoint endpoints ( endpoint_name . request method . request route ) ) {
