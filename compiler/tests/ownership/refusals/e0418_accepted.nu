@@ -9,8 +9,9 @@ $ `stdlib/std/par.nu`
     ~ n ( par_map_index [i] 2 2 \ i k → i { + k ( string_len t ) } ) { ( say n ) }  // out: 2 | 3
     : job ( dyn Job 21 )
     : s literal `static`
-    ?? ( thread_spawn \ → v { ( say ( work job ) ) ( tell literal ) } ) {
-        T thread → ( thread_join thread )  // out: 42 | static
+    : s view ( string_data t )
+    ?? ( thread_spawn \ → v { ( say ( work job ) ) ( tell literal ) ( tell view ) } ) {
+        T thread → ( thread_join thread )  // out: 42 | static | ab
         F → {}
     }
 }

@@ -5,5 +5,5 @@ $ `../../support/owners.nu`
 @ main → v {
     : ~ H h @ H { ( st ) 0 }
     ( recover \ → v { ( renew h ) } )
-    ( len . h t )  // error: E0401
+    ( len . h t )  // error: E0402
 }

@@ -10,3 +10,4 @@ $ `stdlib/core/mem.nu`
 @ replaced → v { : ~ t ( st )  : p ( string_data t )  ( mem_replace [String] t ( st ) ) ( tell p ) }  // error: E0405
 @ searched → v { : t ( st )  : p ( strstr ( string_data t ) `b` )  ( grow t ) ( tell p ) }  // error: E0405
 @ cleared ( Vec String ) xs → v { ( vec_each [String] xs \ String t → v { ( vec_clear [String] xs ) ( len t ) } ) }  // error: E0406
+@ owned_text → v { : ~ s t ( nurl_str_int 1 )  ( mem_replace [s] t `other` ) }  // error: E0411
