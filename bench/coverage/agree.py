@@ -130,8 +130,7 @@ def facts(counts: Counts, exempt: dict[str, set[Place]], folded: bool) -> set[st
     """Where branches are folded across instances and objects, a line's sum stands for them."""
     skipped = set().union(*exempt.values())
     branches = {
-        place: sum(taken) if folded else sorted(taken)
-        for place, taken in counts.branches.items()
+        place: sum(taken) if folded else sorted(taken) for place, taken in counts.branches.items()
     }
     return {
         *(f"line {at} {n}" for at, n in counts.lines.items() if at not in skipped),
@@ -174,9 +173,7 @@ def main() -> int:
 
     merged = from_workbench(binary, folder, ".")
     merged.conditions.clear()
-    wrong += differences(
-        "merged", *(facts(c, all_exempt, True) for c in (total, merged))
-    )
+    wrong += differences("merged", *(facts(c, all_exempt, True) for c in (total, merged)))
     branches = sum(map(len, total.branches.values()))
     print(
         f"{len(total.lines)} lines, {branches} branches, {len(total.functions)} functions, "

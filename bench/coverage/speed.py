@@ -58,12 +58,8 @@ def lay_out(corpus: Path, case: Case, scratch: Path) -> list[Path]:
     return copies
 
 
-def commands(
-    binary: Path, case: Case, copies: list[Path], out: Path
-) -> list[list[str]]:
-    inputs = {"one": ["."], "builds": [".."], "runs": list(map(str, copies))}[
-        case.layout
-    ]
+def commands(binary: Path, case: Case, copies: list[Path], out: Path) -> list[list[str]]:
+    inputs = {"one": ["."], "builds": [".."], "runs": list(map(str, copies))}[case.layout]
     ours = [str(binary), "coverage", "report", *inputs, "--all"]
     ours += [f"--{case.output}", str(out / "ours")]
     if case.peer == "fastcov":
@@ -74,9 +70,7 @@ def commands(
     if case.output == "html":
         # grcov writes no page for a source outside its root, so both start from a tracefile.
         tracefile = str(out / "all.info")
-        subprocess.run(
-            [*ours[:4], "-q", "--lcov", tracefile], cwd=copies[0], check=True
-        )
+        subprocess.run([*ours[:4], "-q", "--lcov", tracefile], cwd=copies[0], check=True)
         root = str((copies[0] / "../../src").resolve())
         ours[3:5] = [tracefile]
         peer[1:4] = [tracefile, "-s", root]

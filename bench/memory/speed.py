@@ -59,14 +59,10 @@ def heap(workbench: str) -> None:
     print("| program | alone | heaptrack | mem | lead | allocations (heaptrack's) |")
     for name, program in workloads().items():
         peer = ["heaptrack", "-o", "trace", *program]
-        alone, theirs, ours = best_seconds(
-            [program, peer, under([workbench, "mem"], program)], 3
-        )
+        alone, theirs, ours = best_seconds([program, peer, under([workbench, "mem"], program)], 3)
         counted = re.search(r"allocations:\s+(\d+)", run(peer).stderr)
         assert counted is not None, "heaptrack printed no count"
-        profile = json.loads(
-            run(under([workbench, "mem", "--json", "-"], program)).stdout
-        )
+        profile = json.loads(run(under([workbench, "mem", "--json", "-"], program)).stdout)
         print(
             f"| {name} | {alone:.2f} s | {theirs:.2f} s | {ours:.2f} s | {theirs / ours:.1f}x "
             f"| {profile['allocations']:,} ({int(counted[1]):,}) |"
@@ -79,9 +75,7 @@ def leaks(workbench: str) -> None:
         peer = ["valgrind", "--leak-check=full", *program]
         gate = under([workbench, "leakgate"], program)
         alone, theirs, ours = best_seconds([program, peer, gate], 2)
-        print(
-            f"| {name} | {alone:.2f} s | {theirs:.2f} s | {ours:.2f} s | {theirs / ours:.1f}x |"
-        )
+        print(f"| {name} | {alone:.2f} s | {theirs:.2f} s | {ours:.2f} s | {theirs / ours:.1f}x |")
 
 
 def rss(workbench: str) -> None:
@@ -98,11 +92,7 @@ def rss(workbench: str) -> None:
         for tool in (gate, [workbench, "mem"]):
             measured = json.loads(run(under([*tool, "--json", "-"], program)).stdout)
             peaks.append(measured["peak_rss_bytes"] // 1024)
-        print(
-            f"| {mebibytes} MiB | "
-            + " | ".join(f"{peak:,} KiB" for peak in peaks)
-            + " |"
-        )
+        print(f"| {mebibytes} MiB | " + " | ".join(f"{peak:,} KiB" for peak in peaks) + " |")
 
 
 def main() -> None:

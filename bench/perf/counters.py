@@ -59,13 +59,9 @@ def python3(_folder: Path, scale: int) -> list[str]:
 
 def cc1(folder: Path, scale: int) -> list[str]:
     functions = "".join(FUNCTION.format(n=n) for n in range(20 * scale))
-    (folder / "input.c").write_text(
-        "#include <stdio.h>\n#include <string.h>\n" + functions
-    )
+    (folder / "input.c").write_text("#include <stdio.h>\n#include <string.h>\n" + functions)
     subprocess.run(["gcc", "-E", "input.c", "-o", "input.i"], cwd=folder, check=True)
-    program = subprocess.check_output(
-        ["gcc", "-print-prog-name=cc1"], text=True
-    ).strip()
+    program = subprocess.check_output(["gcc", "-print-prog-name=cc1"], text=True).strip()
     return [program, "-quiet", "-O1", "-fpreprocessed", "input.i", "-o", "input.s"]
 
 
@@ -94,9 +90,7 @@ WORKLOADS: dict[str, Callable[[Path, int], list[str]]] = {
 
 def cpu_seconds(command: list[str], folder: Path) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(
-        command, cwd=folder, check=True, capture_output=True, stdin=subprocess.DEVNULL
-    )
+    subprocess.run(command, cwd=folder, check=True, capture_output=True, stdin=subprocess.DEVNULL)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime - before.ru_utime + after.ru_stime - before.ru_stime
 
@@ -107,10 +101,7 @@ def peers(command: list[str], record: bool) -> dict[str, list[str]]:
         report = "perf report -i perf.data --stdio --no-children -g folded"
         return {"perf": ["sh", "-c", f'{sample} "$@" && {report}', "sh", *command]}
     tools = ["cachegrind", "callgrind"]
-    return {
-        tool: ["valgrind", f"--tool={tool}", "--cache-sim=no", *command]
-        for tool in tools
-    }
+    return {tool: ["valgrind", f"--tool={tool}", "--cache-sim=no", *command] for tool in tools}
 
 
 def main() -> None:
@@ -152,9 +143,7 @@ def main() -> None:
         others = "".join(
             f"  {tool} {time:.2f} s ({time / ours:.1f}x)" for tool, time in best.items()
         )
-        print(
-            f"{name:8} native {native:.3f} s  nurl-wb {ours:.3f} s{others}", flush=True
-        )
+        print(f"{name:8} native {native:.3f} s  nurl-wb {ours:.3f} s{others}", flush=True)
 
 
 if __name__ == "__main__":

@@ -50,9 +50,7 @@ def integers(rng: Random) -> object:
 
 
 def prose(rng: Random) -> object:
-    return " ".join(
-        rng.choices(["lorem", "ipsum", "dolor", "sit", "amet,", '"é"\n'], k=60)
-    )
+    return " ".join(rng.choices(["lorem", "ipsum", "dolor", "sit", "amet,", '"é"\n'], k=60))
 
 
 DOCUMENTS: dict[str, Callable[[Random], object]] = {
@@ -66,10 +64,7 @@ DOCUMENTS: dict[str, Callable[[Random], object]] = {
 def ratio(programs: list[Path], args: list[str]) -> float:
     """The programs take turns, and the fastest run of each counts."""
     runs = [
-        [
-            subprocess.check_output([program, *args], text=True).split()
-            for program in programs
-        ]
+        [subprocess.check_output([program, *args], text=True).split() for program in programs]
         for _ in range(ROUNDS)
     ]
     if len({checksum for run in runs for checksum, _ in run}) != 1:
@@ -92,14 +87,10 @@ def main(nurl: str, *chosen: str) -> None:
                 args = [name, str(size)]
                 if make := DOCUMENTS.get(name):
                     rng = Random(1)
-                    document.write_text(
-                        json.dumps([make(rng) for _ in range(size // 10)])
-                    )
+                    document.write_text(json.dumps([make(rng) for _ in range(size // 10)]))
                     args = ["json", str(size // 10), str(document)]
                 ratios.append(ratio(programs, args))
-            print(
-                f"{name:16}" + "".join(f"{each:11.2f}" for each in ratios), flush=True
-            )
+            print(f"{name:16}" + "".join(f"{each:11.2f}" for each in ratios), flush=True)
 
 
 if __name__ == "__main__":

@@ -65,9 +65,7 @@ def json_value(rng: Random, depth: int) -> object:
 
 def json_cases(rng: Random) -> Iterator[Case]:
     value = json_value(rng, 4)
-    source = json.dumps(
-        value, ensure_ascii=rng.random() < 0.5, indent=rng.choice([None, 1, "\t"])
-    )
+    source = json.dumps(value, ensure_ascii=rng.random() < 0.5, indent=rng.choice([None, 1, "\t"]))
     compact = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     pretty = json.dumps(value, ensure_ascii=False, indent=2)
     yield Case("json", source, "", f"{compact}\n{pretty}")
@@ -76,11 +74,7 @@ def json_cases(rng: Random) -> Iterator[Case]:
         raise ValueError(name)
 
     at = rng.randrange(len(source))
-    damaged = (
-        source[:at]
-        + word(rng, '",:[]{}\\0-+.eu \n', 2)
-        + source[at + rng.randint(0, 1) :]
-    )
+    damaged = source[:at] + word(rng, '",:[]{}\\0-+.eu \n', 2) + source[at + rng.randint(0, 1) :]
     try:
         json.loads(damaged, parse_constant=refuse)
     except ValueError:
@@ -90,21 +84,14 @@ def json_cases(rng: Random) -> Iterator[Case]:
 def csv_cases(rng: Random) -> Iterator[Case]:
     def written(rows: list[list[str]], everything: bool) -> str:
         out = io.StringIO()
-        csv.writer(
-            out, quoting=csv.QUOTE_ALL if everything else csv.QUOTE_MINIMAL
-        ).writerows(rows)
+        csv.writer(out, quoting=csv.QUOTE_ALL if everything else csv.QUOTE_MINIMAL).writerows(rows)
         return out.getvalue()
 
     rows = [
-        [
-            word(rng, 'abcdefä ,"\r\n', rng.choice([2, 30]))
-            for _ in range(rng.randint(1, 4))
-        ]
+        [word(rng, 'abcdefä ,"\r\n', rng.choice([2, 30])) for _ in range(rng.randint(1, 4))]
         for _ in range(rng.randint(1, 4))
     ]
-    source = written(rows, rng.random() < 0.5).removesuffix(
-        rng.choice(["", "\n", "\r\n"])
-    )
+    source = written(rows, rng.random() < 0.5).removesuffix(rng.choice(["", "\n", "\r\n"]))
     cells = "".join(shown([f"'{cell}'" for cell in row]) for row in rows)
     yield Case(
         "csv",
@@ -141,8 +128,7 @@ def regex_pattern(rng: Random, depth: int) -> str:
         return rng.choice(atoms) + rng.choice(["", "", "*", "+", "?"])
 
     return "|".join(
-        "".join(piece() for _ in range(rng.randint(1, 3)))
-        for _ in range(rng.randint(1, 2))
+        "".join(piece() for _ in range(rng.randint(1, 3))) for _ in range(rng.randint(1, 2))
     )
 
 
@@ -155,9 +141,7 @@ def regex_cases(rng: Random) -> Iterator[Case]:
     # Python prefers the first alternative, so each possible end is tried, the longest first.
     def longest(start: int) -> re.Match[str] | None:
         for left in range(len(subject) - start + 1):
-            if found := re.compile(rf"(?:{strict})(?=[\s\S]{{{left}}}\Z)").match(
-                subject, start
-            ):
+            if found := re.compile(rf"(?:{strict})(?=[\s\S]{{{left}}}\Z)").match(subject, start):
                 return found
         return None
 
@@ -168,9 +152,7 @@ def regex_cases(rng: Random) -> Iterator[Case]:
         at = max(found.end() if found else 0, at + 1)
     spans = shown([f"{m.start()}+{m.end() - m.start()}" for m in matches])
     whole = "T" if re.fullmatch(strict, subject) else "F"
-    slots = [
-        str(n) for m in matches[:1] for g in range(m.re.groups + 1) for n in m.span(g)
-    ]
+    slots = [str(n) for m in matches[:1] for g in range(m.re.groups + 1) for n in m.span(g)]
     yield Case("regex", pattern, subject, f"{spans}\n{whole}\n{shown(slots)}")
 
 
@@ -179,17 +161,13 @@ def encoding_cases(rng: Random) -> Iterator[Case]:
     b64, b32 = base64.b64encode(data), base64.b32encode(data)
     url = base64.urlsafe_b64encode(data).rstrip(b"=")
     yield Case("encode", data, "", b"\n".join([b64, url, b32]))
-    yield Case(
-        "decode", base64.encodebytes(data), b32.rstrip(b"="), data + b"\n" + data
-    )
+    yield Case("decode", base64.encodebytes(data), b32.rstrip(b"="), data + b"\n" + data)
 
 
 def digest_cases(rng: Random) -> Iterator[Case]:
     key, data = rng.randbytes(rng.randint(0, 160)), rng.randbytes(rng.randint(0, 300))
     parts = [hashlib.sha256(data[: len(key)]).digest()]
-    parts += [
-        hashlib.new(name, data).digest() for name in ["sha256", "sha512", "sha1", "md5"]
-    ]
+    parts += [hashlib.new(name, data).digest() for name in ["sha256", "sha512", "sha1", "md5"]]
     parts += [hmac.digest(key, data, name) for name in ["sha256", "sha512"]]
     yield Case("digests", key, data, b"".join(parts))
 
@@ -201,8 +179,7 @@ def replace_one_byte(error: UnicodeError) -> tuple[str, int]:
 
 def utf8_cases(rng: Random) -> Iterator[Case]:
     points = [
-        rng.randrange(1, rng.choice([0x80, 0x80, 0x900, 0x11000, 0x110000]))
-        for _ in range(12)
+        rng.randrange(1, rng.choice([0x80, 0x80, 0x900, 0x11000, 0x110000])) for _ in range(12)
     ]
     data = bytearray("".join(map(chr, points)).encode(errors="surrogatepass"))
     for _ in range(rng.randint(0, 1)):
@@ -236,12 +213,10 @@ def float_cases(rng: Random) -> Iterator[Case]:
         yield Case("print_float", float_bits(x), "", float_text(x))
     text = f"-{rng.randrange(10**9)}.{word(rng, '0123456789', 30)}e{rng.randint(-340, 310)}"
     yield Case("parse_float", text, "", float_bits(float(text)))
-    bits = rng.randrange(0x32000000, 0x477FF000) & rng.choice(
-        [-1, -0x1000]
-    ) | rng.choice([0, 2**31])
-    half = struct.unpack(
-        "H", struct.pack("e", struct.unpack("f", struct.pack("I", bits))[0])
-    )[0]
+    bits = rng.randrange(0x32000000, 0x477FF000) & rng.choice([-1, -0x1000]) | rng.choice(
+        [0, 2**31]
+    )
+    half = struct.unpack("H", struct.pack("e", struct.unpack("f", struct.pack("I", bits))[0]))[0]
     widened = struct.unpack("e", struct.pack("H", bits & 0xFFFF))[0]
     yield Case("half", str(bits), "", f"{half}\n{float_text(widened)}")
 
@@ -253,9 +228,7 @@ def calendar_cases(rng: Random) -> Iterator[Case]:
     near_an_edge = int((march - epoch).total_seconds()) + rng.randint(-100_000, 100_000)
     for seconds in [rng.randint(-30 * 10**9, 253 * 10**9), near_an_edge]:
         text = (epoch + timedelta(seconds=seconds)).strftime(template)
-        yield Case(
-            "calendar", str(seconds), template, f"{text}\nT {seconds}\nT {seconds}"
-        )
+        yield Case("calendar", str(seconds), template, f"{text}\nT {seconds}\nT {seconds}")
 
 
 def map_order_cases(rng: Random) -> Iterator[Case]:
@@ -271,10 +244,7 @@ def map_order_cases(rng: Random) -> Iterator[Case]:
     def insert(slots: list[str | None], key: str) -> None:
         slots[next(at for at in probes(key, len(slots)) if not slots[at])] = key
 
-    steps = [
-        rng.choice(["", "", "-"]) + f"k{rng.randrange(40)}"
-        for _ in range(rng.randint(1, 80))
-    ]
+    steps = [rng.choice(["", "", "-"]) + f"k{rng.randrange(40)}" for _ in range(rng.randint(1, 80))]
     slots: list[str | None] = []
     for step in steps:
         if step.startswith("-"):
@@ -286,9 +256,7 @@ def map_order_cases(rng: Random) -> Iterator[Case]:
                 insert(slots, key)
         if step not in slots:
             insert(slots, step)
-    yield Case(
-        "map_order", " ".join(steps), "", shown([f"'{key}'" for key in slots if key])
-    )
+    yield Case("map_order", " ".join(steps), "", shown([f"'{key}'" for key in slots if key]))
 
 
 def path_cases(rng: Random) -> Iterator[Case]:
@@ -320,15 +288,11 @@ GENERATORS: list[Callable[[Random], Iterator[Case]]] = [
 def main(program: str, seed: str = "1", rounds: str = "300") -> int:
     codecs.register_error("one_byte", replace_one_byte)
     rng = Random(int(seed))
-    cases = [
-        case for _ in range(int(rounds)) for make in GENERATORS for case in make(rng)
-    ]
+    cases = [case for _ in range(int(rounds)) for make in GENERATORS for case in make(rng)]
     cases += HARD_CASES
     powers = [2.0**power for power in range(-1074, 1024)]
     cases += [Case("print_float", float_bits(x), "", float_text(x)) for x in powers]
-    requests = "".join(
-        f"{c.request} {raw(c.first).hex()} {raw(c.second).hex()}\n" for c in cases
-    )
+    requests = "".join(f"{c.request} {raw(c.first).hex()} {raw(c.second).hex()}\n" for c in cases)
     run = subprocess.run(
         [program],
         input=requests,
@@ -338,11 +302,7 @@ def main(program: str, seed: str = "1", rounds: str = "300") -> int:
         timeout=120,
     )
     answers = map(bytes.fromhex, run.stdout.splitlines())
-    wrong = [
-        (c, got)
-        for c, got in zip(cases, answers, strict=True)
-        if got != raw(c.expected)
-    ]
+    wrong = [(c, got) for c, got in zip(cases, answers, strict=True) if got != raw(c.expected)]
     for case, got in wrong[:10]:
         print(f"{case!r:.900}\n    got {got!r:.900}")
     print(f"{len(cases)} checks, {len(wrong)} failed")
