@@ -12,13 +12,7 @@ unsafe @ zalloc [A] i n → *A { # *A ( nurl_zalloc ( alloc_size Z A n ) ) }
 ///     : ~ String name ( string_from `old` )
 ///     ( mem_replace [String] name ( string_from `new` ) )  // => `old`
 ///     name  // => `new`
-unsafe @ mem_replace [A] inout A place sink A x → A {
-    ( __replaces [A] place )
-    : *A slot ( mem_addr place )
-    : A old ( __taken_from place . slot 0 )
-    = . slot 0 ( __stored_in place x )
-    old
-}
+unsafe @ mem_replace [A] inout A place A x → A { ( __exchange place x ) }
 
 /// Raw bytes that are freed when the block is dropped.
 : RawBlock { s ptr i size }

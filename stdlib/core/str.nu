@@ -1,4 +1,4 @@
-// Functions on raw text, and on the bytes of numbers. `core/string` brings them.
+// Functions on raw text, and on the bytes of numbers. Part of `core/string`.
 
 $ `stdlib/core/errors.nu`
 $ `stdlib/core/slice.nu`

@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use nurl_sema::{FuncId, Initialiser, Program, Ty};
 use nurl_syntax::{Code, Diagnostic, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Options;
 use crate::builder::Builder;
@@ -20,6 +20,8 @@ pub(crate) struct Context<'a, 'p> {
     pub conventions: SecondaryMap<FuncId, Option<Convention>>,
     /// The instances lowered since the ownership check last ran.
     pub lowered: Vec<FuncId>,
+    /// The instances whose lowering reported an error, and whose bodies are therefore incomplete.
+    pub refused: FxHashSet<FuncId>,
     pub environments: FxHashMap<FuncId, Environment>,
     /// Calls that may panic have a way out, because something recovers.
     pub unwinds: bool,
@@ -40,6 +42,7 @@ impl<'a, 'p> Context<'a, 'p> {
             module,
             conventions,
             lowered,
+            refused: FxHashSet::default(),
             environments,
             unwinds,
             catches: false,

@@ -46,7 +46,7 @@ pub struct Options {
 pub fn build(program: &mut Program, options: &Options) -> Option<Module> {
     // A library's host may recover. In a program, only lowering shows whether anything does.
     let mut unwinds = program.main().is_none();
-    while !program.has_errors() {
+    while program.declarations_are_sound() {
         let (reported, vtables) = (program.diagnostics.len(), program.vtables.len());
         let mut build = Build {
             context: Context::new(program, options, unwinds),
@@ -84,12 +84,15 @@ impl Build<'_, '_> {
 
     /// Gives every function that has been named a checked body. Bodies name glue, and glue names hooks.
     fn complete(&mut self) {
-        while !self.context.program.has_errors() {
+        while self.context.program.declarations_are_sound() {
             let lowered = std::mem::take(&mut self.context.lowered);
             if lowered.is_empty() && self.finished == self.context.module.functions.len() {
                 return;
             }
             self.check(&lowered);
+            if self.context.program.has_errors() {
+                return;
+            }
             for id in self.context.module.functions.keys().skip(self.finished) {
                 self.finished += 1;
                 match self.context.module.functions[id].origin {
@@ -112,6 +115,9 @@ impl Build<'_, '_> {
             passes::fold_flags(&mut self.context.module.functions[id]);
         }
         ownership::check(&mut self.context, &mut self.knowledge, lowered);
+        if self.context.program.has_errors() {
+            return;
+        }
         for (&instance, id) in lowered.iter().zip(ids) {
             let function = self.context.module.take(id);
             let mut function = passes::expand_ownership(&mut self.context, function);

@@ -98,6 +98,11 @@ impl Function {
         }
     }
 
+    /// Whether it is a closure that captures this variable of the function around it.
+    pub fn captures(&self, outer: typed::VarId) -> bool {
+        self.body.iter().flat_map(|body| &body.captures).any(|capture| capture.outer == outer)
+    }
+
     pub fn is_unsafe(&self) -> bool {
         self.prefixes.is_unsafe || self.prefixes.raw
     }
@@ -114,6 +119,8 @@ pub(crate) struct Instances {
     pub main: Option<FuncId>,
     /// Generic recursion has no end, so no further instance is checked.
     pub runaway: bool,
+    /// There is an error outside the bodies of functions.
+    pub declarations_failed: bool,
     pub hooks: crate::lifecycle::Hooks,
     parsed: FxHashMap<DeclId, Rc<ast::Body>>,
     disposed: FxHashSet<(DeclId, usize)>,
@@ -165,6 +172,7 @@ impl Program<'_> {
     }
 
     pub(crate) fn check_functions(&mut self) {
+        self.instances.declarations_failed |= self.has_errors();
         self.find_disposers();
         for declaration in self.items.functions.keys().take(self.items.free_functions) {
             let Declared { file, ast } = self.items.functions[declaration].clone();
@@ -187,7 +195,7 @@ impl Program<'_> {
         let id = self.instantiate(declaration, &[], Span::NONE)?;
         let (file, function) = (self.items.functions[declaration].file, &self.functions[id]);
         if let FunctionKind::Foreign(_) = function.kind {
-            return Ok(());
+            return self.check_redeclaration(id, file, ast.name);
         }
         self.instances.roots.push(id);
         if ast.name.symbol != sym::MAIN || self.files[file].alias.is_some() {
@@ -205,6 +213,55 @@ impl Program<'_> {
         }
         self.instances.main.get_or_insert(id);
         Ok(())
+    }
+
+    /// Files may differ on a foreign function, since each calls its own declaration. One file may not.
+    fn check_redeclaration(
+        &mut self,
+        id: FuncId,
+        file: nurl_syntax::FileId,
+        name: ast::Name,
+    ) -> Checked<()> {
+        let first = self.candidates(file, name.symbol, Namespace::Callable).find_map(|entry| {
+            match entry.item {
+                Item::Foreign(first) if entry.file == file && entry.span < name.span => {
+                    Some((first, entry.span))
+                }
+                _ => None,
+            }
+        });
+        let Some((first, span)) = first else { return Ok(()) };
+        let first = self.instantiate(first, &[], Span::NONE)?;
+        let types = |id: FuncId| {
+            self.functions[id]
+                .params
+                .iter()
+                .map(|param| param.ty)
+                .chain([self.functions[id].result])
+        };
+        if types(first).eq(types(id)) {
+            return Ok(());
+        }
+        let message = format!("{} is declared again with another signature", self.quote(name.span));
+        Err(Diagnostic::error(Code::Duplicate, name.span, message)
+            .label(span, "first declared here")
+            .into())
+    }
+
+    /// Whether no call of it comes back. A program's own function earns that by ending in such a call, with no `^`.
+    pub(crate) fn never_returns(&mut self, id: FuncId) -> bool {
+        let function = &self.functions[id];
+        if function.never_returns
+            || function.result != Ty::VOID
+            || self.sources.in_library(function.span)
+        {
+            return function.never_returns;
+        }
+        let leaves = |expr: &typed::Expr| matches!(expr.kind, typed::ExprKind::Return(_));
+        nurl_syntax::with_stack(|| self.body(id)).is_some_and(|body| {
+            body.root.is_some_and(|root| body[root].ty == Ty::NEVER)
+                && !body.exprs.values().any(leaves)
+        })
     }
 
     /// The typed body, checked on first use. `None` if it has an error, or is not written in NURL.
@@ -256,7 +313,7 @@ impl Program<'_> {
             }
             break;
         }
-        self.report(diagnostic);
+        self.record(diagnostic);
     }
 
     pub(crate) fn parse(

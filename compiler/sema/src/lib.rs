@@ -114,12 +114,27 @@ impl<'p> Program<'p> {
         self.check_impls();
         self.check_globals();
         self.check_functions();
+        let advised = std::mem::take(&mut self.diagnostics).into_iter().map(|error| {
+            let may_be_habit = error.code.as_str().starts_with("E01")
+                || error.code == nurl_syntax::Code::ArgumentCount;
+            let tokens = self.files.get(self.sources.file_of(error.span)).map(|file| &file.tokens);
+            match tokens.filter(|_| may_be_habit && error.fix.is_none()) {
+                Some(tokens) => nurl_syntax::advise_on_habit(error, tokens, &self.sources),
+                None => error,
+            }
+        });
+        self.diagnostics = advised.collect();
     }
 
     /// The first line of the file that the build was asked for.
     pub fn root_span(&self) -> Span {
         let start = self.root.map_or(0, |root| self.sources[root].start());
         Span { start, end: start }
+    }
+
+    /// Whether any errors lie inside bodies, so that the other functions can still be lowered and checked.
+    pub fn declarations_are_sound(&self) -> bool {
+        !self.instances.declarations_failed && !self.instances.runaway
     }
 
     pub fn has_errors(&self) -> bool {
@@ -136,6 +151,11 @@ impl<'p> Program<'p> {
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.instances.declarations_failed |= diagnostic.is_error();
+        self.record(diagnostic);
+    }
+
+    fn record(&mut self, diagnostic: Diagnostic) {
         use nurl_syntax::Code::{UnknownName, UnknownType};
         let may_follow_on =
             self.names_incomplete && matches!(diagnostic.code, UnknownName | UnknownType);

@@ -87,10 +87,16 @@ impl Program<'_> {
     }
 
     fn module_declaring(&self, name: &str, space: Namespace) -> Option<String> {
-        self.provider
-            .library_modules()
-            .into_iter()
-            .find(|module| self.declares(module, name, space) == Some(true))
+        let mut modules = self.provider.library_modules().into_iter();
+        let module = modules.find(|module| self.declares(module, name, space) == Some(true))?;
+        Some(self.whole_module(&module).unwrap_or(module))
+    }
+
+    /// Programs import a module, not the files that it is split into. Those name it in their first line.
+    fn whole_module(&self, part: &str) -> Option<String> {
+        let text = self.provider.read(&self.provider.locate(part, None).ok()?).ok()?;
+        let (_, rest) = text.lines().next()?.split_once("Part of `")?;
+        Some(format!("stdlib/{}.nu", rest.split('`').next()?))
     }
 
     fn declares(&self, module: &str, name: &str, space: Namespace) -> Option<bool> {

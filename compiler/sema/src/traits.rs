@@ -296,6 +296,16 @@ impl Program<'_> {
                 trait_name.symbol == sym::DROP && given.name.symbol == sym::DROP_METHOD;
             let takes_value = matches!(&function.params[..], [only] if only.ty == ty && only.mode != ast::Mode::Inout);
             let is_nominal = matches!(self.types[ty], TyKind::Struct(..) | TyKind::Enum(_));
+            if is_destructor
+                && self.is_library_type(ty)
+                && !self.sources.in_library(given.name.span)
+            {
+                let error = bad(
+                    given.name.span,
+                    format!("`{}` is the library's, which says how it is dropped", self.spell(ty)),
+                );
+                return Err(error.help("wrap it in a struct of your own").into());
+            }
             if is_destructor && !(takes_value && is_nominal && function.result == Ty::VOID) {
                 let error = bad(
                     given.name.span,

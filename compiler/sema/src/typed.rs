@@ -190,6 +190,7 @@ pub enum Intrinsic {
     ViewOf,
     TakenFrom,
     StoredIn,
+    Exchange,
     Reallocates,
     Replaces(Ty),
     Removes(Ty),

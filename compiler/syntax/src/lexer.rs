@@ -153,6 +153,10 @@ impl Lexer<'_> {
         }
         if continues_word(self.peek(0)) {
             self.skip_while(continues_word);
+            // `1e9` is meant as a float, and a type error on top would mislead.
+            if self.text[start..self.at].parse::<f64>().is_ok() {
+                kind = Float;
+            }
             let message = format!("`{}` is not a number", &self.text[start..self.at]);
             let help = "numbers have no `_` and no suffix, and a float has digits on both sides of its point: `1.0e9`";
             self.diagnostics.push(

@@ -5,6 +5,7 @@
 
 pub mod ast;
 pub mod diagnostic;
+mod habits;
 mod lexer;
 pub mod parser;
 mod source;
@@ -12,6 +13,7 @@ mod symbol;
 mod token;
 
 pub use diagnostic::{Code, Diagnostic, Severity};
+pub use habits::advise_on_habit;
 pub use lexer::lex;
 pub use source::{FileId, Position, SourceFile, SourceMap, Span};
 pub use symbol::{Interner, Symbol, sym};

@@ -2,6 +2,7 @@
 
 use nurl_sema::{FuncId, Hook, Ty, TyKind};
 use nurl_syntax::Span;
+use nurl_syntax::{Code, Diagnostic};
 
 use super::ENVIRONMENT_TABLE;
 use crate::builder::Builder;
@@ -56,6 +57,10 @@ pub(crate) fn glue(context: &mut Context, glue: Glue) -> Function {
             let boxed = writer.builder.deref(subject, writer.context.program.vtables[table].boxed);
             writer.part(boxed);
         }
+        Glue::Clone(ty) if writer.copy_may_panic(ty) => {
+            writer.whole(place.clone());
+            writer.discard_if_panicking(place);
+        }
         _ => writer.whole(place),
     }
     writer.builder.finish(if action == Hook::Clone { subject } else { Operand::VOID })
@@ -90,11 +95,10 @@ impl Writer<'_, '_, '_> {
             }),
             (Hook::Clone, _) => {
                 let copy = self.builder.temp(place.ty);
-                self.builder.emit(StatementKind::Clone {
-                    to: copy,
-                    from: place.clone(),
-                    unwind: None,
-                });
+                let clone = StatementKind::Clone { to: copy, from: place.clone(), unwind: None };
+                let shields =
+                    self.copy_may_panic(self.builder.function.ty(self.builder.function.params[0]));
+                self.shielded(shields, |writer| writer.builder.emit(clone));
                 self.builder.assign(place, Rvalue::Use(Operand::Local(copy)));
             }
             (hook, Some(argument)) if place.ty != Ty::TEXT => {
@@ -161,26 +165,68 @@ impl Writer<'_, '_, '_> {
 
     fn call_hook(&mut self, hook: FuncId, place: Place) {
         let lifecycle = self.context.program.lifecycle(place.ty);
-        // A panic may be unwinding, which the hook must not take for one of its own.
         let shields = self.context.unwinds
             && self.action == Hook::Drop
-            && (lifecycle.drop_runs_code || lifecycle.is_shared);
-        let outer = shields.then(|| {
-            let panicking = self.context.panicking();
-            let outer = self.builder.read(panicking.clone());
-            self.builder.assign(panicking.clone(), Rvalue::Use(Operand::int(0)));
-            (panicking, outer)
-        });
+            && (lifecycle.drop_runs_code || lifecycle.is_shared || !lifecycle.copyable);
         let args: Vec<_> =
             [self.builder.read(place.clone())].into_iter().chain(self.argument).collect();
-        let result = self.context.call_instance(&mut self.builder, hook, &args);
+        let result = self.shielded(shields, |writer| {
+            writer.context.call_instance(&mut writer.builder, hook, &args)
+        });
         if self.action == Hook::Clone {
+            if self.context.convention(hook).result.lent {
+                let span = self.context.program.functions[hook].span;
+                let error = Diagnostic::error(
+                    Code::NoCopy,
+                    span,
+                    "this hook must return a new value, but it lends its parameter",
+                );
+                self.context
+                    .program
+                    .report_in(hook, error.help("build the copy from a `mem_dup` of each field"));
+            }
             self.builder.assign(place, Rvalue::Use(result));
         }
-        if let Some((panicking, outer)) = outer {
-            let own = self.builder.read(panicking.clone());
-            self.builder.assign(panicking, Rvalue::Binary(BinaryOp::Or, own, outer));
+    }
+
+    /// A panic may be unwinding, which the code that `call` runs must not take for one of its own.
+    fn shielded<T>(&mut self, shields: bool, call: impl FnOnce(&mut Self) -> T) -> T {
+        if !shields {
+            return call(self);
         }
+        let panicking = self.context.panicking();
+        let outer = self.builder.read(panicking.clone());
+        self.builder.assign(panicking.clone(), Rvalue::Use(Operand::int(0)));
+        let result = call(self);
+        let own = self.builder.read(panicking.clone());
+        self.builder.assign(panicking, Rvalue::Binary(BinaryOp::Or, own, outer));
+        result
+    }
+
+    /// Whether a copy of some part runs one of the program's own hooks, and something may recover from that.
+    fn copy_may_panic(&self, ty: Ty) -> bool {
+        let program = &*self.context.program;
+        let has_own_hook =
+            |part| program.lifecycle(part).is_handle && !program.is_library_type(part);
+        self.context.unwinds
+            && !program.lifecycle(ty).is_handle
+            && program.lifecycle(ty).zero_drops_nothing
+            && program.contains(ty, has_own_hook)
+    }
+
+    /// A part whose hook panicked is zero, and the others are copies that no caller will drop.
+    fn discard_if_panicking(&mut self, copy: Place) {
+        let panicking = self.context.panicking();
+        let is_panicking = self.is_nonzero(panicking);
+        self.when(is_panicking, |writer| {
+            writer.builder.emit(StatementKind::Drop {
+                place: copy.clone(),
+                flag: None,
+                fields_only: false,
+                unwind: None,
+            });
+            writer.builder.assign(copy.clone(), Rvalue::Use(Operand::Zero(copy.ty)));
+        });
     }
 
     /// Oldest first: fields as declared, elements by rising index.

@@ -347,7 +347,7 @@ impl Lowerer<'_, '_, '_> {
         }
     }
 
-    fn take(&mut self, target: Local, site: &Site, named: &Site, purpose: Purpose) {
+    pub fn take(&mut self, target: Local, site: &Site, named: &Site, purpose: Purpose) {
         let removal = match (self.removal(site), &site.root) {
             (Some(Removal::Whole) | None, Root::Raw { .. }) => Removal::Zero(site.place.clone()),
             (removal, _) => removal.unwrap_or(Removal::Whole),
@@ -489,7 +489,7 @@ impl Lowerer<'_, '_, '_> {
         let owner = match site.root {
             _ if !declared || self.types().is_closure(site.place.ty) => return,
             Root::Variable(var) => match self.binding(var).kind {
-                Kind::Parameter(_) if self.is_closure && !self.is_indirect(var) => {
+                Kind::Parameter(_) if self.is_closure && !self.is_indirect(var) && !is_field => {
                     "the closure's caller"
                 }
                 Kind::Capture if is_field => "the captured value",

@@ -1,7 +1,7 @@
 //! `=`: the new value is stored, and only then is the old one dropped.
 
 use nurl_sema::Ty;
-use nurl_sema::typed::{ExprId, ExprKind, VarId};
+use nurl_sema::typed::{Callee as TypedCallee, ExprId, ExprKind, VarId};
 use nurl_syntax::{Code, Diagnostic};
 
 use super::acquire::Purpose;
@@ -161,7 +161,9 @@ impl Lowerer<'_, '_, '_> {
         {
             return self.writable(&aliased);
         }
-        let is_payload = self.binding(var).kind == Kind::Payload;
+        // A store into a copy of a container's element would silently be lost.
+        let is_element = matches!(self.binding(var).alias, Some(Site { root: Root::Held(_), .. }));
+        let is_payload = self.binding(var).kind == Kind::Payload && !is_element;
         (self.facts[var].may_own()
             || is_payload
             || self.lifecycle(self.body.vars[var].ty).only_boxes)
@@ -197,15 +199,24 @@ impl Lowerer<'_, '_, '_> {
         ));
     }
 
+    /// Stores the value, and returns a temporary with the old one.
+    pub fn exchange(&mut self, place: &Place, value: &Value) -> Local {
+        let old = if self.context.program.needs_drop(place.ty) {
+            Rvalue::Take(place.clone(), Vacancy::Evicted)
+        } else {
+            Rvalue::Read(place.clone())
+        };
+        let (old, operand) = (self.builder.compute(place.ty, old), self.release(value));
+        self.builder.assign(place.clone(), Rvalue::Use(operand));
+        old
+    }
+
     fn replace(&mut self, named: &Site, value: Value) {
         let Some(site) = self.writable(named) else {
             return self.refuse_write_to_borrow(named, "this field belongs to a borrowed copy, so its old value is not this code's to drop");
         };
-        let old =
-            self.builder.compute(site.place.ty, Rvalue::Take(site.place.clone(), Vacancy::Evicted));
-        let operand = self.release(&value);
+        let old = self.exchange(&site.place, &value);
         let old = self.owned(old, None, Vec::new());
-        self.builder.assign(site.place.clone(), Rvalue::Use(operand));
         if site.place != named.place {
             self.builder.assign(named.place.clone(), Rvalue::Read(site.place.clone()));
         }
@@ -213,7 +224,14 @@ impl Lowerer<'_, '_, '_> {
     }
 
     fn assign_variable(&mut self, var: VarId, source: ExprId) {
-        let evaluated = self.evaluate(source, Want::Any);
+        let mut evaluated = self.evaluate(source, Want::Any);
+        // The next round of a loop overwrites the literal's environment, which matters only to an older copy.
+        if let (ExprKind::Closure(_), Evaluated::Value(closure)) =
+            (&self.body[source].kind, &mut evaluated)
+            && self.is_only_called(var)
+        {
+            closure.lenders.retain(|&lender| lender != Lender::Scope(self.depth_of_round()));
+        }
         let site = self.variable(var);
         if matches!(&evaluated, Evaluated::Place(from) if from.place == site.place) {
             return self.builder.note(Note::Use(site.place));
@@ -246,6 +264,29 @@ impl Lowerer<'_, '_, '_> {
             self.keep_old_value(var, &value, &old);
         }
         self.retire(&site.place, &old, &site);
+    }
+
+    /// Whether each mention of the variable calls it or assigns it.
+    fn is_only_called(&self, var: VarId) -> bool {
+        let names_it =
+            |id: ExprId| matches!(self.body[id].kind, ExprKind::Var(named) if named == var);
+        let mut other_mentions = 0;
+        for (id, expr) in self.body.exprs.iter() {
+            other_mentions += i32::from(names_it(id));
+            match expr.kind {
+                ExprKind::Assign(mention, _)
+                | ExprKind::Call { callee: TypedCallee::Closure(mention), .. } => {
+                    other_mentions -= i32::from(names_it(mention))
+                }
+                ExprKind::Closure(function)
+                    if self.context.program.functions[function].captures(var) =>
+                {
+                    return false;
+                }
+                _ => {}
+            }
+        }
+        other_mentions == 0
     }
 
     /// What `= y e` stores. A borrow stays one, unless its lender would end first.
@@ -357,19 +398,33 @@ impl Lowerer<'_, '_, '_> {
                     .alias
                     .as_ref()
                     .filter(|alias| overlaps(&alias.place))
-                    .map(|alias| (var, alias.place.path.len()))
+                    .map(|alias| (var, alias.place.path.clone()))
             })
             .collect();
-        for (var, length) in readers.into_iter().filter(|&(_, length)| length >= place.path.len()) {
-            let Some(flag) = self.binding(var).flag else { continue };
+        let mut parts_given: Vec<&[Projection]> = Vec::new();
+        for &(var, ref path) in &readers {
+            let (Some(rest), Some(flag)) = (path.get(place.path.len()..), self.binding(var).flag)
+            else {
+                continue;
+            };
             let old_flag = self.flag_of_temporary(temp);
             let detached = self.builder.enter_if_flag(flag, flag::ALIASED);
             self.set_state(var, flag::NOT_OWNED);
-            if length == place.path.len() {
+            let read = rest.iter().fold(self.builder.place(temp), |read, &step| read.project(step));
+            let read = Site {
+                place: read,
+                root: Root::Temporary(Value { own: Own::Flag(old_flag), ..old.clone() }),
+            };
+            let is_given =
+                parts_given.iter().any(|given| given.iter().zip(rest).all(|(a, b)| a == b));
+            let only_fields = rest.iter().all(|step| matches!(step, Projection::Field(..)));
+            if !is_given && (rest.is_empty() || only_fields && self.can_take(&read, Purpose::Store))
+            {
+                parts_given.extend((!self.is_whole(&read)).then_some(rest));
                 self.either_owned(
                     temp,
                     old_flag,
-                    |lowerer| lowerer.hand_over(var, temp, old_flag),
+                    |lowerer| lowerer.hand_over(var, &read, old_flag),
                     |_| {},
                 );
             }
@@ -383,7 +438,13 @@ impl Lowerer<'_, '_, '_> {
         }
     }
 
-    fn hand_over(&mut self, var: VarId, old: Local, old_flag: Local) {
+    /// `read` is the replaced value, or the part of it that the variable was bound to.
+    fn hand_over(&mut self, var: VarId, read: &Site, old_flag: Local) {
+        let old = read.place.as_local().unwrap_or_else(|| {
+            let part = self.builder.temp(read.place.ty);
+            self.take(part, read, read, Purpose::Store);
+            part
+        });
         let local = self.binding(var).local;
         // A callee may have replaced the value since it was bound, so the bits come from the owner.
         let bits = self.snapshot(self.builder.place(local));
@@ -393,6 +454,8 @@ impl Lowerer<'_, '_, '_> {
         }
         self.builder.note(Note::Adopt { from: old, to: local });
         self.set_state(var, flag::OWNED);
-        self.builder.set(old_flag, Operand::flag(flag::NOT_OWNED));
+        if read.place.path.is_empty() {
+            self.builder.set(old_flag, Operand::flag(flag::NOT_OWNED));
+        }
     }
 }

@@ -375,10 +375,11 @@ impl Lowerer<'_, '_, '_> {
     /// Whether `: y x` makes `x` dead: it is a whole variable that is sure to own.
     pub fn moves_when_bound(&self, site: &Site) -> bool {
         let (Root::Variable(var), ty) = (&site.root, site.place.ty) else { return false };
-        let is_inferred = matches!(self.binding(*var).kind, Kind::Parameter(index) if self.convention.params[index].passing != Passing::Sink);
+        // A destructor's receiver stays where it is, or the destructor would run again.
+        let stays = matches!(self.binding(*var).kind, Kind::Parameter(index) if self.convention.params[index].passing != Passing::Sink || self.context.program.disposes(self.id, index));
         site.place.path.is_empty()
             && self.facts[*var].always_owns()
-            && !is_inferred
+            && !stays
             && ty != Ty::TEXT
             && !self.types().is_closure(ty)
     }

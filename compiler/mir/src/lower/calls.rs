@@ -179,7 +179,10 @@ impl Lowerer<'_, '_, '_> {
     }
 
     fn lent_argument(&mut self, expr: ExprId, param: Parameter) -> Argument {
-        let evaluated = self.evaluate(expr, Want::Any);
+        let is_literal =
+            matches!(self.body[expr].kind, ExprKind::Aggregate(_) | ExprKind::Variant(..));
+        let want = if is_literal && !param.unwrapped { Want::LentLiteral } else { Want::Any };
+        let evaluated = self.evaluate(expr, want);
         self.spanned(expr, |lowerer| {
             let value = match &evaluated {
                 Evaluated::Place(site) if param.unwrapped && lowerer.moves_when_bound(site) => {
@@ -284,6 +287,19 @@ impl Lowerer<'_, '_, '_> {
                 Some(writable) => site = writable,
                 None => self.refuse_write_to_borrow(&named, "the callee may replace this `inout` argument, and so drop a value that is only borrowed"),
             }
+        }
+        if let Root::Variable(var) = named.root
+            && replaced
+            && !self.is_unsafe
+            && named.place.ty == Ty::TEXT
+            && named.place.path.is_empty()
+            && self.facts[var].may_own()
+        {
+            let message = "the callee may replace this `s`, which owns its text";
+            self.errors.push(
+                Diagnostic::error(Code::ReplacedBorrow, self.builder.span, message)
+                    .help("assign it with `=`, or make it a `String`"),
+            );
         }
         let refresh = (site.place != named.place).then(|| (named.place, site.place.clone()));
         let lenders = self.lenders_of_owner(&site);

@@ -131,6 +131,11 @@ impl Lowerer<'_, '_, '_> {
             Evaluated::Place(site) if join.want == Want::Binding && self.moves_when_bound(site) => {
                 self.acquire(evaluated, Purpose::Rebind)
             }
+            Evaluated::Place(site)
+                if join.want == Want::Binding && self.is_payload_of_own_enum(site) =>
+            {
+                self.acquire(evaluated, Purpose::Copy)
+            }
             _ => self.secure(evaluated, depth, Purpose::HandOut(depth)),
         };
         let operand = self.release(&value);

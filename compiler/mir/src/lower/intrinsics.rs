@@ -5,7 +5,7 @@ use nurl_sema::{Marker, Ty, TyKind};
 
 use super::acquire::Purpose;
 use super::bindings::Kind;
-use super::places::Root;
+use super::places::{Root, Site};
 use super::values::{Lender, Value, Want};
 use super::{Lowerer, Passing};
 use crate::ir::*;
@@ -63,6 +63,20 @@ impl Lowerer<'_, '_, '_> {
                     self.builder.note(Note::Stored { value, owner: owner.place });
                 }
                 value
+            }
+            Intrinsic::Exchange => {
+                let value = self.value(operands[1], Want::Owned(Purpose::Keep));
+                let site = self.site(operands[0]);
+                if let Root::Variable(var) = site.root {
+                    self.note_replaced(var);
+                }
+                let lenders = self.lenders_of(&site);
+                let old = self.exchange(&site.place, &value);
+                if ty == Ty::TEXT {
+                    Value::lent(Operand::Local(old), lenders)
+                } else {
+                    self.owned(old, None, lenders)
+                }
             }
             Intrinsic::Catch => self.catch(operands[0]),
             Intrinsic::Unwinds => Value::plain(Operand::Int(self.context.unwinds.into(), Ty::BOOL)),
@@ -207,10 +221,23 @@ impl Lowerer<'_, '_, '_> {
             return;
         }
         if let Some(source) = self.binding_mut(var).alias.take() {
-            self.erase(source.place);
+            self.erase_with_owner(source);
         }
         self.builder.note(Note::Owns(self.binding(var).local, true));
         self.set_state(var, flag::OWNED);
+    }
+
+    /// A cursor's owner holds the same bits.
+    fn erase_with_owner(&mut self, site: Site) {
+        if let Root::Variable(cursor) = site.root
+            && let (Some(owner), Some(flag)) =
+                (self.aliased(cursor, &site), self.binding(cursor).flag)
+        {
+            let after = self.builder.enter_if_flag(flag, flag::ALIASED);
+            self.erase_with_owner(owner);
+            self.builder.fall_into(after);
+        }
+        self.erase(site.place);
     }
 
     fn drop_range(&mut self, element: Ty, data: Operand, from: Operand, to: Operand) {

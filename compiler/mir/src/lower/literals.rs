@@ -64,6 +64,7 @@ impl Lowerer<'_, '_, '_> {
                 ExprKind::Aggregate(_) | ExprKind::Variant(..) if self.is_returned(want) => {
                     Want::ReturnedPart { nested }
                 }
+                ExprKind::Aggregate(_) | ExprKind::Variant(..) if want == Want::LentLiteral => want,
                 ExprKind::If(..)
                 | ExprKind::Match { .. }
                 | ExprKind::Block(_)
@@ -96,8 +97,10 @@ impl Lowerer<'_, '_, '_> {
         let takes_parameters = is_returned
             && want != (Want::ReturnedPart { nested: true })
             && !self.types().is_fallible(ty);
-        let is_lent = is_returned && self.can_be_lent(&parts, ty, takes_parameters);
-        let whole_of = if is_lent { self.covered_local(&parts) } else { None };
+        let is_argument = want == Want::LentLiteral && self.borrows_a_part(&parts);
+        let is_lent = self.is_only_its_parts(&parts, ty)
+            && (is_argument || is_returned && self.borrows_from_outside(&parts, takes_parameters));
+        let whole_of = if is_lent && is_returned { self.covered_local(&parts) } else { None };
         let (mut operands, mut values, mut lenders, mut boxed) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let literal = self.builder.span;
@@ -105,13 +108,21 @@ impl Lowerer<'_, '_, '_> {
             self.builder.span = span;
             let purpose = if takes_parameters && self.names_parameter(&part) {
                 Purpose::Keep
+            } else if is_argument
+                && !self.lifecycle(ty).has_destructor
+                && !self.lifecycle(ty).is_handle
+            {
+                Purpose::Copy
             } else {
                 Purpose::Store
             };
-            values.push((
-                step,
-                if is_lent { self.materialise(part) } else { self.acquire(part, purpose) },
-            ));
+            let value = if is_lent {
+                let value = self.materialise(part);
+                self.borrow(value)
+            } else {
+                self.acquire(part, purpose)
+            };
+            values.push((step, value));
         }
         self.builder.span = literal;
         let owns = values.iter().any(|(_, value)| value.owner().is_some());
@@ -164,16 +175,26 @@ impl Lowerer<'_, '_, '_> {
             if place.path.is_empty() && matches!(self.binding(*var).kind, Kind::Parameter(_)))
     }
 
-    /// A returned literal is lent when all that it could own is borrowed from outside the function.
-    fn can_be_lent(&self, parts: &[Part], ty: Ty, takes_parameters: bool) -> bool {
+    /// Whether the literal has no box or finaliser of its own, and so can be lent.
+    fn is_only_its_parts(&self, parts: &[Part], ty: Ty) -> bool {
         let lifecycle = self.lifecycle(ty);
         let is_boxed = |step: Projection| matches!(step, Projection::Payload(_, payload) if self.context.program.is_boxed(payload));
-        if lifecycle.has_destructor
-            || lifecycle.is_handle
-            || parts.iter().any(|part| is_boxed(part.0))
-        {
-            return false;
-        }
+        !lifecycle.has_destructor
+            && !lifecycle.is_handle
+            && !parts.iter().any(|part| is_boxed(part.0))
+    }
+
+    fn borrows_a_part(&self, parts: &[Part]) -> bool {
+        parts.iter().filter(|part| self.context.program.needs_drop(part.0.ty())).any(|part| {
+            match &part.1 {
+                Evaluated::Place(site) => !matches!(site.root, Root::Temporary(_)),
+                Evaluated::Value(value) => value.own == Own::No,
+            }
+        })
+    }
+
+    /// A returned literal is lent when all that it could own is borrowed from outside the function.
+    fn borrows_from_outside(&self, parts: &[Part], takes_parameters: bool) -> bool {
         let mut borrows = false;
         for Part(_, part, _) in
             parts.iter().filter(|part| self.context.program.needs_drop(part.0.ty()))

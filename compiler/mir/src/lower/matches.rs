@@ -4,6 +4,7 @@ use nurl_sema::typed::{Arm, ExprId, ExprKind};
 use nurl_sema::{Ty, TyKind};
 use rustc_hash::FxHashSet;
 
+use super::acquire::Purpose;
 use super::bindings::Kind;
 use super::places::{Root, Site};
 use super::values::{Evaluated, Own, Value, Want};
@@ -181,6 +182,24 @@ impl Lowerer<'_, '_, '_> {
             self.bind(var, Kind::Payload, evaluated);
             self.builder.span = outer;
         }
+    }
+
+    /// Such a payload becomes the own value of a variable that the match is bound to.
+    pub fn is_payload_of_own_enum(&self, site: &Site) -> bool {
+        let Root::Variable(var) = site.root else { return false };
+        let is_own_enum = |alias: &Site| {
+            matches!(alias.root, Root::Variable(owner) if self.facts[owner].always_owns())
+                && alias.place.path.iter().any(|step| matches!(step, Projection::Payload(..)))
+        };
+        let binding = self.binding(var);
+        site.place.path.is_empty()
+            && site.place.ty != Ty::TEXT
+            && binding.kind == Kind::Payload
+            && binding.alias.as_ref().is_some_and(|alias| {
+                is_own_enum(alias)
+                    && (self.lifecycle(site.place.ty).copyable
+                        || self.can_take(alias, Purpose::Copy))
+            })
     }
 
     /// A returned match whose arm is a parameter's payload takes that parameter from its caller.

@@ -77,6 +77,7 @@ impl Context<'_, '_> {
                     .for_each(|convention| convention.result = declared.clone());
             }
         };
+        self.refused.extend(errors.iter().map(|error| error.0));
         errors.into_iter().for_each(|(id, error)| self.program.report_in(id, error));
         members.iter().for_each(|&id| self.check_impls_agree(id));
     }

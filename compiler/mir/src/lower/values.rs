@@ -93,6 +93,8 @@ pub(super) enum Want {
     /// As `Any`, but a named owner moves.
     Binding,
     Owned(Purpose),
+    /// It is a literal that a call only borrows, so the variables in it stay their values' owners.
+    LentLiteral,
     /// The function returns it.
     Return,
     /// It goes into a literal that the function returns, which is a struct or enum if `nested`.

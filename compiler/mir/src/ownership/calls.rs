@@ -223,7 +223,8 @@ impl Analysis<'_> {
             // The callee has checked an argument's loans against its effects on that same argument.
             let is_dropped = effect == Effect::Replace
                 && matches!(start.root, Root::Local(_))
-                && self.may_own(start.root);
+                && self.may_own(start.root)
+                && (start.path.is_empty() || !self.views_itself(start.root));
             let spared = pins
                 .iter()
                 .filter(|pin| pin.0 == location.root)
@@ -252,8 +253,10 @@ impl Analysis<'_> {
                     .ended
                     .is_some_and(|ending| ending.cause != Cause::Moved && ending.span == self.span)
         };
-        if let Some(&loan) = frame.args.iter().flat_map(|&arg| self.state.loans(arg)).find(is_ended)
-        {
+        let held = (0..).zip(&frame.args).flat_map(|(index, &arg)| {
+            self.loans_held(arg, summary.reads & argument_bit(index) != 0)
+        });
+        if let Some(loan) = held.into_iter().find(|loan| is_ended(&loan)) {
             self.report_aliased(&loan);
         }
         for pin in pins.iter().map(|pin| pin.1).chain(frame.run_results.iter().copied()) {
@@ -262,6 +265,28 @@ impl Analysis<'_> {
                 None => self.check_use(pin.whole(), Use::Bits),
             }
         }
+    }
+
+    fn views_itself(&self, root: Root) -> bool {
+        self.state
+            .loans(root)
+            .iter()
+            .any(|loan| loan.kind == Kind::View && loan.target.root == root)
+    }
+
+    /// An argument's loans. One that the callee reads also holds the views in the variables that it refers to.
+    fn loans_held(&self, arg: Root, is_read: bool) -> Vec<Loan> {
+        let mut held = self.state.loans(arg).to_vec();
+        let mut next = 0;
+        while let Some(&loan) = held.get(next).filter(|_| is_read) {
+            next += 1;
+            for inner in self.loans_within(loan.target).filter(|_| loan.kind == Kind::Reference) {
+                if matches!(inner.kind, Kind::View | Kind::Reference) && !held.contains(&inner) {
+                    held.push(inner);
+                }
+            }
+        }
+        held
     }
 
     fn consume_capture(&mut self, capture: Location) {

@@ -1,6 +1,6 @@
 //! The wording of each refusal: the symptom, the cause's place, and a way out.
 
-use nurl_sema::Ty;
+use nurl_sema::{Ty, TyKind};
 use nurl_syntax::{Code, Diagnostic, Span};
 
 use super::Analysis;
@@ -29,11 +29,11 @@ pub(super) enum Use {
 impl Analysis<'_> {
     /// An error in an argument is not repeated for its call.
     pub fn report(&mut self, cause: Span, error: Diagnostic) {
-        if !self
-            .errors
-            .iter()
-            .any(|(known, other)| *known == cause || error.span.contains(other.span))
-        {
+        if !self.errors.iter().any(|(known, other)| {
+            *known == cause
+                || error.span.contains(other.span)
+                || other.code == Code::ChangedWhileIterating && other.span.contains(cause)
+        }) {
             self.errors.push((cause, error));
         }
     }
@@ -99,8 +99,10 @@ impl Analysis<'_> {
 
     pub fn report_moved(&mut self, used: Location, root: Root, moved: Moved) {
         let (name, was) = (self.describe(root), if moved.maybe { "may have been" } else { "was" });
+        let is_field = |ty| matches!(self.program.types[ty], TyKind::Struct(..));
         let is_part = !moved.path.holder().is_empty()
-            && self.program.sources.text(moved.span).starts_with('.');
+            && (self.program.sources.text(moved.span).starts_with('.')
+                || self.variable(root).is_some_and(|owner| !owner.indirect && is_field(owner.ty)));
         let (code, message) = match moved.how {
             _ if self.is_sibling(moved.span) => (
                 Code::MovedByOtherArgument,
@@ -176,7 +178,9 @@ impl Analysis<'_> {
                     .help("bind what it views first, and let both end with their block")
             }
             (_, Kind::Reference) if ending.cause == Cause::OutOfScope || how == Use::Result => {
-                error(Code::EscapingReference, format!("this closure refers to {source}, and outlives it"))
+                let bound = self.variable(loan.target.root).map_or(ending.span, |variable| variable.span);
+                Diagnostic::error(Code::EscapingReference, self.span, format!("this closure refers to {source}, and outlives it"))
+                    .label(bound, format!("{it} lasts only until its block ends"))
                     .note("a closure captures a `: ~` binding by reference if it assigns it, or if it is a struct")
                     .help("keep the changing state in a `Box` or a `Vec`, which the closure can own")
             }

@@ -7,6 +7,7 @@
 mod access;
 mod calls;
 mod closures;
+mod destructors;
 mod errors;
 mod exits;
 mod path;
@@ -92,6 +93,7 @@ pub(crate) fn check(context: &mut Context, knowledge: &mut Knowledge, instances:
                 errors.extend(found.into_iter().map(|error| (instance, error)));
             }
         }
+        errors.retain(|(instance, _)| !context.refused.contains(instance));
         errors.into_iter().for_each(|(instance, error)| context.program.report_in(instance, error));
     }
 }

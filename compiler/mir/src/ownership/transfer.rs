@@ -15,7 +15,7 @@ impl Analysis<'_> {
         match statement {
             StatementKind::Assign(to, value) => self.assign(to, value),
             StatementKind::Call(call) => return self.call(call, reach),
-            StatementKind::Drop { place, .. } => self.drop_value(place),
+            StatementKind::Drop { place, fields_only, .. } => self.drop_value(place, *fields_only),
             StatementKind::Clone { to, from, .. } => {
                 self.check_use(
                     location(from),
@@ -283,7 +283,7 @@ impl Analysis<'_> {
         });
     }
 
-    fn drop_value(&mut self, place: &Place) {
+    fn drop_value(&mut self, place: &Place, fields_only: bool) {
         let (dropped, lifecycle) = (location(place), self.program.lifecycle(place.ty));
         let runs_destructor = |part| {
             let lifecycle = self.program.lifecycle(part);
@@ -298,6 +298,9 @@ impl Analysis<'_> {
             && self.program.contains(place.ty, runs_destructor)
         {
             self.check_use(dropped, Use::Destructor);
+        }
+        if lifecycle.drop_runs_code && !fields_only {
+            self.run_destructors(dropped, place.ty);
         }
         if place.ty == Ty::TEXT {
             self.refuse_kept_text(dropped.root);

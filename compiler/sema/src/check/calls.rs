@@ -12,6 +12,17 @@ use crate::resolve::Context;
 use crate::typed::{Callee, ExprId, ExprKind};
 use crate::{Checked, FuncId, FunctionKind, Parameter, Stop, Ty, TyKind};
 
+/// The library's generic functions that give values which nobody has written.
+const MAKE_ZEROS: [&str; 7] = [
+    "vec_zeroed",
+    "vec_resize_zeroed",
+    "vec_set_len",
+    "box_zero",
+    "rc_zero",
+    "arc_zero",
+    "locked_zero",
+];
+
 /// A call as written.
 #[derive(Clone, Copy)]
 pub(super) struct Call<'a> {
@@ -186,9 +197,10 @@ impl Checker<'_, '_> {
         id: FuncId,
         mut receiver: Option<ExprId>,
     ) -> Checked<ExprId> {
+        let never_returns = self.program.never_returns(id);
         let function = &self.program.functions[id];
         let (params, declared_at) = (function.params.clone(), function.span);
-        let result = if function.never_returns { Ty::NEVER } else { function.result };
+        let result = if never_returns { Ty::NEVER } else { function.result };
         let foreign = match &function.kind {
             FunctionKind::Foreign(foreign) => Some(foreign.variadic),
             _ => None,
@@ -267,14 +279,14 @@ impl Checker<'_, '_> {
             && self.program.sources.in_library(function.span)
         {
             "it is internal to the library"
-        } else if function.name.starts_with("vec_zeroed[")
-            || function.name.starts_with("vec_resize_zeroed[")
+        } else if function.name.split_once('[').is_some_and(|(name, _)| MAKE_ZEROS.contains(&name))
+            && self.program.sources.in_library(function.span)
         {
             let element = function.source.as_ref().map_or(Ty::INT, |source| source.1.bindings[0].1);
             return if self.in_library() {
                 Ok(())
             } else {
-                self.require_zero(element, call.callee.span, "each new element")
+                self.require_zero(element, call.callee.span, "what it makes")
             };
         } else {
             return Ok(());

@@ -90,17 +90,17 @@ impl Checker<'_, '_> {
                 }
                 _ => None,
             },
-            (TyKind::Text | TyKind::Pointer(_), TyKind::Struct(..)) => match types
-                .fields(to)
-                .first()
-            {
+            (
+                TyKind::Text | TyKind::Pointer(_) | TyKind::Int { bits: 64, .. },
+                TyKind::Struct(..),
+            ) => match types.fields(to).first() {
                 Some(first)
                     if types.is_address(first.ty)
                         || matches!(types[first.ty], TyKind::Struct(..)) =>
                 {
                     let first = first.ty;
                     self.require_unsafe(span.sigil(), || {
-                        format!("make a `{}` from a pointer", self.spell(to))
+                        format!("make a `{}` from an address", self.spell(to))
                     })?;
                     let field = self.cast_value(value, first, span)?;
                     field.map(|field| {

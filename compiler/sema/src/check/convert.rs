@@ -120,6 +120,10 @@ impl Checker<'_, '_> {
                 !is_result || self.has_width_of(value, to)
             }
             (TyKind::Int { .. }, TyKind::Bool) => matches!(boundary, Boundary::Store(_)),
+            (TyKind::Pointer(_), TyKind::Text) if !self.in_library() => {
+                self.require_unsafe(self.span(value), || "take a raw pointer for text".into())?;
+                true
+            }
             (TyKind::Text | TyKind::Pointer(_), TyKind::Text | TyKind::Pointer(_)) => true,
             (TyKind::Int { .. }, TyKind::Text | TyKind::Pointer(_))
                 if matches!(boundary, Boundary::LooseArgument(_)) =>

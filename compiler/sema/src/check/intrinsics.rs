@@ -92,6 +92,7 @@ impl Checker<'_, '_> {
             "__view_of" => self.typed_by_last(call, Intrinsic::ViewOf, 2)?,
             "__taken_from" => self.typed_by_last(call, Intrinsic::TakenFrom, 2)?,
             "__stored_in" => self.typed_by_last(call, Intrinsic::StoredIn, 2)?,
+            "__exchange" => self.typed_by_last(call, Intrinsic::Exchange, 2)?,
             "__reallocates" => self.plain(call, Intrinsic::Reallocates, &[any], Ty::VOID)?,
             "__replaces" | "__removes" => {
                 let element = self.type_argument(call)?;

@@ -140,15 +140,17 @@ impl Checker<'_, '_> {
     }
 
     fn shift(&mut self, op: BinaryOp, value: ExprId, count: ExprId, span: Span) -> Checked<ExprId> {
-        let (value_ty, count_ty, types) = (self.ty(value), self.ty(count), &self.program.types);
+        let (value_ty, count_ty) = (self.ty(value), self.ty(count));
         let ty = match self.literal(value) {
             Some(known) if self.literal(count).is_none() && literal_fits(known, count_ty) => {
                 count_ty
             }
-            _ if types.size(value_ty) == types.size(count_ty) && !count_ty.is_signed() => count_ty,
+            _ if let Some((bits, _)) = value_ty.integer().filter(|_| !count_ty.is_signed()) => {
+                self.program.types.intern(TyKind::Int { bits: bits as _, signed: false })
+            }
             _ => value_ty,
         };
-        let bits = types.size(ty) as i64 * 8;
+        let bits = self.program.types.size(ty) as i64 * 8;
         if let Some(known) = self.literal(count).filter(|known| !(0..bits).contains(known)) {
             let message = format!(
                 "a shift of `{}` by {known} is out of range; the count runs from 0 to {}",

@@ -6,6 +6,7 @@ use nurl_syntax::{Code, Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
 use super::Checker;
+use super::convert::literal_fits;
 use crate::typed::{Arm, ExprId, ExprKind};
 use crate::{Checked, Stop, Ty, TyKind};
 
@@ -135,7 +136,10 @@ impl Checker<'_, '_> {
                     bindings.push((position, self.bind(Name { symbol, span }, payload, false)))
                 }
                 Atom::Int(_) if payload == Ty::VOID => {}
-                Atom::Int(value) if payload.is_integer() || payload == Ty::BOOL => {
+                Atom::Int(_) if payload.is_integer() => {
+                    tests.push((position, self.selected_value(payload, slot, span)?))
+                }
+                Atom::Int(value) if payload == Ty::BOOL => {
                     tests.push((position, payload.wrap(value)))
                 }
                 Atom::Int(_) => {
@@ -168,7 +172,13 @@ impl Checker<'_, '_> {
                 Ok(tag.into())
             }
             (TyKind::Enum(_), _) => Err(self.no_such_variant(ty, span, Code::BadPattern).into()),
-            (TyKind::Int { .. }, Atom::Int(value)) => Ok(ty.wrap(value)),
+            (TyKind::Int { .. }, Atom::Int(value)) if literal_fits(value, ty) => Ok(ty.wrap(value)),
+            (TyKind::Int { .. }, Atom::Int(value)) => Err(Diagnostic::error(
+                Code::OutOfRange,
+                span,
+                format!("{value} does not fit in `{}`", self.spell(ty)),
+            )
+            .into()),
             (TyKind::Int { .. }, _) => Err(error("an integer literal or `_`").into()),
             (_, Atom::Bool(value)) => Ok(value.into()),
             _ => Err(match self.program.sources.text(span) {

@@ -38,7 +38,7 @@ impl Checker<'_, '_> {
             (TyKind::Slice(_), _) if name == Some(sym::LENGTH) => Some(1),
             (TyKind::Slice(_), Some(part @ (0 | 1))) if !stores => Some(part as usize),
             (&TyKind::Slice(element), _) => {
-                let index = self.index(selector)?;
+                let index = self.index_or_member(value, ty, selector)?;
                 return Ok(self.add(ExprKind::Element(value, index), element, span));
             }
             (TyKind::Option(_) | TyKind::Result(..) | TyKind::Enum(_), Some(0)) if !stores => {
@@ -60,7 +60,15 @@ impl Checker<'_, '_> {
     }
 
     fn field(&mut self, object: ExprId, index: usize, span: Span) -> Checked<ExprId> {
-        match self.program.types.fields(self.ty(object))[index].ty {
+        let ty = self.ty(object);
+        if !self.in_library()
+            && self.program.is_library_type(ty)
+            && self.program.lifecycle(ty).is_handle
+            && self.program.types.is_address(self.program.types.fields(ty)[index].ty)
+        {
+            self.require_unsafe(span, || format!("look inside a `{}`", self.spell(ty)))?;
+        }
+        match self.program.types.fields(ty)[index].ty {
             Ty::ERROR => Err(Stop::Reported),
             ty => Ok(self.add(ExprKind::Field(object, index as u32), ty, span)),
         }
@@ -79,16 +87,7 @@ impl Checker<'_, '_> {
             let object = self.add(ExprKind::Deref(pointer, None), target, span);
             return self.field(object, field, span);
         }
-        let index = self.index(selector).map_err(|stop| {
-            match (&stop, &self.program.types[target], &self.syntax[selector].kind) {
-                (Stop::Error(error), TyKind::Struct(..), Syntax::Name(_))
-                    if error.code == Code::UnknownName =>
-                {
-                    self.no_such_member(pointer, target, selector).into()
-                }
-                _ => stop,
-            }
-        })?;
+        let index = self.index_or_member(pointer, target, selector)?;
         Ok(self.add(
             ExprKind::Deref(pointer, Some(index)),
             if target == Ty::VOID { Ty::BYTE } else { target },
@@ -96,8 +95,23 @@ impl Checker<'_, '_> {
         ))
     }
 
-    fn index(&mut self, selector: ast::ExprId) -> Checked<ExprId> {
-        self.value_as(selector, Ty::INT, Boundary::Argument(Span::NONE))
+    /// An unknown name was meant as a member, where `ty` has any.
+    fn index_or_member(
+        &mut self,
+        object: ExprId,
+        ty: Ty,
+        selector: ast::ExprId,
+    ) -> Checked<ExprId> {
+        self.value_as(selector, Ty::INT, Boundary::Argument(Span::NONE)).map_err(|stop| {
+            match (&stop, &self.program.types[ty], &self.syntax[selector].kind) {
+                (Stop::Error(error), TyKind::Struct(..) | TyKind::Slice(_), Syntax::Name(_))
+                    if error.code == Code::UnknownName =>
+                {
+                    self.no_such_member(object, ty, selector).into()
+                }
+                _ => stop,
+            }
+        })
     }
 
     /// Whether a pointer's type is written `*A` in its binding, cast, field or callee.
@@ -151,6 +165,7 @@ impl Checker<'_, '_> {
             _ if spelt.starts_with("( Vec ") => {
                 error.help("a `Vec` has functions for that: `vec_len`, `vec_at`, `vec_get`")
             }
+            TyKind::Slice(_) => error.help("a slice has `length` and `ptr`, and takes an index"),
             TyKind::Text => error.help("`( nurl_str_get text k )` reads a byte"),
             TyKind::Option(_) | TyKind::Result(..) | TyKind::Enum(_) => {
                 error.help("match on it with `??`")
