@@ -12,6 +12,8 @@ use super::function::Printer;
 use super::metadata::{Node, list};
 use super::{Unit, escaped};
 
+const MAX_OWN_BLOCKS: usize = 500;
+
 #[derive(Default)]
 pub(super) struct DebugInfo {
     unit: Option<Node>,
@@ -145,11 +147,12 @@ impl Unit<'_> {
         });
         let mut visible: Vec<_> = visible.collect();
         visible.sort_by_key(|variable| variable.1);
-        // One block serves a run of variables, unless one hides another.
+        // Each variable has its own block. LLVM recurses on them, so a long run shares one, unless a name is hidden.
         let mut names = rustc_hash::FxHashSet::default();
-        for (variable, span) in visible {
+        for (count, (variable, span)) in visible.into_iter().enumerate() {
             let parent = scopes.innermost(span);
             if names.insert((variable.name, variable.scope))
+                && count >= MAX_OWN_BLOCKS
                 && parent.is_some_and(|parent| scopes.blocks[parent].0.end == span.end)
             {
                 continue;

@@ -83,10 +83,12 @@ impl Unit<'_> {
             .filter(|(_, (field, _))| !field.ty.has_no_value())
         {
             let name = field_names.get(index).copied().unwrap_or(&self.program.names[field.name]);
+            // A debugger would print a pointer to bytes as text.
+            let is_opaque = matches!(types[ty], TyKind::Closure { .. } | TyKind::Dyn(_));
             members.push(member(
                 name,
                 node,
-                &self.debug_type(field.ty),
+                &if is_opaque { pointer("null") } else { self.debug_type(field.ty) },
                 types.size(field.ty),
                 offset,
             ));

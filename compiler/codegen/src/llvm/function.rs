@@ -23,6 +23,7 @@ const PURE_MATH: [&str; 22] = [
 #[derive(Clone)]
 pub(super) enum Value {
     Register(u32),
+    /// Or a stack slot with a name.
     Constant(Rc<str>),
 }
 
@@ -51,6 +52,8 @@ pub(super) struct Printer<'p, 'a> {
     pub scopes: Option<Scopes>,
     /// `, !dbg !N` for the current statement.
     pub location: String,
+    /// The variable that the next stack slot is for. ASan's reports quote it.
+    pub slot_name: Option<&'a str>,
     allocas: String,
     body: String,
     registers: u32,
@@ -134,6 +137,7 @@ pub(super) fn print(unit: &mut Unit, id: FnId, is_copy: bool) {
         is_element,
         scopes,
         location: String::new(),
+        slot_name: None,
         allocas: String::new(),
         body: String::new(),
         registers,
@@ -159,16 +163,22 @@ impl Printer<'_, '_> {
 
     /// Room for `size` bytes in the frame.
     pub fn alloca(&mut self, size: u64, align: u64) -> Pointer {
-        self.registers += 1;
-        put!(self.allocas, "  %v{} = alloca [{size} x i8], align {align}", self.registers);
-        Pointer::at(Value::Register(self.registers))
+        self.reserve(format_args!("[{size} x i8], align {align}"))
     }
 
     /// A slot of a scalar's own type, which LLVM turns into a register in its first pass.
     pub fn scalar_alloca(&mut self, scalar: Scalar) -> Pointer {
+        self.reserve(format_args!("{}", scalar.in_memory()))
+    }
+
+    fn reserve(&mut self, ty: fmt::Arguments) -> Pointer {
         self.registers += 1;
-        put!(self.allocas, "  %v{} = alloca {}", self.registers, scalar.in_memory());
-        Pointer::at(Value::Register(self.registers))
+        let slot = match self.slot_name.take() {
+            Some(name) => Value::constant(format!("%\"{name}.{}\"", self.registers)),
+            None => Value::Register(self.registers),
+        };
+        put!(self.allocas, "  {slot} = alloca {ty}");
+        Pointer::at(slot)
     }
 
     pub fn call_intrinsic(

@@ -60,6 +60,11 @@ impl Printer<'_, '_> {
         if let Some(Stored::Memory(slot)) = &self.locals[local] {
             return slot.clone();
         }
+        if let Role::Variable(variable) = self.function.locals[local].role
+            && self.unit.options.sanitize_address
+        {
+            self.slot_name = Some(&self.unit.program.names[variable.name]);
+        }
         let slot = self.room_for(self.function.ty(local));
         self.locals[local] = Some(Stored::Memory(slot.clone()));
         slot
