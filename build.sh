@@ -1,0 +1,150 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs the tests or the demo.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+usage() {
+  cat <<'USAGE'
+usage: ./build.sh [demo | --no-tests]
+
+  ./build.sh             install what is missing, build, lint and run every test
+  ./build.sh demo        build, then report on the bundled example
+  ./build.sh --no-tests  stop after the build
+USAGE
+}
+
+have() { [[ -n $(command -v "$1") ]]; }
+
+# Prints the clang that the toolchain will pick, if it is new enough.
+usable_clang() {
+  local candidate version
+  for candidate in ${CLANG:+"$CLANG"} clang-{40..15} clang; do
+    have "$candidate" || continue
+    version=$("$candidate" -dumpversion)
+    if ((${version%%.*} >= 15)); then
+      echo "$candidate"
+      return
+    fi
+  done
+  return 1
+}
+
+has_clang() { [[ -n $(usable_clang) ]]; }
+
+has_lld() { has_clang && have "$("$(usable_clang)" -print-prog-name=ld.lld)"; }
+
+has_sanitizers() {
+  has_clang && [[ -n $(find -L "$("$(usable_clang)" -print-resource-dir)" -name 'libclang_rt.asan*' -print -quit) ]]
+}
+
+has_venv() { have python3 && [[ $(python3 -c 'import ensurepip; print("yes")' 2>&1) == yes ]]; }
+
+# A check, then the package that mends it under apt, dnf, pacman and brew.
+TO_RUN=(
+  "have cc           : build-essential    gcc          base-devel   gcc"
+  "has_clang         : clang-19           clang        clang        llvm"
+  "has_lld           : lld-19             lld          lld          lld"
+  "has_sanitizers    : libclang-rt-19-dev compiler-rt  compiler-rt  llvm"
+  "have valgrind     : valgrind           valgrind     valgrind     valgrind"
+)
+# The tests' oracles and sample programs. They call the LLVM tools by Debian's names.
+TO_TEST=(
+  "have g++           : g++           gcc-c++    gcc        gcc"
+  "have make          : make          make       make       make"
+  "have git           : git           git        git        git"
+  "have clang-19      : clang-19      clang19    clang19    llvm@19"
+  "have llvm-cov-19   : llvm-19       llvm19     llvm19     llvm@19"
+  "have lldb-19       : lldb-19       lldb       lldb       llvm@19"
+  "have gdb           : gdb           gdb        gdb        gdb"
+  "have xz            : xz-utils      xz         xz         xz"
+  "have perl          : perl          perl       perl       perl"
+  "have dwz           : dwz           dwz        debugedit  dwz"
+  "have genhtml       : lcov          lcov       lcov       lcov"
+  "have xmllint       : libxml2-utils libxml2    libxml2    libxml2"
+  "have /usr/bin/time : time          time       time       gnu-time"
+  "have sqlite3       : sqlite3       sqlite     sqlite     sqlite"
+  "have go            : golang-go     golang     go         go"
+  "have shellcheck    : shellcheck    ShellCheck shellcheck shellcheck"
+  "have /usr/bin/python3 : python3    python3    python     python"
+  "has_venv           : python3-venv  python3    python     python"
+)
+
+install_missing() {
+  local managers=(apt-get dnf pacman brew) column=0 missing=() row check packages
+  while ((column < ${#managers[@]})) && ! have "${managers[column]}"; do column=$((column + 1)); done
+  for row in "$@"; do
+    read -ra check <<<"${row%%:*}"
+    read -ra packages <<<"${row#*:}"
+    "${check[@]}" || missing+=("${packages[column]:-${packages[0]}}")
+  done
+  ((${#missing[@]})) || return 0
+  mapfile -t missing < <(printf '%s\n' "${missing[@]}" | sort -u)
+
+  local command
+  case ${managers[column]:-} in
+    apt-get) command="apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends" ;;
+    dnf) command="dnf install -y" ;;
+    pacman) command="pacman -S --needed --noconfirm" ;;
+    brew) command="brew install" ;;
+    *)
+      echo "Install these first (Debian's names): ${missing[*]}" >&2
+      exit 2
+      ;;
+  esac
+  command+=" ${missing[*]}"
+  echo "Installing: ${missing[*]}"
+  if ((EUID == 0)) || [[ $command == brew* ]]; then
+    sh -c "$command"
+  elif have sudo && sudo -v; then
+    sudo sh -c "$command"
+  else
+    printf 'That needs root. Run this as root, then try again:\n\n  %s\n' "$command" >&2
+    exit 2
+  fi
+}
+
+lint() {
+  local linters=$target/linters scripts
+  cargo fmt --all --check
+  cargo clippy --locked --workspace --all-targets -- -D warnings
+  find . -name '*.sh' -not -path './target/*' -print0 | xargs -0 shellcheck .ci/run
+  if [[ ! -x $linters/bin/mypy ]]; then
+    echo "Installing into $linters: ruff mypy"
+    python3 -m venv "$linters"
+    "$linters/bin/pip" install --quiet 'ruff==0.14.*' 'mypy==1.18.*'
+  fi
+  mapfile -t scripts < <(find . -name '*.py' -not -path './target/*')
+  "$linters/bin/ruff" check --no-cache "${scripts[@]}"
+  "$linters/bin/ruff" format --no-cache --check "${scripts[@]}"
+  # Folder by folder, since the harnesses share file names.
+  dirname "${scripts[@]}" | sort -u | xargs -n 1 "$linters/bin/mypy" --strict --cache-dir "$linters/cache"
+}
+
+mode=${1:-test}
+case $#:$mode in
+  0:test | 1:demo | 1:--no-tests) ;;
+  1:-h | 1:--help) usage && exit ;;
+  *) usage >&2 && exit 2 ;;
+esac
+if ! have cargo; then
+  echo "Rust is missing. Install 1.95 or newer from https://rustup.rs, then try again." >&2
+  exit 2
+fi
+target=${CARGO_TARGET_DIR:-target}
+
+if [[ $mode == test ]]; then install_missing "${TO_RUN[@]}" "${TO_TEST[@]}"; else install_missing "${TO_RUN[@]}"; fi
+cargo build --locked --release
+
+case $mode in
+  --no-tests) echo "BUILD SUCCESS: nurl, nurlc and nurl-wb are in $target/release" ;;
+  demo)
+    example=docs/examples/logstat
+    # Status 1 is the report finding the example's leak, as it should.
+    "$target/release/nurl-wb" report $example/main.nu --out "$target/demo" -- $example/access.jsonl --leak || (($? == 1))
+    ;;
+  test)
+    lint
+    cargo test --locked --workspace --no-fail-fast
+    echo "BUILD SUCCESS & TESTS PASSED"
+    ;;
+esac
