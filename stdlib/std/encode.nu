@@ -48,15 +48,37 @@ unsafe @ __base32 ( Slice u ) bytes → String { ( __encode bytes __BASE32 5 5 T
     values
 }
 
-@ __decode s str s alphabet i width → !( Vec u ) ParseErr {
+// Decodes eight digits at a time, which make `width` bytes, up to the first other byte. Gives the offset reached.
+inline unsafe @ __decode_run ( Slice u ) text i from ( Vec u ) values i width ( Vec u ) bytes → i {
+    : ( Slice u ) table ( slice_prefix [u] ( __view values ) 256 )
+    : ~ i at from
+    ~ <= + at 8 ( slice_len [u] text ) {
+        : ( Slice u ) digits ( slice_window [u] text at 8 )
+        : ~ i bits 0
+        : ~ i k 0
+        ~ < k 8 {
+            = bits | << bits width - ( slice_byte table ( slice_byte digits k ) ) 1
+            = k + k 1
+        }
+        ? < bits 0 { break } {}
+        ( slice_put_u64_le ( slice_from_raw [u] ( __vec_spare bytes 8 ) 8 ) 0 ( __bits `bswap` << bits - 64 * width 8 ) )
+        ( __vec_commit bytes width )
+        = at + at 8
+    }
+    at
+}
+
+inline @ __decode s str s alphabet i width → !( Vec u ) ParseErr {
     : ( Slice u ) text ( slice_of_str str )
     : ( Vec u ) values ( __digit_values alphabet )
-    : ( Vec u ) bytes ( vec_with_cap [u] + >> * ( slice_len [u] text ) width 3 1 )
+    : ( Vec u ) bytes ( vec_with_cap [u] + >> * ( slice_len [u] text ) width 3 8 )
     : i padding ( __slice_find_byte text 61 0 )
     : ~ i bits 0
     : ~ i held 0
     : ~ i at 0
-    ~ < at padding {
+    ~ T {
+        ? == held 0 { = at ( __decode_run text at values width bytes ) } {}
+        ? >= at padding { break } {}
         : i byte ( slice_byte text at )
         : i value - # i ( vec_at [u] values byte ) 1
         = at + at 1
@@ -73,6 +95,8 @@ unsafe @ __base32 ( Slice u ) bytes → String { ( __encode bytes __BASE32 5 5 T
     ? | >= held width != & bits - << 1 held 1 0 { ^ @ !( Vec u ) ParseErr { F BadFormat } } {}
     @ !( Vec u ) ParseErr { T bytes }
 }
+
+@ __decode_base64 s str s alphabet → !( Vec u ) ParseErr { ( __decode str alphabet 6 ) }
 
 /// Two lower-case digits per byte.
 ///     ( hex_encode `Hi` )  // => `4869`
@@ -130,8 +154,8 @@ raw @ b32_encode_len s str i len → String { ( __base32 ( slice_from_raw [u] st
 
 /// `b64_decode` as bytes.
 ///     ( b64_decode_vec `AP8=` )  // => T [0 255]
-@ b64_decode_vec s str → !( Vec u ) ParseErr { ( __decode str __BASE64 6 ) }
+@ b64_decode_vec s str → !( Vec u ) ParseErr { ( __decode_base64 str __BASE64 ) }
 
 /// `b64_url_decode` as bytes.
 ///     ( b64_url_decode_vec `AP/` )  // => F bad format
-@ b64_url_decode_vec s str → !( Vec u ) ParseErr { ( __decode str __BASE64_URL 6 ) }
+@ b64_url_decode_vec s str → !( Vec u ) ParseErr { ( __decode_base64 str __BASE64_URL ) }

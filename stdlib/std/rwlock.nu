@@ -80,6 +80,7 @@ inline unsafe @ __rw_value [A] ( RwLocked A ) l → *A { # *A ( __offset ( __sta
 
 /// Puts `x` behind a reader-writer lock.
 unsafe @ rw_new [A: Send: Sync] sink A x → ( RwLocked A ) {
+    ( __sends x )
     : _Holders holders @ _Holders { @ _Monitor {} ( vec_new [i] ) }
     @ ( RwLocked A ) { # s ( rcbox_new [( _ReadWrite A )] @ ( _ReadWrite A ) { holders x } ) }
 }

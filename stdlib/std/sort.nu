@@ -1,6 +1,7 @@
 // Sorting and searching a Vec. A comparator gives a negative number, 0 or a positive one.
 
 $ `stdlib/core/mem.nu`
+$ `stdlib/core/slice.nu`
 
 : i __NETWORK_LIMIT 16
 
@@ -13,8 +14,10 @@ $ `stdlib/core/mem.nu`
 ///     xs  // => [0 1 2 3 4]
 inline unsafe @ sort_by [A] ( Vec A ) v ( @ i A A ) cmp → v {
     ( __replaces [u] v )
-    : *__Buffer buffer . v ctl
-    ( __quicksort [A] ( __view_of v # *A . buffer data ) . buffer length cmp )
+    : ( Slice A ) elements ( slice_from_vec [A] v )
+    ( __quicksort [A] . elements data . elements len cmp )
+    // Using the view here makes the checker refuse a comparator that grows the Vec.
+    ( slice_len [A] elements )
 }
 
 // A loop, not a recursion, so that it is inlined and the comparator with it. Elements move only by

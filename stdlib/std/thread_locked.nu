@@ -32,7 +32,10 @@ inline unsafe @ __locked_value [A] ( Locked A ) l → *A { # *A . . # *( _Guarde
 /// Puts `x` behind a lock.
 ///     : ( Locked i ) total ( locked_new [i] 1 ) ( locked_update [i] total \ inout i n → v { = n + n 2 } )
 ///     ( locked_get [i] total )  // => 3
-@ locked_new [A: Send] sink A x → ( Locked A ) { ( __locked_of [A] ( box_new [A] x ) ) }
+@ locked_new [A: Send] sink A x → ( Locked A ) {
+    ( __sends x )
+    ( __locked_of [A] ( box_new [A] x ) )
+}
 
 /// The zero value behind a lock.
 ///     ( locked_get [i] ( locked_zero [i] ) )  // => 0

@@ -86,6 +86,15 @@ fn the_address_sanitizer_guards_the_spare_capacity_of_a_vec() {
 }
 
 #[test]
+fn the_checker_refuses_each_misuse_of_the_raw_core() {
+    let project = project();
+    let misuses = project.read("tests/refused.nu").matches("\n@ ").count() - 1;
+    let mut check = project.command(env!("CARGO_BIN_EXE_nurlc"));
+    let ran = Ran::of(check.args(["--check", "tests/refused.nu"])).exits(1);
+    assert_eq!(ran.stderr.matches(" [E04").count(), misuses, "{}", ran.stderr);
+}
+
+#[test]
 fn every_public_function_is_documented_and_called_by_a_test() {
     let modules = api::modules();
     let mut tests = api::examples_program(&modules);
