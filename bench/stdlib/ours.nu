@@ -9,9 +9,14 @@ $ `stdlib/std/sort.nu`
 
 @ scramble i k → i { # i >> # u64 * ^^ * k 0x9e3779b97f4a7c15 >> k 3 0xbf58476d1ce4e5b9 24 }
 
-@ numbers i n → ( Vec i ) { ( vec_map [i i] ( vec_iota 0 n ) \ i k → i { ( scramble k ) } ) }
+// Like the peer's, the set-up frees no large block, which would change how malloc treats the next ones.
+@ numbers i n → ( Vec i ) {
+    : ( Vec i ) xs ( vec_with_cap [i] n )
+    ~ < ( vec_len [i] xs ) n { ( vec_push [i] xs ( scramble ( vec_len [i] xs ) ) ) }
+    xs
+}
 
-@ keys i n → ( Vec String ) { ( vec_map [i String] ( vec_iota 0 n ) \ i k → String { ( string_from ( nurl_str_cat `key` ( nurl_str_int ( scramble k ) ) ) ) } ) }
+@ keys ( Vec i ) xs → ( Vec String ) { ( vec_map [i String] xs \ i x → String { ( string_from ( nurl_str_cat `key` ( nurl_str_int x ) ) ) } ) }
 
 @ vec_push_pop i n → i {
     : ( Vec i ) xs ( vec_new [i] )
@@ -128,7 +133,7 @@ unsafe @ cpu_ns → i {
         ^ ( measure * n 10 \ → i { ( json text ) } )
     } {}
     : ( Vec i ) xs ( numbers n )
-    : ( Vec String ) names ( keys n )
+    : ( Vec String ) names ( keys xs )
     : ~ i next 0
     : String line ( string_join names `,` )
     ? ( eq_string name `vec-push-pop` ) { ( measure n \ → i { ( vec_push_pop n ) } ) } {}

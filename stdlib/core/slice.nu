@@ -162,9 +162,17 @@ unsafe @ slice_bytes_eq ( Slice u ) a ( Slice u ) b → b {
 }
 
 /// -1, 0 or 1 in byte order. A prefix sorts first.
+///     ( slice_bytes_cmp ( slice_of_str `az one word` ) ( slice_of_str `äa one word` ) )  // => -1
+///     ( slice_bytes_cmp ( slice_of_str `one word b` ) ( slice_of_str `one word a` ) )  // => 1
 ///     ( slice_bytes_cmp ( slice_of_str `ab` ) ( slice_of_str `abc` ) )  // => -1
 unsafe @ slice_bytes_cmp ( Slice u ) a ( Slice u ) b → i {
     : i common ( __min . a len . b len )
+    // Most texts differ in their first word, which spares the call.
+    ? >= common 8 {
+        : u64 left ( __bits `bswap` ( __slice_word a 0 8 ) )
+        : u64 right ( __bits `bswap` ( __slice_word b 0 8 ) )
+        ? != left right { ^ ? < left right -1 1 } {}
+    } {}
     : i order ? > common 0 # i ( memcmp . a data . b data common ) 0
     ( __sign ? != order 0 order - . a len . b len )
 }

@@ -68,8 +68,14 @@ unsafe @ __table_grow *__Table table i size → v {
 
 // The slot whose key equals `wanted`, or null.
 inline unsafe @ __map_find [K V Q] ( HashMap K V ) m Q wanted i tag ( @ b K Q ) eq → *i {
+    ? ( map_is_empty [K V] m ) { ^ # *i 0 } {}
+    : *i slot ( __map_probe [K V Q] m wanted tag eq )
+    ? == . slot 0 __FREE_SLOT # *i 0 slot
+}
+
+// The slot whose key equals `wanted`, or else the free one that ends the search. The map has slots.
+inline unsafe @ __map_probe [K V Q] ( HashMap K V ) m Q wanted i tag ( @ b K Q ) eq → *i {
     : *__Table table . m ctl
-    ? == . table length 0 { ^ # *i 0 } {}
     : *u slots ( __view_of m . table slots )
     : i mask - . table capacity 1
     : ~ i index & tag mask
@@ -79,10 +85,9 @@ inline unsafe @ __map_find [K V Q] ( HashMap K V ) m Q wanted i tag ( @ b K Q ) 
             : *K key ( __slot_key [K] slot )
             ? ( eq ( __element_of m . key 0 ) wanted ) { ^ slot } {}
         } {}
-        ? == . slot 0 __FREE_SLOT { break } {}
+        ? == . slot 0 __FREE_SLOT { ^ slot } {}
         = index & + index 1 mask
     }
-    # *i 0
 }
 
 // The first live slot at or after `from`; -1 past the last.
@@ -203,9 +208,9 @@ inline unsafe @ map_set [K V] ( HashMap K V ) m K key V val ( @ i K ) hash_fn ( 
     : i tag | ( hash_fn key ) __LIVE_BIT
     : *__Table table . m ctl
     ? >= * + + . table length . table deleted 1 4 * . table capacity 3 { ( __table_grow table ( __slot_size [K V] ) ) } {}
-    : *i slot ( __map_find [K V K] m key tag eq_fn )
-    ? == slot 0 {
-        ( __map_fill [K V] m ( __table_vacancy table tag ( __slot_size [K V] ) ) tag key val )
+    : *i slot ( __map_probe [K V K] m key tag eq_fn )
+    ? == . slot 0 __FREE_SLOT {
+        ( __map_fill [K V] m ? == . table deleted 0 slot ( __table_vacancy table tag ( __slot_size [K V] ) ) tag key val )
         ( __reallocates m )
         ^ @ ?V { F }
     } {}
