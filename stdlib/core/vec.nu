@@ -198,8 +198,8 @@ unsafe @ vec_push [A] ( Vec A ) v A x → v {
 unsafe @ vec_pop [A] ( Vec A ) v → ?A {
     ( __removes [A] v )
     : *__Buffer buffer . v ctl
+    ? == . buffer length 0 { ^ @ ?A { F } } {}
     : i last - . buffer length 1
-    ? < last 0 { ^ @ ?A { F } } {}
     : *A data . buffer data
     : A x ( __taken_from v . data last )
     ( __buffer_set_length buffer last Z A )

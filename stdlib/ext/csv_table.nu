@@ -66,6 +66,14 @@ inline @ __csv_cell CSVTable t _Span row i col → ( Slice u ) {
     ( __csv_cell t ?? ( vec_get [_Span] . t rows row ) { T found → found F → @ _Span {} } col )
 }
 
+/// A copy of a cell; none if there is none.
+///     ( csv_table_get ( csv_table_from_string ( string_from `a,b\n1` ) ) 0 0 )  // => T `1`
+///     ( csv_table_get ( csv_table_from_string ( string_from `a,b\n1` ) ) 0 1 )  // => F
+@ csv_table_get CSVTable t i row i col → ?String {
+    : _Span cells \ ( vec_get [_Span] . t rows row )
+    ? < # u64 col . cells length @ ?String { T ( __string_of ( __csv_cell t cells col ) ) } @ ?String { F }
+}
+
 // A row with the key that it is sorted by, and its place before sorting.
 : _KeyedRow [K] { K key i place _Span row }
 

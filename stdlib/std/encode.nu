@@ -90,9 +90,16 @@ inline @ __decode s str s alphabet i width → !( Vec u ) ParseErr {
             ( vec_push [u] bytes >> bits & held 7 )
         } {}
     }
-    ~ | == ( slice_byte text at ) 61 != ( is_space ( slice_byte text at ) ) 0 { = at + at 1 }
+    : ~ i pads 0
+    ~ | == ( slice_byte text at ) 61 != ( is_space ( slice_byte text at ) ) 0 {
+        = pads + pads # i == ( slice_byte text at ) 61
+        = at + at 1
+    }
     ? < at ( slice_len [u] text ) { ^ @ !( Vec u ) ParseErr { F TrailingGarbage } } {}
-    ? | >= held width != & bits - << 1 held 1 0 { ^ @ !( Vec u ) ParseErr { F BadFormat } } {}
+    // Padding is absent, or completes the last group: the fewest digits that end on a byte.
+    : ~ i missing 0
+    ~ != & + held * missing width 7 0 { = missing + missing 1 }
+    ? | & > pads 0 != pads missing | >= held width != & bits - << 1 held 1 0 { ^ @ !( Vec u ) ParseErr { F BadFormat } } {}
     @ !( Vec u ) ParseErr { T bytes }
 }
 
@@ -138,7 +145,7 @@ raw @ b32_encode_len s str i len → String { ( __base32 ( slice_from_raw [u] st
 ///     ( hex_decode `4869` )  // => T `Hi`
 @ hex_decode s str → !String ParseErr { @ !String ParseErr { T ( string_from_vec \ ( bytes_from_hex str ) ) } }
 
-/// Decodes base64. A bad digit or leftover bits are `BadFormat`, and data after padding `TrailingGarbage`.
+/// Decodes base64. A bad digit, leftover bits or incomplete padding are `BadFormat`, and data after padding `TrailingGarbage`.
 ///     ( b64_decode `aGk/\nPg` )  // => T `hi?>`
 ///     ( b64_decode `aGk=a` )  // => F trailing garbage
 ///     ( b64_decode `aGl=` )  // => F bad format

@@ -161,7 +161,9 @@ def encoding_cases(rng: Random) -> Iterator[Case]:
     b64, b32 = base64.b64encode(data), base64.b32encode(data)
     url = base64.urlsafe_b64encode(data).rstrip(b"=")
     yield Case("encode", data, "", b"\n".join([b64, url, b32]))
-    yield Case("decode", base64.encodebytes(data), b32.rstrip(b"="), data + b"\n" + data)
+    yield Case(
+        "decode", base64.encodebytes(data), rng.choice([b32, b32.rstrip(b"=")]), data + b"\n" + data
+    )
 
 
 def digest_cases(rng: Random) -> Iterator[Case]:

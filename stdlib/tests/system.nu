@@ -373,7 +373,10 @@ unsafe @ handles → v {
     ( is ( recover \ → v {} ) `T` )
     ( is ( utf8_nth `a` 1 ) `F` )
     ( is ( utf8_substr `äb` 1 9 ) `'b'` )
-    ( is ( b64_decode `A` ) `F bad format` )
+    : ( Vec String ) bad_base64 ( words `Q Q=== QQ= QUI== QUJD= = QR` )
+    ~ digits bad_base64 { ( is ( b64_decode ( string_data digits ) ) `F bad format` ) }
+    ( is ( b32_decode `IE======` ) `T 'A'` )
+    ( is ( b32_decode `IE==` ) `F bad format` )
     ( is ( f32_bits_to_bf16_bits ( bf16_bits_to_f32_bits 0x7f81 ) ) `32705` )
     ( is ( f16_bits_to_f32_bits 0x7c00 ) `2139095040` )
     ( is ( vec_len [u] ( hmac_sha512_pure ( hmac_sha256_pure out out ) out ) ) `64` )
