@@ -42,6 +42,7 @@ has_venv() { have python3 && [[ $(python3 -c 'import ensurepip; print("yes")' 2>
 # A check, then the package that mends it under apt, dnf, pacman and brew.
 TO_RUN=(
   "have cc           : build-essential    gcc          base-devel   gcc"
+  "have objcopy      : binutils           binutils     binutils     binutils"
   "has_clang         : clang-19           clang        clang        llvm"
   "has_lld           : lld-19             lld          lld          lld"
   "has_sanitizers    : libclang-rt-19-dev compiler-rt  compiler-rt  llvm"

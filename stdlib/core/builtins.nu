@@ -290,7 +290,7 @@ unsafe @ nurl_panic s msg → v {
 }
 
 /// The message of the last panic that this thread or fiber recovered from; empty before any.
-unsafe @ nurl_panic_last_msg → s { # s ( __chars # s . ( __thread_words ) __LAST_MESSAGE ) }
+unsafe @ nurl_panic_last_msg → s { ( mem_dup # s ( __chars # s . ( __thread_words ) __LAST_MESSAGE ) ) }
 
 /// Runs the closure with these two pointers: 1 if it panicked, else 0.
 raw @ nurl_recover s fn_ptr s env_ptr → i { # i ( __recovers ( __closure [( @ v )] # *u fn_ptr # *u env_ptr ) ) }

@@ -215,8 +215,10 @@ impl Generator {
         let pieces = template.split(['«', '»']).enumerate().map(|(index, piece)| {
             if index % 2 == 0 { Some(piece.to_owned()) } else { self.hole(piece) }
         });
-        // A block straight after `??` would open a select.
-        let text = pieces.collect::<Option<String>>().filter(|text| !text.starts_with("?? {"));
+        // A block straight after `??` would open a select, and `?` after a backslash a closure's parameter.
+        let text = pieces
+            .collect::<Option<String>>()
+            .filter(|text| !text.starts_with("?? {") && !text.starts_with("\\ ?"));
         self.variables.truncate(outer);
         self.may_return = may_return;
         text

@@ -17,6 +17,7 @@ $ `stdlib/std/thread.nu`
 : Tag { s label  i k }
 : Own { String t  s view }
 : Loud { s label }
+: Later { ( @ i ) job }
 : | E { Nil  One String  Two String H }
 : | Tree { Leaf String  Branch ( Vec Tree ) }
 
@@ -53,6 +54,8 @@ $ `stdlib/std/thread.nu`
 
 % Drop Loud { @ drop Loud l → v { ( see . l label ) } }
 
+% Drop Later { @ drop Later l → v { ( see . l job ) } }
+
 % See [X] { @ see X self → v }
 
 % See i { @ see i n → v { ( note n ) } }
@@ -65,6 +68,7 @@ $ `stdlib/std/thread.nu`
 % See ( Vec H ) { @ see ( Vec H ) xs → v { ~ x xs { ( see x ) } } }
 % See ( Vec ( @ i ) ) { @ see ( Vec ( @ i ) ) xs → v { ~ x xs { ( see x ) } } }
 % See [String { @ see [String xs → v { ~ x xs { ( see x ) } } }
+% See Later { @ see Later l → v { ( see . l job ) } }
 % See H { @ see H h → v { ( see . h t ) ( note . h k ) ~ x . h xs { ( note x ) } } }
 % See G { @ see G g → v { ( see . g h ) ( see . g o ) } }
 % See D { @ see D d → v { ( see . d t ) } }

@@ -121,7 +121,7 @@ impl Analysis<'_> {
         self.aliases_via(start, access, |_| {})
     }
 
-    fn view_paths(&self, ty: Ty) -> ViewPaths {
+    pub fn view_paths(&self, ty: Ty) -> ViewPaths {
         if let Some(known) = self.knowledge.view_paths.borrow().get(&ty) {
             return known.clone();
         }

@@ -80,8 +80,7 @@ impl Analysis<'_> {
                 self.state.remove(arg);
             }
         }
-        self.state.remove_from(Root::Scratch(0), |root| matches!(root, Root::Scratch(_)));
-        let Progress { vacated, .. } = std::mem::take(&mut self.call);
+        let vacated = self.end_call();
         if let Some(cleanup) = call.unwind {
             let returned = self.state.clone();
             vacated
@@ -90,6 +89,12 @@ impl Analysis<'_> {
             self.state.remove(result);
             reach(cleanup, &std::mem::replace(&mut self.state, returned));
         }
+    }
+
+    /// Returns what a panic in the call would leave without a value.
+    pub fn end_call(&mut self) -> Vec<Location> {
+        self.state.remove_from(Root::Scratch(0), |root| matches!(root, Root::Scratch(_)));
+        std::mem::take(&mut self.call).vacated
     }
 
     fn refuse_overlapping_references(&mut self, args: &[Root]) {

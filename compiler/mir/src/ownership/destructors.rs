@@ -24,6 +24,26 @@ impl Analysis<'_> {
         for handle in self.changeable_handles(ty) {
             self.affect(Effect::Replace, Root::Shared(handle).whole().inside(), &[]);
         }
+        if self.program.contains(ty, |part| self.has_own_destructor(part)) {
+            self.run_stored_closures(dropped, ty);
+        }
+    }
+
+    /// A destructor may call any closure in the value.
+    fn run_stored_closures(&mut self, dropped: Location, ty: Ty) {
+        // It is dropped only on the paths where it was not moved.
+        self.state.change(dropped.root, |holder| holder.moved.clear());
+        for &(path, closure_ty) in self.view_paths(ty).iter() {
+            let TyKind::Closure { ref params, .. } = self.program.types[closure_ty] else {
+                continue;
+            };
+            let closure = self.borrow(dropped.join(path), closure_ty);
+            let mut args = vec![self.scratch(closure)];
+            args.extend(params.iter().map(|_| self.scratch(Vec::new())));
+            let result = self.scratch(Vec::new());
+            self.run_closure(&args, closure_ty, result, false);
+            self.end_call();
+        }
     }
 
     fn has_own_destructor(&self, ty: Ty) -> bool {
