@@ -33,7 +33,7 @@ fn advice(tokens: &[Token], sources: &SourceMap) -> Option<String> {
         (Ident, OpenBracket, _) if touch && one.starts_with(char::is_uppercase) => {
             format!("a generic type is written `( {one} … )`")
         }
-        (Slash, Star, _) if touch => {
+        (Slash, Star, _) | (Star, Slash, _) if touch => {
             "there are no block comments; `//` comments out the rest of a line".into()
         }
         (CloseBrace, Ident, _) if two == "else" => {
