@@ -129,14 +129,15 @@ fn build_side_by_side(
 }
 
 fn needed_builds(topic: Topic) -> Vec<BuildOptions> {
-    let split = Mode::Perf.options_split(Split::Parts(SMALL_PROGRAM_PARTS));
     match topic {
         Topic::Crash => vec![Mode::Debug.options()],
         Topic::Sanitize => vec![Mode::Sanitize.options()],
         Topic::Coverage => vec![Mode::Coverage.options()],
         Topic::Count | Topic::Mem => vec![Mode::Perf.options()],
-        Topic::Compare => vec![Mode::Perf.options(), split],
-        Topic::LeakGate => vec![Mode::Debug.options(), split],
+        Topic::Compare => {
+            vec![Mode::Perf.options(), Mode::Perf.options_split(Split::Parts(SMALL_PROGRAM_PARTS))]
+        }
+        Topic::LeakGate => memory::leakgate_builds().into(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use nurl_wb_model::Frame;
+use nurl_wb_model::{Frame, is_library_source};
 
 use crate::demangle::GENERATED_PREFIX;
 
@@ -48,19 +48,11 @@ const STARTUP_FUNCTIONS: &[&str] = &[
     "__start_context",
 ];
 
-const LIBRARY_SOURCES: &[&str] =
-    &["/nurl/stdlib/", "/rustc/", "/rust/deps/", "/usr/include/", "/usr/lib/"];
-const LIBRARY_SOURCE_PARTS: &[&str] = &["/lib/rustlib/", "/include/c++/", "/.cargo/registry/"];
 const LIBRARY_MODULES: &[&str] = &["/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "[vdso]"];
 const LIBRARY_NAMESPACES: &[&str] = &["std::", "core::", "alloc::", "__rustc::", "__gnu_cxx::"];
 
 fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| text.starts_with(prefix))
-}
-
-fn is_library_source(file: &str) -> bool {
-    starts_with_any(file, LIBRARY_SOURCES)
-        || LIBRARY_SOURCE_PARTS.iter().any(|part| file.contains(part))
 }
 
 impl Origin {

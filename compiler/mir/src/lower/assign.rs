@@ -266,7 +266,7 @@ impl Lowerer<'_, '_, '_> {
         self.retire(&site.place, &old, &site);
     }
 
-    /// Whether each mention of the variable calls it or assigns it.
+    /// Whether each mention of the variable calls it, assigns it, or passes it to a call that cannot hand it back.
     fn is_only_called(&self, var: VarId) -> bool {
         let names_it =
             |id: ExprId| matches!(self.body[id].kind, ExprKind::Var(named) if named == var);
@@ -277,6 +277,9 @@ impl Lowerer<'_, '_, '_> {
                 ExprKind::Assign(mention, _)
                 | ExprKind::Call { callee: TypedCallee::Closure(mention), .. } => {
                     other_mentions -= i32::from(names_it(mention))
+                }
+                ExprKind::Call { ref args, .. } if !self.lifecycle(expr.ty).holds_views => {
+                    other_mentions -= args.iter().filter(|arg| names_it(arg.1)).count() as i32
                 }
                 ExprKind::Closure(function)
                     if self.context.program.functions[function].captures(var) =>

@@ -21,6 +21,13 @@ $ `../../support/owners.nu`
     : ~ g \ → v {}
     ~ n [i | 10 20] { = g \ → v { ( say + n . d n ) }  ( g ) }  // out: 13 | 23 | 3
 }
+@ run ( @ v ) job → v { ( job ) }
+@ closure_in_a_loop_changes_its_capture → v {
+    : t ( st )
+    : ~ g \ → v {}
+    ~ _ [i | 1 2] { ( run g )  = g \ → v { ( string_clear t ) } }
+    ( len t )  // out: 0
+}
 @ field_of_a_closure_parameter → v {
     : H h @ H { ( st ) 0 }
     : g \ H it → v { ( string_free . it t ) }
@@ -34,6 +41,7 @@ unsafe @ taken_through_a_cursor → v {
 }
 @ main → v {
     ( lent_to_a_literal ) ( payload_outlives_its_enum ) ( handed_to_a_payload )
-    ( closure_in_a_loop ) ( field_of_a_closure_parameter ) ( taken_through_a_cursor )
+    ( closure_in_a_loop ) ( closure_in_a_loop_changes_its_capture )
+    ( field_of_a_closure_parameter ) ( taken_through_a_cursor )
     ( say ( helper_diverges @ ?i { T 5 } ) )  // out: 5
 }
