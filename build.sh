@@ -65,6 +65,7 @@ TO_TEST=(
   "have /usr/bin/time : time          time       time       gnu-time"
   "have sqlite3       : sqlite3       sqlite     sqlite     sqlite"
   "have go            : golang-go     golang     go         go"
+  "have npm           : npm           npm        npm        node"
   "have shellcheck    : shellcheck    ShellCheck shellcheck shellcheck"
   "have /usr/bin/python3 : python3    python3    python     python"
   "has_venv           : python3-venv  python3    python     python"
@@ -119,6 +120,13 @@ lint() {
   "$linters/bin/ruff" format --no-cache --check "${scripts[@]}"
   # Folder by folder, since the harnesses share file names.
   dirname "${scripts[@]}" | sort -u | xargs -n 1 "$linters/bin/mypy" --strict --cache-dir "$linters/cache"
+  if [[ ! -x $linters/node_modules/.bin/tsc ]]; then
+    echo "Installing into $linters: biome typescript"
+    npm install --silent --prefix "$linters" @biomejs/biome@2.3 typescript@5.9
+  fi
+  mapfile -t scripts < <(find reports -name '*.js')
+  "$linters/node_modules/.bin/biome" lint --error-on-warnings "${scripts[@]}"
+  "$linters/node_modules/.bin/tsc" --noEmit --allowJs --checkJs --noImplicitAny --target es2022 "${scripts[@]}"
 }
 
 mode=${1:-test}

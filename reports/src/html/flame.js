@@ -3,7 +3,7 @@ for (const figure of document.querySelectorAll("figure.flame")) {
   const CHARACTER_WIDTH = 7;
   const svg = figure.querySelector("svg");
   const links = new Map(Object.entries(JSON.parse(figure.querySelector("script").textContent)));
-  const frames = [...svg.firstChild.children].map((group) => {
+  const frames = [.../** @type {HTMLCollectionOf<SVGElement>} */ (svg.firstElementChild.children)].map((group) => {
     const rect = group.querySelector("rect");
     const title = group.querySelector("title").textContent;
     const [x, width, y] = ["fg:x", "fg:w", "y"].map((name) => Number(rect.getAttribute(name)));
@@ -15,7 +15,8 @@ for (const figure of document.querySelectorAll("figure.flame")) {
   const tools = document.createElement("div");
   tools.className = "flame-tools";
   tools.innerHTML = '<output></output><a hidden>Go to source</a><input type="search" placeholder="Find a function" aria-label="Find a function"><button>Reset</button>';
-  const [status, source, search, reset] = tools.children;
+  const [status, source] = [tools.querySelector("output"), tools.querySelector("a")];
+  const [search, reset] = [tools.querySelector("input"), tools.querySelector("button")];
   figure.prepend(tools);
 
   function layOut() {
@@ -29,13 +30,13 @@ for (const figure of document.querySelectorAll("figure.flame")) {
       if (!visible) continue;
       deepest = Math.max(deepest, frame.y);
       frame.group.classList.toggle("outer", frame.y < zoomed.y);
-      frame.rect.setAttribute("x", left * pixels);
-      frame.rect.setAttribute("width", width * pixels);
-      frame.text.setAttribute("x", left * pixels + 4);
+      frame.rect.setAttribute("x", String(left * pixels));
+      frame.rect.setAttribute("width", String(width * pixels));
+      frame.text.setAttribute("x", String(left * pixels + 4));
       const room = Math.floor((width * pixels - 6) / CHARACTER_WIDTH);
-      frame.text.textContent = room >= frame.name.length ? frame.name : room > 2 ? frame.name.slice(0, room - 1) + "…" : "";
+      frame.text.textContent = room >= frame.name.length ? frame.name : room > 2 ? `${frame.name.slice(0, room - 1)}…` : "";
     }
-    svg.setAttribute("height", deepest - root.y + root.rect.height.baseVal.value + 1);
+    svg.setAttribute("height", String(deepest - root.y + root.rect.height.baseVal.value + 1));
   }
 
   function describe() {
@@ -51,6 +52,7 @@ for (const figure of document.querySelectorAll("figure.flame")) {
     status.value = `Matches hold ${((100 * covered) / root.width).toFixed(1)}% of the total.`;
   }
 
+  /** @param {typeof root} frame */
   function zoom(frame) {
     zoomed = frame;
     source.hidden = !links.has(frame.name);
