@@ -3,7 +3,7 @@
 $ `stdlib/ext/csv.nu`
 
 /// A table whose first row is its header. Rows are numbered from 0, after the header.
-: CSVTable { String content ( Vec String ) headers ( Vec _Span ) cells ( Vec _Span ) rows b loaded }
+: CSVTable { String content ( Vec String ) headers ( Vec _Span ) cells ( Vec _Span ) rows b loaded ( Vec i ) float_column }
 
 @ __csv_table sink String content CSVDialect dialect b loaded → CSVTable {
     : ( Slice u ) text ( string_bytes content )
@@ -16,7 +16,7 @@ $ `stdlib/ext/csv.nu`
         = at ( __csv_row text at dialect cells )
         ? >= at 0 { ( vec_push [_Span] rows @ _Span { first - ( vec_len [_Span] cells ) first } ) } {}
     }
-    @ CSVTable { content headers cells rows loaded }
+    @ CSVTable { content headers cells rows loaded ( vec_new [i] ) }
 }
 
 /// Parses `content`, which the table keeps.
@@ -139,6 +139,37 @@ inline @ __csv_cell CSVTable t _Span row i col → ( Slice u ) {
 ///     ( csv_table_view t 0 0 )  // => `2.5`
 @ csv_table_filter_float_gt CSVTable t i col f threshold → v {
     ( csv_table_filter t \ CSVTable table i row → b { > ( slice_parse_float ( csv_table_view table row col ) ) threshold } )
+}
+
+@ __csv_with_float_column sink CSVTable t i col → CSVTable {
+    ( vec_push [i] . t float_column col )
+    t
+}
+
+/// `csv_table_from_string`, with `col` as the table's float column.
+///     : CSVTable t ( csv_table_from_string_typed_f ( string_from `k,x\na,1.5\nb,2.5` ) 1 )
+///     ( csv_table_typed_floats t )  // => [1.5 2.5]
+///     ( csv_table_filter_typed_float_gt t 2.0 ) ( csv_table_view t 0 0 )  // => `b`
+///     ( csv_table_typed_float_col t )  // => -1
+@ csv_table_from_string_typed_f sink String content i col → CSVTable { ( __csv_with_float_column ( csv_table_from_string content ) col ) }
+
+/// `csv_table_load`, with `col` as the table's float column.
+///     ( csv_table_typed_float_col ( csv_table_load_typed_f `no such file` 2 ) )  // => 2
+@ csv_table_load_typed_f s path i col → CSVTable { ( __csv_with_float_column ( csv_table_load path ) col ) }
+
+/// The number of the float column; -1 if there is none.
+@ csv_table_typed_float_col CSVTable t → i { ?? ( vec_get [i] . t float_column 0 ) { T col → col F → -1 } }
+
+/// Each row's value in the float column; empty if there is none.
+@ csv_table_typed_floats CSVTable t → ( Vec f ) {
+    : ( Vec f ) values ( vec_new [f] )
+    ~ col . t float_column { ~ row . t rows { ( vec_push [f] values ( slice_parse_float ( __csv_cell t row col ) ) ) } }
+    values
+}
+
+/// `csv_table_filter_float_gt` on the float column, if there is one. Afterwards there is none.
+@ csv_table_filter_typed_float_gt CSVTable t f threshold → v {
+    ?? ( vec_pop [i] . t float_column ) { T col → ( csv_table_filter_float_gt t col threshold ) F → {} }
 }
 
 /// Keeps the rows that have `needle` in a column.
