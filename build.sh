@@ -111,9 +111,9 @@ lint() {
   cargo clippy --locked --workspace --all-targets -- -D warnings
   find . -name '*.sh' -not -path './target/*' -print0 | xargs -0 shellcheck .ci/run
   if [[ ! -x $linters/bin/mypy ]]; then
-    echo "Installing into $linters: ruff mypy"
+    echo "Installing into $linters: ruff mypy, and playwright for its types"
     python3 -m venv "$linters"
-    "$linters/bin/pip" install --quiet 'ruff==0.14.*' 'mypy==1.18.*'
+    "$linters/bin/pip" install --quiet 'ruff==0.14.*' 'mypy==1.18.*' 'playwright==1.*'
   fi
   mapfile -t scripts < <(find . -name '*.py' -not -path './target/*')
   "$linters/bin/ruff" check --no-cache "${scripts[@]}"
