@@ -252,6 +252,7 @@ impl Program<'_> {
     pub(crate) fn never_returns(&mut self, id: FuncId) -> bool {
         let function = &self.functions[id];
         if function.never_returns
+            || self.instances.runaway
             || function.result != Ty::VOID
             || self.sources.in_library(function.span)
         {

@@ -174,6 +174,7 @@ pub const STATEMENTS: &[&str] = &[
     "?? «?H» { F → {} T «+H» → { «.» } }",
     "?? «?D» { F → {} T «+D» → { «.» } }",
     "?? «?String» { F → {} T «+String» ? { «.» ( coin ) } → { «.» } _ → {} }",
+    "?? «?D» { F → {} T «+D» ? ( coin ) → { «.» } _ → {} }",
     "?? «E» { Nil → {} One _ → {} Two «+String» «+H» → { «.» } }",
     "?? «Tree» { Branch _ → {} Leaf «+String» → { «.» } }",
     "; { «.» }",

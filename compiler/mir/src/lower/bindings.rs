@@ -25,9 +25,17 @@ pub(super) struct Facts {
     pub escapes: Option<Purpose>,
     /// It is a capture without a copy, which the closure's body consumes.
     pub is_consumed: bool,
+    /// A payload is bound once for its guard and once for its arm. These are the other binding's facts.
+    twin: Option<Box<Facts>>,
 }
 
 impl Facts {
+    pub fn swap_with_twin(&mut self) {
+        let twin = self.twin.take().unwrap_or_default();
+        let own = std::mem::replace(self, *twin);
+        self.twin = Some(own.into());
+    }
+
     pub fn may_be(&self, state: u8) -> bool {
         self.states & 1 << state != 0
     }

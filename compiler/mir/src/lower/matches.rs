@@ -2,6 +2,7 @@
 
 use nurl_sema::typed::{Arm, ExprId, ExprKind};
 use nurl_sema::{Ty, TyKind};
+use nurl_syntax::{Code, Diagnostic};
 use rustc_hash::FxHashSet;
 
 use super::acquire::Purpose;
@@ -138,6 +139,7 @@ impl Lowerer<'_, '_, '_> {
         };
         // A guard only borrows the payloads, and a change to the matched value would leave the tag stale.
         let pin = self.lend(matched);
+        arm.bindings.iter().for_each(|&(_, var)| self.facts[var].swap_with_twin());
         let condition = self.scoped(Some(arm.span.to(self.body[guard].span)), |lowerer| {
             lowerer.bind_payloads(arm, matched, false);
             lowerer.operand(guard)
@@ -152,7 +154,15 @@ impl Lowerer<'_, '_, '_> {
             then: accepted,
             otherwise: rejected,
         });
-        arm.bindings.iter().for_each(|&(_, var)| self.facts[var] = Default::default());
+        if let Some(&(_, var)) =
+            arm.bindings.iter().find(|binding| self.facts[binding.1].outlives_block)
+        {
+            let message =
+                "a guard borrows this payload only while it runs, so a defer in it cannot read it";
+            let error = Diagnostic::error(Code::EndedLoan, self.body.vars[var].span, message);
+            self.errors.push(error.help("put the defer in the arm"));
+        }
+        arm.bindings.iter().for_each(|&(_, var)| self.facts[var].swap_with_twin());
     }
 
     /// The payload of a temporary option or result becomes its binding's own. Any other is a cursor.
