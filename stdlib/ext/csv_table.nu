@@ -149,7 +149,8 @@ inline @ __csv_cell CSVTable t _Span row i col → ( Slice u ) {
 /// `csv_table_from_string`, with `col` as the table's float column.
 ///     : CSVTable t ( csv_table_from_string_typed_f ( string_from `k,x\na,1.5\nb,2.5` ) 1 )
 ///     ( vec_at [f] ( csv_table_typed_floats t ) 1 )  // => 2.5
-///     ( csv_table_filter_typed_float_gt t 2.0 ) ( csv_table_view t 0 0 )  // => `b`
+///     ( csv_table_filter_typed_float_gt t 2.0 )
+///     ( csv_table_view t 0 0 )  // => `b`
 ///     ( csv_table_typed_float_col t )  // => -1
 @ csv_table_from_string_typed_f sink String content i col → CSVTable { ( __csv_with_float_column ( csv_table_from_string content ) col ) }
 
