@@ -114,15 +114,16 @@ fn a_planted_regression_fails_with_the_guilty_function_first() {
     project.wb(&[&args[..], &["--fail-over", "1.5"]].concat()).exits(0);
 }
 
+/// The names are equally long, since libc's start-up searches the path for its last slash.
 #[test]
 fn an_unchanged_program_passes_with_no_margin_wherever_it_lies() {
     let project = loops();
-    project.sh("mkdir a-much-longer-folder; cp base a-much-longer-folder/renamed-copy");
+    project.sh("mkdir a-much-longer-folder; cp base a-much-longer-folder/copy");
     let args = [
         "perf",
         "compare",
         "./base",
-        "a-much-longer-folder/renamed-copy",
+        "a-much-longer-folder/copy",
         "--fail-over",
         "0",
         "--json",
