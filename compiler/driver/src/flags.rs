@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
 
-use crate::{BuildError, BuildOptions, ErrorFormat, Lto, OptLevel, Split};
+use crate::{BuildError, BuildOptions, ErrorFormat, Lto, OptLevel, Sanitizers, Split};
 
 /// The flags that decide what is accepted and what is kept.
 #[derive(Args, Clone, Debug, Default)]
@@ -51,11 +51,22 @@ pub struct BuildFlags {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-enum Sanitizer {
+pub enum Sanitizer {
     Address,
     Undefined,
     Leak,
     Thread,
+}
+
+impl Sanitizers {
+    pub fn with(self, named: &[Sanitizer]) -> Self {
+        Self {
+            address: self.address || named.contains(&Sanitizer::Address),
+            undefined: self.undefined || named.contains(&Sanitizer::Undefined),
+            leak: self.leak || named.contains(&Sanitizer::Leak),
+            thread: self.thread || named.contains(&Sanitizer::Thread),
+        }
+    }
 }
 
 impl SourceFlags {
@@ -80,15 +91,7 @@ impl BuildFlags {
         options.opt_level = self.opt_level.or(unoptimised).unwrap_or(options.opt_level);
         options.debug_info |= self.debug || !self.sanitize.is_empty();
         options.coverage |= self.coverage;
-        for sanitizer in self.sanitize {
-            let sanitizers = &mut options.sanitizers;
-            *[
-                &mut sanitizers.address,
-                &mut sanitizers.undefined,
-                &mut sanitizers.leak,
-                &mut sanitizers.thread,
-            ][sanitizer as usize] = true;
-        }
+        options.sanitizers = options.sanitizers.with(&self.sanitize);
         self.source.apply(options);
     }
 }

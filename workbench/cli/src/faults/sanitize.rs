@@ -1,8 +1,7 @@
 //! `nurl-wb sanitize`
 
 use anyhow::ensure;
-use clap::ValueEnum;
-use nurl_driver::{Sanitizers, Split};
+use nurl_driver::{Sanitizer, Sanitizers, Split};
 use nurl_wb_measure::faults::{self, SanitizeOptions};
 use nurl_wb_model::Outcome;
 use nurl_wb_reports::Sources;
@@ -27,14 +26,6 @@ pub struct Args {
     ci: CiArgs,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-enum Sanitizer {
-    Address,
-    Undefined,
-    Leak,
-    Thread,
-}
-
 impl Args {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let (target, console) =
@@ -52,13 +43,8 @@ impl Args {
     }
 
     fn options(&self) -> SanitizeOptions {
-        let wants = |sanitizer| self.sanitize.contains(&sanitizer);
-        let sanitizers = (!self.sanitize.is_empty()).then(|| Sanitizers {
-            address: wants(Sanitizer::Address),
-            undefined: wants(Sanitizer::Undefined),
-            leak: wants(Sanitizer::Leak),
-            thread: wants(Sanitizer::Thread),
-        });
+        let sanitizers =
+            (!self.sanitize.is_empty()).then(|| Sanitizers::default().with(&self.sanitize));
         let split = match self.parts {
             None => Split::Auto,
             Some(0 | 1) => Split::OneModule,
