@@ -1,7 +1,9 @@
 //! The `nurl` and `nurlc` commands.
 
+mod build;
 mod nurl;
 mod nurlc;
+mod run;
 mod terminal;
 
 pub use nurl::main as nurl_main;

@@ -15,6 +15,9 @@ pub enum BuildError {
     Unreadable(String),
     #[error("cannot write {}: {cause}", path.display())]
     Unwritable { path: PathBuf, cause: io::Error },
+    /// There is neither a clang nor any other C compiler, so only the interpreter can run the program.
+    #[error("{0}")]
+    NoCompiler(String),
     /// clang or the linker is missing, or failed.
     #[error("{0}")]
     Toolchain(String),

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
 
-use crate::{BuildError, BuildOptions, ErrorFormat, Lto, OptLevel, Sanitizers, Split};
+use crate::{
+    Backend, BuildError, BuildOptions, Capability, ErrorFormat, Lto, OptLevel, Sanitizers, Split,
+};
 
 /// The flags that decide what is accepted and what is kept.
 #[derive(Args, Clone, Debug, Default)]
@@ -27,6 +29,9 @@ pub struct SourceFlags {
     /// Cut the program into this many parts; 0 makes one module (or NURL_SPLIT)
     #[arg(long, value_name = "N")]
     split: Option<usize>,
+    /// Refuse a program that can reach files, the network, foreign code or the OS, but for those named
+    #[arg(long, value_name = "ALLOWED", value_delimiter = ',', num_args = 0.., require_equals = true)]
+    sandbox: Option<Vec<Capability>>,
     /// How diagnostics are printed
     #[arg(long, value_name = "FORMAT")]
     error_format: Option<ErrorFormat>,
@@ -46,6 +51,12 @@ pub struct BuildFlags {
     /// Build under these sanitizers, with debug info (NURL_SAN=1 means address,undefined)
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     sanitize: Vec<Sanitizer>,
+    /// What compiles the program [default: llvm, or c without clang]
+    #[arg(long, value_name = "NAME")]
+    backend: Option<Backend>,
+    /// Build a shared library and its C header
+    #[arg(long)]
+    shared: bool,
     #[command(flatten)]
     source: SourceFlags,
 }
@@ -81,6 +92,7 @@ impl SourceFlags {
         if let Some(parts) = self.split {
             (options.split, options.split_min_bytes) = (Split::of_count(parts), 0);
         }
+        options.sandbox = self.sandbox.or(options.sandbox.take());
         options.error_format = self.error_format.unwrap_or(options.error_format);
     }
 }
@@ -92,6 +104,8 @@ impl BuildFlags {
         options.debug_info |= self.debug || !self.sanitize.is_empty();
         options.coverage |= self.coverage;
         options.sanitizers = options.sanitizers.with(&self.sanitize);
+        options.backend = self.backend.or(options.backend);
+        options.shared |= self.shared;
         self.source.apply(options);
     }
 }

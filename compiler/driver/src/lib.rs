@@ -20,7 +20,9 @@ pub use compile::{Compiled, compile, defines_main};
 pub use embedded::{library_folder, runtime_object};
 pub use error::BuildError;
 pub use flags::{BuildFlags, Sanitizer, SourceFlags};
-pub use options::{BuildOptions, ErrorFormat, Lto, OptLevel, Sanitizers, Split};
+pub use options::{
+    Backend, BuildOptions, Capability, ErrorFormat, Lto, OptLevel, Sanitizers, Split,
+};
 pub use publish::publish;
 pub use sources::{Input, LIBRARY_PREFIX, library_source};
 pub use toolchain::Toolchain;

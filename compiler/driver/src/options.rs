@@ -72,8 +72,31 @@ pub enum ErrorFormat {
     Json,
 }
 
+/// What turns MIR into a running program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Backend {
+    Llvm,
+    C,
+    Interp,
+}
+
+/// Something that a sandboxed program may be allowed to use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Capability {
+    Files,
+    Net,
+    Ffi,
+    Os,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct BuildOptions {
+    /// By default LLVM, or C on a machine without clang.
+    pub backend: Option<Backend>,
+    /// Make a shared library and its C header, not an executable.
+    pub shared: bool,
+    /// Refuse a program that reaches any capability but these.
+    pub sandbox: Option<Vec<Capability>>,
     pub opt_level: OptLevel,
     /// Emit DWARF. It does not change the optimisation level.
     pub debug_info: bool,

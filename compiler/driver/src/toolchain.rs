@@ -39,7 +39,7 @@ impl Toolchain {
         match (versioned, on_path("clang")) {
             (Some(found), _) => Ok(found),
             (None, Some(plain)) => Self::ask_version(plain),
-            (None, None) => Err(BuildError::Toolchain(format!(
+            (None, None) => Err(BuildError::NoCompiler(format!(
                 "no clang {OLDEST_CLANG} or newer is on PATH; {INSTALL}"
             ))),
         }
