@@ -98,11 +98,6 @@ impl Function {
         }
     }
 
-    /// Whether it is a closure that captures this variable of the function around it.
-    pub fn captures(&self, outer: typed::VarId) -> bool {
-        self.body.iter().flat_map(|body| &body.captures).any(|capture| capture.outer == outer)
-    }
-
     pub fn is_unsafe(&self) -> bool {
         self.prefixes.is_unsafe || self.prefixes.raw
     }

@@ -23,6 +23,10 @@ impl Writer<'_, '_, '_> {
                     environment.ty,
                 );
                 self.builder.set(pointer, copy);
+                if !environment.borrowed.is_empty() {
+                    let count = self.field(&record, Environment::COUNT);
+                    self.builder.assign(count, Rvalue::Use(Operand::int(1)));
+                }
                 self.captures(&record, &environment);
             }
             (Hook::Drop, is_counted) => {
@@ -55,23 +59,39 @@ impl Writer<'_, '_, '_> {
 
     fn captures(&mut self, record: &Place, environment: &Environment) {
         for &(index, kind) in &environment.captures {
-            let capture = self.field(record, index);
-            match kind {
-                CaptureKind::Text => self.owning_part(capture),
-                // Unless it is counted, an environment only borrows what has no copy.
-                CaptureKind::Value
-                    if environment.is_counted
-                        || self.context.program.lifecycle(capture.ty).copyable =>
-                {
-                    self.part(capture)
-                }
-                CaptureKind::Consumed if environment.is_counted => {
-                    let flag = self.builder.read(self.field(record, index + 3));
-                    let is_there = self.builder.is_nonzero(flag);
-                    self.when(is_there, |writer| writer.part(writer.field(record, index + 2)));
-                }
-                _ => {}
+            if environment.borrowed.contains(&index) {
+                let count = self.builder.read(self.field(record, Environment::COUNT));
+                let owns = self.builder.is_nonzero(count);
+                self.when(owns, |writer| writer.capture(record, environment, index, kind));
+            } else {
+                self.capture(record, environment, index, kind);
             }
+        }
+    }
+
+    fn capture(
+        &mut self,
+        record: &Place,
+        environment: &Environment,
+        index: u32,
+        kind: CaptureKind,
+    ) {
+        let capture = self.field(record, index);
+        match kind {
+            CaptureKind::Text => self.owning_part(capture),
+            // Unless it is counted, an environment only borrows what has no copy.
+            CaptureKind::Value
+                if environment.is_counted
+                    || self.context.program.lifecycle(capture.ty).copyable =>
+            {
+                self.part(capture)
+            }
+            CaptureKind::Consumed if environment.is_counted => {
+                let flag = self.builder.read(self.field(record, index + 3));
+                let is_there = self.builder.is_nonzero(flag);
+                self.when(is_there, |writer| writer.part(writer.field(record, index + 2)));
+            }
+            _ => {}
         }
     }
 }

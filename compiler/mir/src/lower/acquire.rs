@@ -71,7 +71,11 @@ impl Lowerer<'_, '_, '_> {
         let ty = self.type_of(&evaluated);
         match evaluated {
             _ if !self.can_own(ty) => self.materialise(evaluated),
-            Evaluated::Value(value) if !value.may_borrow() => value,
+            Evaluated::Value(value)
+                if !value.may_borrow() && !self.must_copy_captures(ty, &value.lenders, purpose) =>
+            {
+                value
+            }
             _ => {
                 let site = self.site_of(evaluated);
                 if let Root::Temporary(Value {
@@ -84,10 +88,23 @@ impl Lowerer<'_, '_, '_> {
                 }
                 let (target, lenders) = (self.builder.temp(ty), self.lenders_of(&site));
                 self.acquire_into(target, &site, &site, purpose);
-                let viewed = lenders.into_iter().filter(|lender| !matches!(site.root, Root::Variable(var) if *lender == Lender::Variable(var)));
+                let owns_captures = self.must_copy_captures(ty, &lenders, purpose);
+                let viewed = lenders.into_iter().filter(|&lender| match lender {
+                    Lender::Variable(var) => {
+                        !matches!(site.root, Root::Variable(own) if own == var)
+                    }
+                    Lender::Environment(..) => !owns_captures,
+                    _ => true,
+                });
                 self.owned(target, None, viewed.collect())
             }
         }
+    }
+
+    /// A closure that borrows its captures may change hands within its function. Any other owner gets a copy.
+    fn must_copy_captures(&self, ty: Ty, lenders: &[Lender], purpose: Purpose) -> bool {
+        self.borrows_captures(ty, lenders)
+            && !matches!(purpose, Purpose::HandOut(depth) if depth > FUNCTION)
     }
 
     /// `named` is what the program wrote, and `site` the place that it may be an alias of.
@@ -287,6 +304,7 @@ impl Lowerer<'_, '_, '_> {
         let in_enum = || site.place.path.iter().any(|step| matches!(step, Projection::Payload(..)));
         let wanted = match site.root {
             _ if ty == Ty::TEXT && !site.place.path.is_empty() => false,
+            _ if self.must_copy_captures(ty, self.outer_lenders(site), purpose) => false,
             Root::Held(_) => false,
             Root::Raw { .. } => return consumes,
             Root::Temporary(ref value) => {

@@ -1,11 +1,11 @@
 //! `=`: the new value is stored, and only then is the old one dropped.
 
 use nurl_sema::Ty;
-use nurl_sema::typed::{Callee as TypedCallee, ExprId, ExprKind, VarId};
+use nurl_sema::typed::{ExprId, ExprKind, VarId};
 use nurl_syntax::{Code, Diagnostic};
 
 use super::acquire::Purpose;
-use super::bindings::Kind;
+use super::bindings::{Facts, Kind};
 use super::places::{Root, Site};
 use super::scopes::{FUNCTION, Owner};
 use super::values::{Evaluated, Lender, Own, Value, Want};
@@ -224,20 +224,20 @@ impl Lowerer<'_, '_, '_> {
     }
 
     fn assign_variable(&mut self, var: VarId, source: ExprId) {
-        let mut evaluated = self.evaluate(source, Want::Any);
-        // The next round of a loop overwrites the literal's environment, which matters only to an older copy.
-        if let (ExprKind::Closure(_), Evaluated::Value(closure)) =
-            (&self.body[source].kind, &mut evaluated)
-            && self.is_only_called(var)
-        {
-            closure.lenders.retain(|&lender| lender != Lender::Scope(self.depth_of_round()));
-        }
+        let evaluated = self.evaluate(source, Want::Any);
         let site = self.variable(var);
         if matches!(&evaluated, Evaluated::Place(from) if from.place == site.place) {
             return self.builder.note(Note::Use(site.place));
         }
         let mut value = self.spanned(source, |lowerer| lowerer.assigned_value(var, evaluated));
         let (local, flag) = (self.binding(var).local, self.binding(var).flag);
+        if value.owner().is_some()
+            && self.borrows_captures(site.place.ty, &value.lenders)
+            && value.lenders.contains(&Lender::Variable(var))
+        {
+            // It captures the closure that it replaces.
+            value = self.acquire(Evaluated::Value(value), Purpose::Copy);
+        }
         let borrows_itself = value.may_borrow() && value.lenders.contains(&Lender::Variable(var));
         let is_same = borrows_itself && value.whole_of == Some(local);
         let keeps_old = borrows_itself && !is_same && !self.lifecycle(site.place.ty).copyable;
@@ -266,41 +266,19 @@ impl Lowerer<'_, '_, '_> {
         self.retire(&site.place, &old, &site);
     }
 
-    /// Whether each mention of the variable calls it, assigns it, or passes it to a call that cannot hand it back.
-    fn is_only_called(&self, var: VarId) -> bool {
-        let names_it =
-            |id: ExprId| matches!(self.body[id].kind, ExprKind::Var(named) if named == var);
-        let mut other_mentions = 0;
-        for (id, expr) in self.body.exprs.iter() {
-            other_mentions += i32::from(names_it(id));
-            match expr.kind {
-                ExprKind::Assign(mention, _)
-                | ExprKind::Call { callee: TypedCallee::Closure(mention), .. } => {
-                    other_mentions -= i32::from(names_it(mention))
-                }
-                ExprKind::Call { ref args, .. } if !self.lifecycle(expr.ty).holds_views => {
-                    other_mentions -= args.iter().filter(|arg| names_it(arg.1)).count() as i32
-                }
-                ExprKind::Closure(function)
-                    if self.context.program.functions[function].captures(var) =>
-                {
-                    return false;
-                }
-                _ => {}
-            }
-        }
-        other_mentions == 0
-    }
-
     /// What `= y e` stores. A borrow stays one, unless its lender would end first.
     fn assigned_value(&mut self, var: VarId, evaluated: Evaluated) -> Value {
         let (source, inner) = (&self.body.vars[var], self.facts[var].depth + 1);
-        let never_moves =
-            self.lifecycle(source.ty).only_boxes || self.types().is_closure(source.ty);
+        let never_moves = |from: VarId| {
+            let Facts { depth, lenders, .. } = &self.facts[from];
+            self.lifecycle(source.ty).only_boxes
+                || self.types().is_closure(source.ty)
+                    && !(*depth >= inner && self.borrows_captures(source.ty, lenders))
+        };
         if let Evaluated::Place(site @ Site { root: Root::Variable(from), .. }) = &evaluated
             && site.place.path.is_empty()
             && self.facts[*from].always_owns()
-            && !never_moves
+            && !never_moves(*from)
             && (source.ty != Ty::TEXT
                 || self.binding(var).owns_text
                 || self.facts[*from].depth >= inner)
@@ -321,8 +299,10 @@ impl Lowerer<'_, '_, '_> {
         if must_own || self.lifecycle(source.ty).only_boxes {
             return self.acquire_text_or_value(evaluated, Purpose::Copy);
         }
-        let takes_temporary =
-            matches!(&evaluated, Evaluated::Place(Site { root: Root::Temporary(_), .. }));
+        let takes_temporary = matches!(
+            &evaluated,
+            Evaluated::Place(Site { root: Root::Temporary(_), .. }) | Evaluated::Value(_)
+        );
         self.secure(
             evaluated,
             inner,

@@ -10,12 +10,15 @@ use super::values::{Evaluated, Lender, Own, Value, Want, unite};
 use super::{Lowerer, Passing};
 use crate::ir::*;
 
-/// What holds of a variable anywhere in its function. It only grows.
+/// What is known of a variable. It only grows.
 #[derive(Clone, Default)]
 pub(super) struct Facts {
-    /// A bit for each value that its flag can have while it is usable.
+    /// A bit for each value that its flag can have had so far.
     states: u8,
     pub lenders: Vec<Lender>,
+    /// Those of both that earlier code relies on. The next attempt starts from them, and learns the rest again
+    /// where it comes to hold, so that no earlier move turns into a copy.
+    carried: (u8, Vec<Lender>),
     pub depth: Depth,
     /// A defer may read it, so it lasts until the function returns.
     pub outlives_block: bool,
@@ -115,15 +118,22 @@ impl Lowerer<'_, '_, '_> {
         &self.context.program.names[self.body.vars[var].name]
     }
 
-    /// Code that was lowered earlier in an enclosing loop runs after this point too.
-    fn learnt_of(&mut self, var: VarId) {
-        self.stale |= self.loops.len() > self.binding(var).loop_depth;
+    /// Code that was lowered earlier in an enclosing loop runs after this point too. So does a defer, which keeps
+    /// the lenders of what it reads alive.
+    fn learnt_of(&mut self, var: VarId, states: u8, lenders: &[Lender]) {
+        let is_deferred = self.facts[var].outlives_block && !lenders.is_empty();
+        if is_deferred || self.loops.len() > self.binding(var).loop_depth {
+            let carried = &mut self.facts[var].carried;
+            carried.0 |= states;
+            unite(&mut carried.1, lenders);
+            self.stale = true;
+        }
     }
 
     pub fn learn_state(&mut self, var: VarId, state: u8) {
         if !self.facts[var].may_be(state) {
             self.facts[var].states |= 1 << state;
-            self.learnt_of(var);
+            self.learnt_of(var, 1 << state, &[]);
         }
         let local = self.binding(var).local;
         self.builder.function.locals[local].may_own = self.facts[var].may_own();
@@ -139,7 +149,7 @@ impl Lowerer<'_, '_, '_> {
         });
         let lasting: Vec<_> = lasting.collect();
         if unite(&mut self.facts[var].lenders, &lasting) {
-            self.learnt_of(var);
+            self.learnt_of(var, 0, &lasting);
         }
     }
 
@@ -187,7 +197,9 @@ impl Lowerer<'_, '_, '_> {
             is_forgotten,
             closure_literal,
         };
-        self.facts[var].depth = depth;
+        let facts = &mut self.facts[var];
+        (facts.states, facts.lenders) = facts.carried.clone();
+        facts.depth = depth;
 
         let mut owners = Vec::new();
         if self.facts[var].keeps_old_value {

@@ -1,5 +1,6 @@
 //! Closures. One that only borrows has its environment on the stack, and is itself a borrow; one that is stored or
-//! returned owns its captures on the heap.
+//! returned owns its captures on the heap. One that outlasts its scope, but not its function, is between the two: its
+//! environment is on the heap, and owns only the captures that end with that scope.
 
 use nurl_sema::typed::{Capture, VarId};
 use nurl_sema::{FuncId, Marker, Ty, TyKind};
@@ -7,7 +8,7 @@ use nurl_sema::{FuncId, Marker, Ty, TyKind};
 use super::Lowerer;
 use super::acquire::Purpose;
 use super::bindings::Kind;
-use super::scopes::FUNCTION;
+use super::scopes::{Depth, FUNCTION};
 use super::values::{Evaluated, Lender, Value, Want, unite};
 use crate::ir::*;
 
@@ -19,6 +20,8 @@ pub(crate) struct Environment {
     pub captures: Vec<(u32, CaptureKind)>,
     /// It owns something without a copy, so copies of the closure share it.
     pub is_counted: bool,
+    /// The fields that it only borrows while its count is zero. A copy owns them.
+    pub borrowed: Vec<u32>,
 }
 
 impl Environment {
@@ -71,7 +74,8 @@ impl Lowerer<'_, '_, '_> {
             );
             self.set_state(capture.inner, flag::NOT_OWNED);
         }
-        self.context.environments.insert(self.id, Environment { ty, captures, is_counted: false });
+        let environment = Environment { ty, captures, is_counted: false, borrowed: Vec::new() };
+        self.context.environments.insert(self.id, environment);
     }
 
     fn check_unconsumed(&mut self, flag_address: Place) -> Local {
@@ -96,6 +100,29 @@ impl Lowerer<'_, '_, '_> {
         })
     }
 
+    /// Whether it is a closure whose environment may only borrow its captures.
+    pub fn borrows_captures(&self, ty: Ty, lenders: &[Lender]) -> bool {
+        lenders.iter().any(|lender| matches!(lender, Lender::Environment(..)))
+            && self.types().is_closure(ty)
+    }
+
+    /// A closure with these lenders must outlast the scope at `depth`.
+    pub fn learn_outlasting(&mut self, lenders: &[Lender], depth: Depth) {
+        for &lender in lenders {
+            if let Lender::Environment(literal, _) = lender
+                && self.outlasting.get(&literal).is_none_or(|&known| known > depth)
+            {
+                self.outlasting.insert(literal, depth);
+                self.stale = true;
+            }
+        }
+    }
+
+    fn capture_ends_by(&mut self, capture: &Capture, depth: Depth) -> bool {
+        let site = self.variable(capture.outer);
+        !capture.by_reference && self.ends_by(&self.lenders_of(&site), depth)
+    }
+
     pub fn closure(&mut self, function: FuncId, ty: Ty, want: Want) -> Value {
         let (captures, id) = (self.captures_of(function), self.context.instance(function));
         let code = (Projection::Field(0, Ty::ADDRESS), Operand::Function(id));
@@ -106,25 +133,44 @@ impl Lowerer<'_, '_, '_> {
             self.builder.note(Note::Closure { value, environment: None, function: id });
             return Value { operand: Operand::Local(value), ..self.zero(ty) };
         };
+        let outlasts = self.outlasting.get(&function).copied();
+        let ending: Vec<_> = captures
+            .iter()
+            .map(|capture| outlasts.is_some_and(|depth| self.capture_ends_by(capture, depth)))
+            .collect();
+        let keeps_uncopyable = captures.iter().zip(&ending).any(|(capture, &ends)| {
+            ends && !self.lifecycle(self.body.vars[capture.outer].ty).copyable
+        });
         let purpose = match want {
             Want::Owned(Purpose::Send) => Some(Purpose::Send),
             Want::Return => Some(Purpose::HandOut(FUNCTION)),
             Want::Owned(_) | Want::ReturnedPart { .. } => Some(Purpose::Copy),
-            _ => None,
+            _ => keeps_uncopyable.then_some(Purpose::Copy),
         };
+        let is_owned = purpose.is_some() || outlasts.is_some();
+        let is_referenced = captures.iter().any(|capture| capture.by_reference);
+        environment.borrowed.clear();
         let table = Operand::Static(self.context.environment_table(function));
         let (mut fields, mut lenders) = (
             vec![
                 (Environment::TABLE, Value::plain(table)),
-                (Environment::COUNT, Value::plain(Operand::int(1))),
+                (Environment::COUNT, Value::plain(Operand::int(purpose.is_some().into()))),
             ],
             Vec::new(),
         );
-        for (capture, (index, kind)) in captures.iter().zip(&mut environment.captures) {
-            let referenced = captures.iter().any(|capture| capture.by_reference);
+        for ((capture, (index, kind)), ends) in
+            captures.iter().zip(&mut environment.captures).zip(ending)
+        {
+            // Another capture may take the value that an alias names.
+            let stays =
+                is_referenced || captures.len() > 1 && self.binding(capture.outer).alias.is_some();
             let purpose = purpose.map(|purpose| {
-                if referenced && purpose != Purpose::Send { Purpose::Copy } else { purpose }
+                if stays && purpose != Purpose::Send { Purpose::Copy } else { purpose }
             });
+            let purpose = purpose.or(ends.then_some(Purpose::Copy));
+            if is_owned && purpose.is_none() {
+                environment.borrowed.push(*index);
+            }
             self.capture(capture.outer, (*index, kind), purpose, &mut fields);
             environment.is_counted |= purpose.is_some()
                 && *kind != CaptureKind::Reference
@@ -139,22 +185,25 @@ impl Lowerer<'_, '_, '_> {
             ));
         }
         let record = self.builder.compute(environment.ty, Rvalue::Aggregate(operands));
-        let pointer = match purpose {
-            Some(_) => self.move_to_heap(record, &environment),
-            None => {
-                self.builder.function.locals[record].role = Role::Hidden;
-                unite(&mut lenders, &[Lender::Scope(self.depth_of_round())]);
-                self.builder.address(self.builder.place(record))
-            }
+        if purpose.is_none() {
+            // The next round of a loop overwrites an environment on the stack.
+            let depth = if is_owned { FUNCTION } else { self.depth_of_round() };
+            unite(&mut lenders, &[Lender::Environment(function, depth)]);
+        }
+        let pointer = if is_owned {
+            self.move_to_heap(record, &environment)
+        } else {
+            self.builder.function.locals[record].role = Role::Hidden;
+            self.builder.address(self.builder.place(record))
         };
         self.context.environments.insert(function, environment);
         let value = self.builder.compute(
             ty,
             Rvalue::Aggregate(vec![code, (Projection::Field(1, Ty::ADDRESS), pointer)]),
         );
-        self.builder.function.locals[record].may_own = purpose.is_some();
+        self.builder.function.locals[record].may_own = is_owned;
         self.builder.note(Note::Closure { value, environment: Some(record), function: id });
-        if purpose.is_some() {
+        if is_owned {
             self.owned(value, None, lenders)
         } else {
             Value::lent(Operand::Local(value), lenders)
@@ -230,9 +279,10 @@ impl Lowerer<'_, '_, '_> {
         let pointer = self.context.allocate(&mut self.builder, environment.ty, Operand::int(1));
         let heap = self.builder.deref(pointer, environment.ty);
         self.builder.assign(heap.clone(), Rvalue::Bits(self.builder.place(record)));
-        for &(index, _) in
-            environment.captures.iter().filter(|capture| capture.1 == CaptureKind::Consumed)
-        {
+        let is_moved_in = |&&(index, kind): &&(u32, CaptureKind)| {
+            kind == CaptureKind::Consumed && !environment.borrowed.contains(&index)
+        };
+        for &(index, _) in environment.captures.iter().filter(is_moved_in) {
             for field in index..index + 2 {
                 let room = heap.clone().field(self.types(), field + 2);
                 self.builder.assign(heap.clone().field(self.types(), field), Rvalue::Address(room));

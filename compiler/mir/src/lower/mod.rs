@@ -25,6 +25,7 @@ use cranelift_entity::SecondaryMap;
 use nurl_sema::typed::{Body, ExprId, ExprKind, VarId};
 use nurl_sema::{FuncId, FunctionKind, Lifecycle, Ty, Types};
 use nurl_syntax::{Diagnostic, Span, with_stack};
+use rustc_hash::FxHashMap;
 
 pub(crate) use closures::{CaptureKind, Environment};
 pub(crate) use convention::{Convention, Passing};
@@ -43,11 +44,13 @@ fn lower_body(
     convention: &mut Convention,
 ) -> (Function, Vec<Diagnostic>) {
     let (mut facts, result) = (SecondaryMap::new(), convention.result.clone());
+    let mut outlasting = FxHashMap::default();
     loop {
         let lent = |convention: &Convention| {
             convention.params.iter().filter(|param| param.passing == Passing::Lent).count()
         };
         let (source, lent_before) = (&context.program.functions[id], lent(convention));
+        let outlasting_before = outlasting.clone();
         let counts_lines = context.options.coverage.is_some()
             && !matches!(source.kind, FunctionKind::Thunk { .. });
         let mut lowerer = Lowerer {
@@ -59,6 +62,7 @@ fn lower_body(
             body,
             convention,
             facts: &mut facts,
+            outlasting: &mut outlasting,
             bindings: SecondaryMap::new(),
             aliases: Default::default(),
             scopes: Default::default(),
@@ -74,7 +78,7 @@ fn lower_body(
             return (builder.function, errors);
         }
         convention.result = result.clone();
-        if lent(convention) != lent_before {
+        if lent(convention) != lent_before || outlasting != outlasting_before {
             // All that was learnt took an owner for a borrow.
             facts.clear();
         }
@@ -91,9 +95,11 @@ struct Lowerer<'l, 'a, 'p> {
     builder: Builder,
     /// Kept from one attempt to the next.
     facts: &'l mut SecondaryMap<VarId, Facts>,
+    /// Likewise: the closure literals that must outlast the scope at a depth, and so cannot stay on the stack.
+    outlasting: &'l mut FxHashMap<FuncId, scopes::Depth>,
     bindings: SecondaryMap<VarId, Option<Binding>>,
     /// The variables that were bound to a place in each local.
-    aliases: rustc_hash::FxHashMap<Local, Vec<VarId>>,
+    aliases: FxHashMap<Local, Vec<VarId>>,
     scopes: scopes::Scopes,
     loops: Vec<control::Loop>,
     defers: defers::Defers,

@@ -166,7 +166,7 @@ impl Lowerer<'_, '_, '_> {
         lenders
     }
 
-    fn outer_lenders<'s>(&'s self, site: &'s Site) -> &'s [Lender] {
+    pub fn outer_lenders<'s>(&'s self, site: &'s Site) -> &'s [Lender] {
         match &site.root {
             &Root::Variable(var) => &self.facts[var].lenders,
             Root::Temporary(Value { lenders, .. })

@@ -6,7 +6,7 @@ use nurl_sema::typed::{ExprId, VarId};
 use super::Lowerer;
 use super::acquire::Purpose;
 use super::places::{Root, Site};
-use super::scopes::Depth;
+use super::scopes::{Depth, FUNCTION};
 use crate::ir::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +30,8 @@ pub(super) enum Lender {
     Temporary(Local),
     /// Something unnamed that lasts as long as this scope.
     Scope(Depth),
+    /// The environment of this closure literal, which borrows its captures and can last as long as this scope.
+    Environment(nurl_sema::FuncId, Depth),
 }
 
 pub(super) fn unite(lenders: &mut Vec<Lender>, more: &[Lender]) -> bool {
@@ -218,21 +220,31 @@ impl Lowerer<'_, '_, '_> {
             Lender::Temporary(temp) => {
                 self.depth_of_temporary(temp).is_some_and(|own| own >= depth)
             }
-            Lender::Scope(own) => own >= depth,
+            Lender::Scope(own) | Lender::Environment(_, own) => own >= depth,
         })
     }
 
     /// The value in a form that outlasts the scope at `depth`: a borrow of something that ends there becomes an owner.
     pub fn secure(&mut self, evaluated: Evaluated, depth: Depth, purpose: Purpose) -> Value {
-        let is_in_danger = self.can_own(self.type_of(&evaluated))
-            && match &evaluated {
-                Evaluated::Place(site) => self.ends_by(&self.lenders_of(site), depth),
-                Evaluated::Value(value) => {
-                    value.may_borrow() && self.ends_by(&value.lenders, depth)
-                }
-            };
-        if !is_in_danger {
+        let ty = self.type_of(&evaluated);
+        if !self.can_own(ty) {
             return self.materialise(evaluated);
+        }
+        let lenders = match &evaluated {
+            Evaluated::Place(site) => self.lenders_of(site),
+            Evaluated::Value(value)
+                if value.may_borrow()
+                    || depth == FUNCTION && self.borrows_captures(ty, &value.lenders) =>
+            {
+                value.lenders.clone()
+            }
+            Evaluated::Value(_) => Vec::new(),
+        };
+        if !self.ends_by(&lenders, depth) {
+            return self.materialise(evaluated);
+        }
+        if depth > FUNCTION && self.types().is_closure(ty) {
+            self.learn_outlasting(&lenders, depth);
         }
         match evaluated {
             Evaluated::Place(site) => match self.pass_on(&site, depth, purpose) {

@@ -245,12 +245,20 @@ impl Analysis<'_> {
         self.clear(source);
         match vacancy {
             Vacancy::Moved(how) => self.mark_moved(source, how, false),
+            // Several captures of one closure may name the same value.
+            Vacancy::Unseen if self.is_variable(source.root) => {
+                self.mark_moved(source, Move::Stored, false)
+            }
             Vacancy::Demoted => self.state.add(
                 source.root,
                 [Loan::new(source.path, Kind::Handle, holder, from.ty, Span::NONE)],
             ),
             _ => {}
         }
+    }
+
+    fn is_variable(&self, root: Root) -> bool {
+        matches!(root, Root::Local(local) if matches!(self.function.locals[local].role, Role::Variable(_)))
     }
 
     /// A move ends the borrows of its source. Views follow the buffer, unless it only changes its name.
