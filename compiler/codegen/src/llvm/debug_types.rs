@@ -5,6 +5,7 @@ use nurl_syntax::with_stack;
 
 use super::Unit;
 use super::metadata::{Node, list};
+use crate::naming::{field_name, type_name};
 
 impl Unit<'_> {
     /// `null` for `v`.
@@ -22,24 +23,8 @@ impl Unit<'_> {
         node.to_string()
     }
 
-    /// A generic struct is `Vec[i]`, since debuggers take parentheses for a function type.
-    fn type_name(&self, ty: Ty) -> String {
-        let (spelt, arguments) = (self.program.spell(ty), self.program.types.type_arguments(ty));
-        match spelt.split(' ').nth(1).filter(|_| !arguments.is_empty()) {
-            Some(name) => format!(
-                "{name}[{}]",
-                arguments
-                    .iter()
-                    .map(|&argument| self.type_name(argument))
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            ),
-            None => spelt,
-        }
-    }
-
     fn describe_type(&mut self, ty: Ty, node: Node) -> String {
-        let (types, name) = (&self.program.types, self.type_name(ty));
+        let (types, name) = (&self.program.types, type_name(self.program, ty));
         let bits = 8 * types.size(ty);
         // Debuggers show a base type under C's name for it, but a typedef under its own.
         let basic = |encoding| {
@@ -47,7 +32,7 @@ impl Unit<'_> {
                 "!DIDerivedType(tag: DW_TAG_typedef, name: \"{name}\", baseType: !DIBasicType(name: \"{name}\", size: {bits}, encoding: DW_ATE_{encoding}))"
             )
         };
-        let field_names: &[&str] = match types[ty] {
+        match types[ty] {
             TyKind::Bool => return basic("boolean"),
             TyKind::Int { signed, .. } => return basic(if signed { "signed" } else { "unsigned" }),
             TyKind::Float { .. } => return basic("float"),
@@ -68,12 +53,8 @@ impl Unit<'_> {
             TyKind::Enum(_) => {
                 return structure(&name, bits, &self.enum_members(ty, &name, node), "");
             }
-            TyKind::Option(_) | TyKind::Result(..) => &["tag", "value", "error"],
-            TyKind::Slice(_) => &["ptr", "length"],
-            TyKind::Closure { .. } => &["code", "env"],
-            TyKind::Dyn(_) => &["box", "vtable"],
-            _ => &[],
-        };
+            _ => {}
+        }
         let mut members = Vec::new();
         for (index, (field, &offset)) in types
             .fields(ty)
@@ -82,7 +63,7 @@ impl Unit<'_> {
             .enumerate()
             .filter(|(_, (field, _))| !field.ty.has_no_value())
         {
-            let name = field_names.get(index).copied().unwrap_or(&self.program.names[field.name]);
+            let name = field_name(self.program, ty, index);
             // A debugger would print a pointer to bytes as text.
             let is_opaque = matches!(types[ty], TyKind::Closure { .. } | TyKind::Dyn(_));
             members.push(member(

@@ -10,9 +10,9 @@ use nurl_syntax::Span;
 use super::abi::{Passing, Signature};
 use super::debug::Scopes;
 use super::places::{Pointer, Stored};
-use super::registers::{Usage, usage};
 use super::shapes::Scalar;
 use super::{Mention, Unit, global};
+use crate::usage::{Usage, usage};
 
 /// Functions of libm that programs call for their value alone, so that LLVM may inline or hoist them.
 const PURE_MATH: [&str; 22] = [

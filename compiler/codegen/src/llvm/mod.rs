@@ -1,13 +1,5 @@
 //! LLVM IR as text, in the subset that clang 15 and all later versions read.
 
-/// Appends one line to a `String`, which cannot fail.
-macro_rules! put {
-    ($text:expr, $($format:tt)*) => {{
-        let _ = std::fmt::Write::write_fmt(&mut $text, format_args!($($format)*));
-        $text.push('\n');
-    }};
-}
-
 mod abi;
 mod calls;
 mod debug;
@@ -16,7 +8,6 @@ mod function;
 mod machine;
 mod metadata;
 mod places;
-mod registers;
 mod scalars;
 mod shapes;
 mod statics;
@@ -29,16 +20,7 @@ use nurl_sema::{Program, Ty};
 use nurl_syntax::Symbol;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    pub target_triple: String,
-    pub debug_info: bool,
-    pub optimised: bool,
-    pub sanitize_address: bool,
-    pub sanitize_thread: bool,
-    /// The sanitizers unwind through them.
-    pub frame_pointers: bool,
-}
+pub use crate::Options;
 
 /// One part of the program, as a module of its own.
 pub fn print(
@@ -61,10 +43,7 @@ pub fn print(
         intrinsics: BTreeSet::new(),
         metadata: Default::default(),
         debug: Default::default(),
-        has_threads: module
-            .live_functions
-            .iter()
-            .any(|&id| module.functions[id].symbol == "pthread_create"),
+        has_threads: crate::has_threads(module),
     };
     put!(unit.text, "target triple = \"{}\"\n", options.target_triple);
     part.functions.iter().for_each(|&id| function::print(&mut unit, id, false));

@@ -1,10 +1,10 @@
-//! Finds the locals that can be LLVM values with no stack slot, which makes the IR several times smaller.
+//! Finds the locals that need no stack slot, which makes the printed code several times smaller.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use nurl_mir::*;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Usage {
+pub(crate) struct Usage {
     /// It is assigned once, as a whole, before every use.
     pub is_single_assignment: bool,
     /// It is assigned, or a part of it is, besides being passed in.
@@ -16,7 +16,7 @@ pub(super) struct Usage {
 }
 
 /// The blocks are in reverse postorder.
-pub(super) fn usage(function: &Function) -> SecondaryMap<Local, Usage> {
+pub(crate) fn usage(function: &Function) -> SecondaryMap<Local, Usage> {
     let dominators = Dominators::of(function);
     let mut usage = SecondaryMap::<Local, Usage>::with_capacity(function.locals.len());
     function.params.iter().for_each(|&param| usage[param].definition = Some(Function::ENTRY));
