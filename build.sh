@@ -108,6 +108,7 @@ install_missing() {
 lint() {
   local linters=$target/linters scripts
   cargo fmt --all --check
+  "$target/release/nurl" fmt --check .
   cargo clippy --locked --workspace --all-targets -- -D warnings
   find . -name '*.sh' -not -path './target/*' -print0 | xargs -0 shellcheck .ci/run
   if [[ ! -x $linters/bin/mypy ]]; then

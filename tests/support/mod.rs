@@ -13,6 +13,7 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub const NURL: &str = env!("CARGO_BIN_EXE_nurl");
 pub const NURL_WB: &str = env!("CARGO_BIN_EXE_nurl-wb");
 
 /// A temporary folder whose name holds a space and an accent.
@@ -67,6 +68,10 @@ impl Project {
             command.env_remove(name);
         }
         command
+    }
+
+    pub fn nurl(&self, args: &[&str]) -> Ran {
+        Ran::of(self.command(NURL).args(args))
     }
 
     /// Runs `nurl-wb`.

@@ -8,6 +8,7 @@ use nurl_driver::{BuildError, BuildOptions, Input, SourceFlags};
 use nurl_syntax::Code;
 
 use crate::build::Build;
+use crate::fmt::Fmt;
 use crate::run::Run;
 use crate::terminal::{self, Colour};
 
@@ -45,6 +46,8 @@ enum Command {
         #[command(flatten)]
         flags: SourceFlags,
     },
+    /// Put source files in their canonical form
+    Fmt(Fmt),
     /// Explain a diagnostic's code, or list all codes
     Explain { code: Option<String> },
     /// Print the path of the runtime's object file, for linking nurlc's output by hand
@@ -64,6 +67,7 @@ pub fn main() -> ExitCode {
             Command::Build(build) => build.run(options)?,
             Command::Run(run) => return run.run(options),
             Command::Check { files, flags } => check(&files, flags, options)?,
+            Command::Fmt(fmt) => return fmt.run(&options),
             Command::Explain { code } => terminal::print(&explain(code.as_deref())?)?,
             Command::RuntimePath => line(nurl_driver::runtime_object()?)?,
             Command::StdlibPath => line(nurl_driver::library_folder()?)?,

@@ -46,6 +46,16 @@ pub fn complain(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
 }
 
+/// Prints the error, and gives its exit status.
+pub fn report(error: &BuildError) -> u8 {
+    if let BuildError::Rejected(diagnostics) = error {
+        complain(diagnostics);
+        return REJECTED;
+    }
+    complain(&format!("error: {error}\n"));
+    if matches!(error, BuildError::Internal(_)) { INTERNAL_ERROR } else { WRONG_USAGE }
+}
+
 pub fn run(command: impl FnOnce() -> Result<u8, BuildError> + std::panic::UnwindSafe) -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
         complain(&format!(
@@ -57,14 +67,7 @@ pub fn run(command: impl FnOnce() -> Result<u8, BuildError> + std::panic::Unwind
     interrupt::finish();
     ExitCode::from(match outcome {
         Ok(Ok(status)) => status,
-        Ok(Err(BuildError::Rejected(diagnostics))) => {
-            complain(&diagnostics);
-            REJECTED
-        }
-        Ok(Err(error)) => {
-            complain(&format!("error: {error}\n"));
-            if matches!(error, BuildError::Internal(_)) { INTERNAL_ERROR } else { WRONG_USAGE }
-        }
+        Ok(Err(error)) => report(&error),
         Err(_) => INTERNAL_ERROR,
     })
 }

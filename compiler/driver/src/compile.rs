@@ -111,7 +111,7 @@ fn coverage(
 }
 
 /// In source order, each once, with a closing count if any is an error.
-pub(crate) fn render(
+pub fn render(
     mut diagnostics: Vec<Diagnostic>,
     sources: &SourceMap,
     options: &BuildOptions,

@@ -16,14 +16,14 @@ use std::time::{Duration, Instant};
 use nurl_syntax::{Code, Diagnostic};
 use nurl_wb_process::Scratch;
 
-pub use compile::{Compiled, compile, defines_main};
+pub use compile::{Compiled, compile, defines_main, render};
 pub use embedded::{library_folder, runtime_object};
 pub use error::BuildError;
 pub use flags::{BuildFlags, Sanitizer, SourceFlags};
 pub use options::{
     Backend, BuildOptions, Capability, ErrorFormat, Lto, OptLevel, Sanitizers, Split,
 };
-pub use publish::publish;
+pub use publish::{publish, rewrite};
 pub use sources::{Input, LIBRARY_PREFIX, library_source};
 pub use toolchain::Toolchain;
 

@@ -5,6 +5,7 @@
 
 pub mod ast;
 pub mod diagnostic;
+mod format;
 mod habits;
 mod lexer;
 pub mod parser;
@@ -13,6 +14,7 @@ mod symbol;
 mod token;
 
 pub use diagnostic::{Code, Diagnostic, Severity};
+pub use format::format;
 pub use habits::advise_on_habit;
 pub use lexer::lex;
 pub use source::{FileId, Position, SourceFile, SourceMap, Span};
