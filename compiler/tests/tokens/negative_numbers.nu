@@ -1,3 +1,4 @@
+// nurl fmt: off
 $ `../support/say.nu`
 
 @ main → v {
