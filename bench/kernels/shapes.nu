@@ -10,7 +10,9 @@ $ `random.nu`
 : Triangle { i base i height }
 
 % Shape Square { @ area Square square i scale → i { * * . square side . square side scale } }
+
 % Shape Rectangle { @ area Rectangle rectangle i scale → i { * * . rectangle width . rectangle height scale } }
+
 % Shape Triangle { @ area Triangle triangle i scale → i { / * * . triangle base . triangle height scale 2 } }
 
 @ random_shape inout u64 state → %Shape {
@@ -27,8 +29,8 @@ $ `random.nu`
 @ main → v {
     : i rounds ( atoll ( nurl_argv 1 ) )
     : ~ u64 state 1
-    : ( Vec %Shape ) shapes ( vec_new [%Shape] )
-    ~ < ( vec_len [%Shape] shapes ) 1000 { ( vec_push [%Shape] shapes ( random_shape state ) ) }
+    : ( Vec % Shape ) shapes ( vec_new [% Shape] )
+    ~ < ( vec_len [% Shape] shapes ) 1000 { ( vec_push [% Shape] shapes ( random_shape state ) ) }
     : ~ i total 0
     : ~ i round 0
     ~ < round rounds {

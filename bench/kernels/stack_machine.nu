@@ -48,10 +48,10 @@
 
 @ main → v {
     : [Op code [Op |
-        @ Op { Load 0 } @ Op { Load 0 } Multiply @ Op { Load 1 } Add @ Op { Mask 0xffffff } @ Op { Store 1 }
-        @ Op { Load 0 } @ Op { Push 1 } Add @ Op { Store 0 }
-        @ Op { Load 0 } @ Op { Push ( atoll ( nurl_argv 1 ) ) } Less @ Op { JumpIf 0 }
-        @ Op { Load 1 } Halt
+    @ Op { Load 0 } @ Op { Load 0 } Multiply @ Op { Load 1 } Add @ Op { Mask 0xffffff } @ Op { Store 1 }
+    @ Op { Load 0 } @ Op { Push 1 } Add @ Op { Store 0 }
+    @ Op { Load 0 } @ Op { Push ( atoll ( nurl_argv 1 ) ) } Less @ Op { JumpIf 0 }
+    @ Op { Load 1 } Halt
     ]
     ( nurl_println_int ( run code ) )
 }

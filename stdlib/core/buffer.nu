@@ -2,7 +2,7 @@
 
 // A small buffer lies right behind this block, in the same allocation.
 // A borrowed buffer has its capacity negated, so that any growth takes the slow path and copies it.
-: __Buffer { *u data i length i capacity }
+: __Buffer { * u data i length i capacity }
 
 : i __PACKED_BYTES 512
 
@@ -37,7 +37,7 @@
     ( nurl_panic `allocation size overflow` )
 }
 
-inline unsafe @ __buffer_over *u data i length i capacity → *__Buffer {
+inline unsafe @ __buffer_over * u data i length i capacity → *__Buffer {
     : *__Buffer buffer ( __allocate Z __Buffer )
     = . buffer data data
     = . buffer length length
@@ -69,22 +69,22 @@ inline unsafe @ __buffer_with_capacity i capacity i size → *__Buffer {
 unsafe @ __buffer_apart i bytes i capacity → *__Buffer { ( __buffer_over ( __allocate bytes ) 0 capacity ) }
 
 // The mask tells the optimiser that a length is not negative, so that a loop's test covers its index checks.
-inline unsafe @ __buffer_length *__Buffer buffer → i { & . buffer length 0x7fffffffffffffff }
+inline unsafe @ __buffer_length * __Buffer buffer → i { & . buffer length 0x7fffffffffffffff }
 
-inline unsafe @ __buffer_capacity *__Buffer buffer → i { ( __max . buffer capacity - 0 . buffer capacity ) }
+inline unsafe @ __buffer_capacity * __Buffer buffer → i { ( __max . buffer capacity - 0 . buffer capacity ) }
 
 // Whether the elements have an allocation to themselves.
-inline unsafe @ __buffer_is_apart *__Buffer buffer → b {
+inline unsafe @ __buffer_is_apart * __Buffer buffer → b {
     & > . buffer capacity 0 != # i . buffer data + # i buffer Z __Buffer
 }
 
-unsafe @ __buffer_free *__Buffer buffer → v {
+unsafe @ __buffer_free * __Buffer buffer → v {
     ? ( __buffer_is_apart buffer ) { ( __deallocate . buffer data ) } {}
     ( __deallocate buffer )
 }
 
 // Moves the elements to storage for exactly `capacity`, which is at least the length.
-unsafe @ __buffer_resize *__Buffer buffer i capacity i size → v {
+unsafe @ __buffer_resize * __Buffer buffer i capacity i size → v {
     : i bytes ( alloc_size size capacity )
     ? ( __buffer_is_apart buffer ) {
         = . buffer data ( nurl_realloc . buffer data bytes )
@@ -96,14 +96,14 @@ unsafe @ __buffer_resize *__Buffer buffer i capacity i size → v {
     = . buffer capacity capacity
 }
 
-unsafe @ __buffer_grow *__Buffer buffer i more i size → v {
+unsafe @ __buffer_grow * __Buffer buffer i more i size → v {
     ( __cold )
     : i needed ( alloc_count_add . buffer length more )
     ( __buffer_resize buffer ( alloc_grow_cap ( __buffer_capacity buffer ) needed ) size )
 }
 
 // Tells AddressSanitizer that the accessible elements, which ended at `from`, now end at `to`.
-inline unsafe @ __buffer_mark *__Buffer buffer i from i to i size → v {
+inline unsafe @ __buffer_mark * __Buffer buffer i from i to i size → v {
     ? ( __sanitizes `address` ) {
         : *u data . buffer data
         ? > . buffer capacity 0 {
@@ -113,13 +113,13 @@ inline unsafe @ __buffer_mark *__Buffer buffer i from i to i size → v {
     } {}
 }
 
-inline unsafe @ __buffer_set_length *__Buffer buffer i length i size → v {
+inline unsafe @ __buffer_set_length * __Buffer buffer i length i size → v {
     ( __buffer_mark buffer . buffer length length size )
     = . buffer length length
 }
 
 // Makes room for `more` elements, and marks the spare capacity.
-inline unsafe @ __buffer_reserve *__Buffer buffer i more i size → v {
+inline unsafe @ __buffer_reserve * __Buffer buffer i more i size → v {
     ? > more - . buffer capacity . buffer length {
         ( __buffer_grow buffer more size )
         ( __buffer_mark buffer . buffer capacity . buffer length size )
@@ -127,7 +127,7 @@ inline unsafe @ __buffer_reserve *__Buffer buffer i more i size → v {
 }
 
 // Adds `count` uninitialised elements, which is positive, and gives the address of the first.
-inline unsafe @ __buffer_extend *__Buffer buffer i count i size → *u {
+inline unsafe @ __buffer_extend * __Buffer buffer i count i size → *u {
     ( __buffer_reserve buffer count size )
     : i length . buffer length
     ( __buffer_set_length buffer + length count size )
@@ -135,11 +135,11 @@ inline unsafe @ __buffer_extend *__Buffer buffer i count i size → *u {
 }
 
 // Where `source` is after room is made for `more` bytes: it may point into the buffer itself.
-unsafe @ __buffer_grow_keeping *__Buffer buffer i more *u source → *u {
+unsafe @ __buffer_grow_keeping * __Buffer buffer i more * u source → *u {
     ( __cold )
     : i offset - # i source # i . buffer data
     ( __buffer_grow buffer more 1 )
     ? < # u64 offset . buffer length ( __offset . buffer data offset ) source
 }
 
-& `c` @ __c___sanitizer_annotate_contiguous_container *u start *u end *u old_middle *u new_middle → v
+& `c` @ __c___sanitizer_annotate_contiguous_container * u start * u end * u old_middle * u new_middle → v

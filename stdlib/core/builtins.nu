@@ -4,38 +4,54 @@
 
 /// Prints `text` on standard output.
 & `c` @ nurl_print s text → v
+
 /// Prints `text` and a newline. Another thread's output never splits the line.
 & `c` @ nurl_println s text → v
+
 /// Prints `text` on standard error, after flushing standard output.
 & `c` @ nurl_eprint s text → v
+
 /// Prints `text` and a newline on standard error.
 & `c` @ nurl_eprintln s text → v
+
 /// Prints `n` in decimal, with no newline.
 & `c` @ nurl_print_int i n → v
+
 /// Prints `n` and a newline.
 & `c` @ nurl_println_int i n → v
+
 /// Prints `n` on standard error.
 & `c` @ nurl_eprint_int i n → v
+
 /// Prints `n` and a newline on standard error.
 & `c` @ nurl_eprintln_int i n → v
+
 /// Writes out what standard output has buffered.
 & `c` @ nurl_flush_stdout → v
+
 /// Writes out what standard error has buffered.
 & `c` @ nurl_flush_stderr → v
+
 /// Diverts prints into memory. Captures nest.
 & `c` @ nurl_print_buf_start → v
+
 /// Ends the innermost capture and gives its text.
 ///     ( nurl_print_buf_start ) ( nurl_print `a` ) ( nurl_print_int -7 )
 ///     ( nurl_print_buf_stop )  // => `a-7`
 & `c` @ nurl_print_buf_stop → sink s
+
 /// Releases the capture buffer, unless a capture is open.
 & `c` @ nurl_print_buf_reset → v
+
 /// The next decimal integer on standard input, after any whitespace; 0 at the end.
 & `c` @ nurl_read_int → i
+
 /// The next line of standard input without its newline; empty at the end.
 & `c` @ nurl_read_line → sink s
+
 /// The rest of standard input. An I/O error ends the program.
 & `c` @ nurl_read_stdin → sink s
+
 /// 1 once a read has met the end of standard input.
 & `c` @ nurl_stdin_eof → i
 
@@ -47,6 +63,7 @@ unsafe @ puts s text → i32 { ( __c_puts ( __chars text ) ) }
 /// `n` in decimal.
 ///     ( nurl_str_int -9223372036854775808 )  // => `-9223372036854775808`
 & `c` @ nurl_str_int i n → sink s
+
 /// The shortest text that reads back as `x`.
 ///     ( nurl_str_float 3.0 )  // => `3`
 ///     ( nurl_str_float 0.00001 )  // => `1e-05`
@@ -54,7 +71,7 @@ unsafe @ puts s text → i32 { ( __c_puts ( __chars text ) ) }
 /// The correctly rounded float that starts the `len` bytes at `p`; 0.0 if there is none.
 unsafe & `c` @ nurl_fast_atof s p i len → f
 /// Also fills two words at `out`: the bytes consumed, and 1 on overflow or underflow.
-unsafe & `c` @ nurl_fast_atof_ex s p i len *u out → f
+unsafe & `c` @ nurl_fast_atof_ex s p i len * u out → f
 /// C's `strtod`.
 unsafe & `c` @ strtod s text s end → f
 
@@ -195,13 +212,13 @@ raw @ nurl_poke s base i index i value → v {
 }
 
 /// Releases a closure's environment. Null is ignored.
-raw @ nurl_closure_drop *u env → v {
+raw @ nurl_closure_drop * u env → v {
     : ( @ v ) closure ( __closure [( @ v )] # *u 0 env )
     ( mem_take closure )
 }
 
 /// Copies a closure's environment. Null gives null.
-raw @ nurl_closure_clone in *u env → *u {
+raw @ nurl_closure_clone in * u env → *u {
     : ( @ v ) copy ( mem_dup ( __closure [( @ v )] # *u 0 env ) )
     : *u copied # *u copy 1
     ( mem_forget copy )
@@ -212,15 +229,20 @@ raw @ nurl_closure_clone in *u env → *u {
 
 /// Flushes the output and ends the process.
 & `c` @ nurl_exit i code → v
+
 /// The number of arguments, the program's path included.
 & `c` @ nurl_argc → i
+
 /// A copy of an argument; empty when out of range.
 ///     ( nurl_argv -1 )  // => ``
 & `c` @ nurl_argv i idx → sink s
+
 /// The version of the toolchain that built the program.
 & `c` @ nurl_version → s
+
 /// A file's contents. A file that cannot be read ends the program.
 & `c` @ nurl_read_file in s path → sink s
+
 /// Opens a directory for `nurl_dir_list_next`; 0 on failure.
 & `c` @ nurl_dir_list_open in s path → i
 /// The next name other than `.` and `..`; null at the end.
@@ -251,8 +273,10 @@ unsafe & `c` @ fseek s handle i offset i32 whence → i32
 unsafe & `c` @ ftell s handle → i
 /// Makes SIGINT and SIGTERM shut down the listening socket whose descriptor is `mode`.
 unsafe & `c` @ nurl_signal_install_shutdown i mode → v
+
 /// Shuts that socket down now, which ends its accept loop.
 & `c` @ nurl_signal_trigger_shutdown → v
+
 /// 1 on an x86-64 CPU with AVX2, BMI2 and FMA.
 & `c` @ nurl_cpu_x86_v3 → i32
 
@@ -397,7 +421,7 @@ inline @ nurl_mac_lo u64 a u64 b u64 c u64 d → u64 { + + * a b c d }
 inline @ nurl_mac_hi u64 a u64 b u64 c u64 d → u64 { + ( nurl_umulhi a b ) ( nurl_addc_hi * a b c d ) }
 
 /// Adds the `n` limbs at `ap`, times `b`, to those at `rp`, and gives the word above them.
-unsafe @ nurl_mac_row *i rp *i ap i n u64 b → u64 {
+unsafe @ nurl_mac_row * i rp * i ap i n u64 b → u64 {
     : ~ u64 carry 0
     : ~ i k 0
     ~ < k n {
@@ -433,7 +457,7 @@ unsafe @ nurl_mac_row *i rp *i ap i n u64 b → u64 {
 // A function for `__thread_end` to call, which `std/rc` sets once a thread has candidates to collect.
 : i __END_HOOK 4
 
-unsafe @ __program_start i32 argc **u argv → v {
+unsafe @ __program_start i32 argc * * u argv → v {
     ( __nurl_start argc argv )
     ? ( __program_names `nurl_alloc_count` ) { ( __nurl_start_counting ) } {}
 }
@@ -451,13 +475,13 @@ unsafe @ __thread_end → v {
 
 inline unsafe @ __allocate i bytes → *u { ( __obtained ( malloc bytes ) bytes ) }
 
-inline unsafe @ __obtained *u block i bytes → *u {
+inline unsafe @ __obtained * u block i bytes → *u {
     ? == block 0 { ( __abort_out_of_memory bytes ) } {}
     ? ( __program_names `nurl_alloc_count` ) { ( __nurl_count_obtained ) } {}
     block
 }
 
-inline unsafe @ __deallocate *u block → v {
+inline unsafe @ __deallocate * u block → v {
     ? ( __program_names `nurl_free_count` ) { ? != block 0 { ( __nurl_count_released ) } {} } {}
     ( free block )
 }
@@ -465,11 +489,11 @@ inline unsafe @ __deallocate *u block → v {
 // The bytes of `text`, never null.
 inline unsafe @ __chars s text → *u { ? == text 0 # *u `` # *u text }
 
-inline unsafe @ __offset *u base i bytes → *u { # *u + # i base bytes }
+inline unsafe @ __offset * u base i bytes → *u { # *u + # i base bytes }
 
 inline unsafe @ __address_of [A] inout A place → *u { # *u ( mem_addr place ) }
 
-inline unsafe @ __load_block *u bytes i at → v128 { . # *v128 ( __offset bytes at ) 0 }
+inline unsafe @ __load_block * u bytes i at → v128 { . # *v128 ( __offset bytes at ) 0 }
 
 inline @ __bytes_equal v128 block i byte → v128 { ( __lanes `eq` 8 block ( __splat [v128] 8 byte ) ) }
 
@@ -484,27 +508,50 @@ inline @ __max i a i b → i { ? > b a b a }
 
 inline @ __clamp i x i low i high → i { ( __max ( __min x high ) low ) }
 
-& `c` @ __nurl_start i32 argc **u argv → v
+& `c` @ __nurl_start i32 argc * * u argv → v
+
 & `c` @ __nurl_abort s message → v
+
 & `c` @ __nurl_out_of_memory i bytes → v
+
 & `c` @ __nurl_message s template i first i second → sink s
+
 & `c` @ __nurl_call i function → v
+
 & `c` @ __nurl_start_counting → v
+
 & `c` @ __nurl_count_obtained → v
+
 & `c` @ __nurl_count_released → v
-& `c` @ __c_access *u path i32 mode → i32
-& `c` @ __c_atof *u text → f
-& `c` @ __c_atoll *u text → i
+
+& `c` @ __c_access * u path i32 mode → i32
+
+& `c` @ __c_atof * u text → f
+
+& `c` @ __c_atoll * u text → i
+
 & `c` @ __c_calloc i count i size → *u
-& `c` @ __c_getenv *u name → *u
-& `c` @ __c_memchr *u bytes i32 byte i count → *u
-& `c` @ __c_memmove *u to *u from i count → *u
-& `c` @ __c_memset *u to i32 byte i count → *u
-& `c` @ __c_puts *u text → i32
-& `c` @ __c_realloc *u block i size → *u
-& `c` @ __c_strcmp *u a *u b → i32
-& `c` @ __c_strdup *u text → *u
-& `c` @ __c_strlen *u text → i
-& `c` @ __c_strncmp *u a *u b i count → i32
-& `c` @ __c_strnlen *u text i limit → i
-& `c` @ __c_strstr *u hay *u needle → *u
+
+& `c` @ __c_getenv * u name → *u
+
+& `c` @ __c_memchr * u bytes i32 byte i count → *u
+
+& `c` @ __c_memmove * u to * u from i count → *u
+
+& `c` @ __c_memset * u to i32 byte i count → *u
+
+& `c` @ __c_puts * u text → i32
+
+& `c` @ __c_realloc * u block i size → *u
+
+& `c` @ __c_strcmp * u a * u b → i32
+
+& `c` @ __c_strdup * u text → *u
+
+& `c` @ __c_strlen * u text → i
+
+& `c` @ __c_strncmp * u a * u b i count → i32
+
+& `c` @ __c_strnlen * u text i limit → i
+
+& `c` @ __c_strstr * u hay * u needle → *u

@@ -2,23 +2,23 @@
 // masked into range. The AES, carry-less, SHA and 52-bit forms panic: every `nurl_cpu_has_` probe is F.
 
 /// The 16 bytes at `p`.
-inline unsafe @ nurl_v128_ld *u p → v128 { . # *v128 p 0 }
+inline unsafe @ nurl_v128_ld * u p → v128 { . # *v128 p 0 }
 
 /// Stores `a` at `p`.
-inline unsafe @ nurl_v128_st *u p v128 a → v {
+inline unsafe @ nurl_v128_st * u p v128 a → v {
     : *v128 to p
     = . to 0 a
 }
 
 /// The `n` bytes at `p`, from 0 to 16, then zeros.
-inline unsafe @ nurl_v128_ldn *u p i n → v128 {
+inline unsafe @ nurl_v128_ldn * u p i n → v128 {
     : ~ v128 loaded ( nurl_v128_zero )
     ( nurl_memcpy ( __address_of [v128] loaded ) p ( __min n 16 ) )
     loaded
 }
 
 /// Stores the first `n` bytes of `a` at `p`.
-inline unsafe @ nurl_v128_stn *u p i n v128 a → v {
+inline unsafe @ nurl_v128_stn * u p i n v128 a → v {
     : ~ v128 stored a
     ( nurl_memcpy p ( __address_of [v128] stored ) ( __min n 16 ) )
 }
@@ -162,10 +162,10 @@ inline @ nurl_v128_lower8 v128 a → v128 { ( __lower_block a ) }
 @ nurl_v128_sha256msg2 v128 a v128 b → v128 { ( __panic_no_instruction ) }
 
 /// The 32 bytes at `p`.
-inline unsafe @ nurl_v256_ld *u p → v256 { . # *v256 p 0 }
+inline unsafe @ nurl_v256_ld * u p → v256 { . # *v256 p 0 }
 
 /// Stores `a` at `p`.
-inline unsafe @ nurl_v256_st *u p v256 a → v {
+inline unsafe @ nurl_v256_st * u p v256 a → v {
     : *v256 to p
     = . to 0 a
 }
@@ -315,10 +315,10 @@ inline @ nurl_v256_shrlane64 v256 lo v256 hi → v256 { ( __shuffle 64 lo hi 1 2
 @ nurl_v256_madd52hi v256 a v256 b v256 c → v256 { ( __panic_no_instruction ) }
 
 /// The 64 bytes at `p`.
-inline unsafe @ nurl_v512_ld *u p → v512 { . # *v512 p 0 }
+inline unsafe @ nurl_v512_ld * u p → v512 { . # *v512 p 0 }
 
 /// Stores `a` at `p`.
-inline unsafe @ nurl_v512_st *u p v512 a → v {
+inline unsafe @ nurl_v512_st * u p v512 a → v {
     : *v512 to p
     = . to 0 a
 }

@@ -28,18 +28,18 @@ unsafe @ read_line → String {
     }
 }
 
-unsafe @ __read_stdin_bytes → !( Vec u ) IoErr { ( read_to_end \ *u to i room → i { ( nurl_stdin_read to room ) } 0 ) }
+unsafe @ __read_stdin_bytes → !( Vec u ) IoErr { ( read_to_end \ * u to i room → i { ( nurl_stdin_read to room ) } 0 ) }
 
 /// The next `n` bytes of standard input, or fewer at its end.
 unsafe @ read_n_bytes i n → ( Vec u ) {
     : ( Vec u ) bytes ( vec_new [u] )
-    ( __read_up_to bytes n __READ_CHUNK \ *u to i room → i { ( nurl_stdin_read to room ) } )
+    ( __read_up_to bytes n __READ_CHUNK \ * u to i room → i { ( nurl_stdin_read to room ) } )
     bytes
 }
 
 // Appends to `bytes` until it has `limit` of them or `reader` ends; F on an error.
 // Memory follows what arrives, starting with `first`, so a huge limit costs nothing.
-unsafe @ __read_up_to ( Vec u ) bytes i limit i first ( @ i *u i ) reader → b {
+unsafe @ __read_up_to ( Vec u ) bytes i limit i first ( @ i * u i ) reader → b {
     ~ < ( vec_len [u] bytes ) limit {
         : i length ( vec_len [u] bytes )
         : i spare - ( vec_cap [u] bytes ) length
@@ -54,7 +54,7 @@ unsafe @ __read_up_to ( Vec u ) bytes i limit i first ( @ i *u i ) reader → b 
 /// Everything that `reader` gives. It returns a count, 0 at the end, or -1; `hint` is the size to expect.
 ///     : ~ i left 3
 ///     ( read_to_end \ *u to i room → i { = . to 0 left = left - left 1 # i >= left 0 } 0 )  // => T [3 2 1]
-unsafe @ read_to_end ( @ i *u i ) reader i hint → !( Vec u ) IoErr {
+unsafe @ read_to_end ( @ i * u i ) reader i hint → !( Vec u ) IoErr {
     // One spare byte lets the last read see the end without growing the buffer.
     : ( Vec u ) bytes ( vec_with_cap_packed [u] ? > hint 0 + hint 1 0 )
     ? ( __read_up_to bytes 0x7fffffffffffffff 4096 reader ) { ^ @ !( Vec u ) IoErr { T bytes } } {}
@@ -77,4 +77,5 @@ unsafe @ write_slice ( Slice u ) bytes → v { ( nurl_print_bytes . bytes data .
 
 /// Prints the `n` bytes at `p`.
 unsafe & `c` @ nurl_print_bytes s p i n → v
+
 & `c` @ __nurl_read_line inout i length → *u

@@ -6,37 +6,44 @@ $ `stdlib/core/cell.nu`
 /// C's `fork`. Standard output is flushed first.
 & `c` @ fork → i32
 /// C's `execvp`.
-unsafe & `c` @ execvp s file *u argv → i32
+unsafe & `c` @ execvp s file * u argv → i32
+
 /// C's `_exit`.
 & `c` @ _exit i32 status → v
 /// C's `waitpid`.
-unsafe & `c` @ waitpid i32 pid *u status i32 options → i32
+unsafe & `c` @ waitpid i32 pid * u status i32 options → i32
+
 /// C's `kill`.
 & `c` @ kill i32 pid i32 sig → i32
+
 /// C's `getpid`.
 & `c` @ getpid → i32
 /// C's `pipe`.
-unsafe & `c` @ pipe *u fds → i32
+unsafe & `c` @ pipe * u fds → i32
+
 /// C's `dup2`.
 & `c` @ dup2 i32 oldfd i32 newfd → i32
+
 /// C's `close`.
 & `c` @ close i32 fd → i32
 /// C's `fcntl`.
 unsafe & `c` @ fcntl i32 fd i32 cmd ... → i32
 /// C's `read`.
-unsafe & `c` @ read i32 fd *u buf i count → i
+unsafe & `c` @ read i32 fd * u buf i count → i
 /// C's `write`.
-unsafe & `c` @ write i32 fd *u buf i count → i
+unsafe & `c` @ write i32 fd * u buf i count → i
+
 /// C's `open`.
 & `c` @ open s path i32 flags ... → i32
+
 /// C's `lseek`.
 & `c` @ lseek i32 fd i offset i32 whence → i
 /// C's `mmap`.
-unsafe & `c` @ mmap *u addr i length i32 prot i32 flags i32 fd i offset → *u
+unsafe & `c` @ mmap * u addr i length i32 prot i32 flags i32 fd i offset → *u
 /// C's `munmap`.
-unsafe & `c` @ munmap *u addr i length → i32
+unsafe & `c` @ munmap * u addr i length → i32
 /// C's `madvise`.
-unsafe & `c` @ madvise *u addr i length i32 advice → i32
+unsafe & `c` @ madvise * u addr i length i32 advice → i32
 /// C's `opendir`.
 unsafe & `c` @ opendir s path → s
 /// C's `readdir`.
@@ -44,19 +51,22 @@ unsafe & `c` @ readdir s dir → s
 /// C's `closedir`.
 unsafe & `c` @ closedir s dir → i32
 /// C's `signal`.
-unsafe & `c` @ signal i32 sig *u handler → *u
+unsafe & `c` @ signal i32 sig * u handler → *u
 /// C's `poll`.
-unsafe & `c` @ poll *u fds i nfds i32 timeout → i32
+unsafe & `c` @ poll * u fds i nfds i32 timeout → i32
+
 /// This thread's `errno`.
 ///     ( nurl_errno_set 2 )
 ///     ( nurl_errno_get )  // => 2
 & `c` @ nurl_errno_get → i
+
 /// Sets this thread's `errno`.
 & `c` @ nurl_errno_set i e → v
 /// Reads standard input through the buffer that `read_line` uses: a count, 0 at the end, or -1.
-unsafe & `c` @ nurl_stdin_read *u buf i count → i
+unsafe & `c` @ nurl_stdin_read * u buf i count → i
 /// The name in an entry from `readdir`.
 unsafe & `c` @ nurl_dirent_name s entry → s
+
 /// A C constant by name; -1 if it is unknown.
 & `c` @ nurl_native_constant s name → i
 
@@ -102,7 +112,7 @@ unsafe & `c` @ nurl_dirent_name s entry → s
 
 @ __would_block i status → b { & < status 0 == ( nurl_errno_get ) __EAGAIN }
 
-unsafe @ __read_some i fd *u to i count → i {
+unsafe @ __read_some i fd * u to i count → i {
     : ~ i got ( read fd to count )
     ~ ( __interrupted got ) { = got ( read fd to count ) }
     got
@@ -138,13 +148,13 @@ unsafe @ __write_all i fd ( Slice u ) bytes → i {
 /// Fills the `struct pollfd` that starts `off` bytes into `fds`.
 ///     : Cell fds ( cell_new 8 ) ( posix_pollfd_set ( cell_ptr fds ) 0 1 ( posix_const `POLLOUT` ) ) ( poll ( cell_ptr fds ) 1 -1 )
 ///     ( posix_pollfd_revents ( cell_ptr fds ) 0 )  // => 4
-unsafe @ posix_pollfd_set *u fds i off i fd i events → v {
+unsafe @ posix_pollfd_set * u fds i off i fd i events → v {
     : *_PollEntry entry ( __offset fds off )
     = . entry 0 @ _PollEntry { fd events 0 }
 }
 
 /// What `poll` reported in that entry.
-unsafe @ posix_pollfd_revents *u fds i off → i { # i . # *_PollEntry ( __offset fds off ) revents }
+unsafe @ posix_pollfd_revents * u fds i off → i { # i . # *_PollEntry ( __offset fds off ) revents }
 
 /// 1 if a status from `waitpid` says that the child exited.
 ///     ( nurl_wait_is_exited 0x300 )  // => 1

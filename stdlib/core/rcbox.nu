@@ -17,7 +17,7 @@ raw @ rcbox_new [A] A x → i {
 /// A block holding the zero value.
 raw @ rcbox_zero [A] → i { ( __rcbox_adopt ( nurl_zalloc + 8 Z A ) ) }
 
-inline unsafe @ __rcbox_adopt *i block → i {
+inline unsafe @ __rcbox_adopt * i block → i {
     = . block 0 1
     # i block
 }

@@ -3,7 +3,7 @@
 $ `stdlib/core/vec.nu`
 
 /// A run of elements. It owns nothing, and ends when its source may move.
-: Slice [A] { *A data i len }
+: Slice [A] { * A data i len }
 
 /// A view of all of `v`.
 ///     : ( Vec i ) xs ( vec_iota 0 3 )
@@ -22,7 +22,7 @@ unsafe @ slice_empty [A] → ( Slice A ) { @ ( Slice A ) { # *A 0 0 } }
 unsafe @ slice_of_str s text → ( Slice u ) { ( __view_of text @ ( Slice u ) { ( __chars text ) ( strlen text ) } ) }
 
 /// A view of `len` elements at `data`.
-unsafe @ slice_from_raw [A] *A data i len → ( Slice A ) { @ ( Slice A ) { data ( __max len 0 ) } }
+unsafe @ slice_from_raw [A] * A data i len → ( Slice A ) { @ ( Slice A ) { data ( __max len 0 ) } }
 
 /// The address of the first element.
 unsafe @ slice_data [A] ( Slice A ) s → *A { ( __view_of s . s data ) }

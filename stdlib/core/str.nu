@@ -143,24 +143,24 @@ unsafe @ __scan_float ( Slice u ) text inout _FloatScan scan → f {
 
 /// A byte of the `len` at `str`; 0 when out of range.
 ///     ( nurl_str_at `abc` 2 2 )  // => 0
-unsafe @ nurl_str_at *u str i len i idx → i { ( slice_byte ( slice_from_raw [u] str len ) idx ) }
+unsafe @ nurl_str_at * u str i len i idx → i { ( slice_byte ( slice_from_raw [u] str len ) idx ) }
 
 /// `slice_parse_int` of the `len` bytes at `p`.
 ///     ( nurl_parse_int_range `123` 2 )  // => 12
-unsafe @ nurl_parse_int_range *u p i len → i { ( slice_parse_int ( slice_from_raw [u] p len ) ) }
+unsafe @ nurl_parse_int_range * u p i len → i { ( slice_parse_int ( slice_from_raw [u] p len ) ) }
 
 /// `slice_parse_float` of the `len` bytes at `p`.
 ///     ( nurl_parse_float_range `1.25` 3 )  // => 1.2
-unsafe @ nurl_parse_float_range *u p i len → f { ( nurl_fast_atof p len ) }
+unsafe @ nurl_parse_float_range * u p i len → f { ( nurl_fast_atof p len ) }
 
 /// -1, 0 or 1 in byte order. A prefix sorts first.
 ///     ( nurl_memcmp_lex `abc` 3 `abd` 2 )  // => 1
-unsafe @ nurl_memcmp_lex *u a i la *u b i lb → i {
+unsafe @ nurl_memcmp_lex * u a i la * u b i lb → i {
     ( slice_bytes_cmp ( slice_from_raw [u] a la ) ( slice_from_raw [u] b lb ) )
 }
 
 /// The offset of `needle` in `hay`, or -1.
 ///     ( nurl_memmem_range `abc` 2 `c` 1 )  // => -1
-unsafe @ nurl_memmem_range *u hay i hlen *u needle i nlen → i { ( nurl_byte_substr hay hlen needle nlen ) }
+unsafe @ nurl_memmem_range * u hay i hlen * u needle i nlen → i { ( nurl_byte_substr hay hlen needle nlen ) }
 
-& `c` @ __nurl_own_text *u block → sink s
+& `c` @ __nurl_own_text * u block → sink s

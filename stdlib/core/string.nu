@@ -48,7 +48,7 @@ unsafe @ string_adopt sink s raw → String { ( string_from_take # *u raw + ( st
 
 /// A copy of the `n` bytes at `src`.
 ///     ( string_from_bytes `abc` 2 )  // => `ab`
-unsafe @ string_from_bytes *u src i n → String {
+unsafe @ string_from_bytes * u src i n → String {
     : i length ? == src 0 0 ( __max n 0 )
     : *__Buffer buffer ( __string_blank length length )
     ( nurl_memcpy . buffer data src length )
@@ -57,10 +57,10 @@ unsafe @ string_from_bytes *u src i n → String {
 
 /// The same as `string_from_bytes`.
 ///     ( string_from_bytes_packed `abc` 2 )  // => `ab`
-unsafe @ string_from_bytes_packed *u src i n → String { ( string_from_bytes src n ) }
+unsafe @ string_from_bytes_packed * u src i n → String { ( string_from_bytes src n ) }
 
 /// Takes over a block of `raw_cap` bytes from `nurl_alloc` that holds NUL-terminated text.
-unsafe @ string_from_take sink *u raw i raw_cap → String {
+unsafe @ string_from_take sink * u raw i raw_cap → String {
     ? == raw 0 { ^ ( string_new ) } {}
     : i length ( strlen raw )
     @ String { # s ( __buffer_over raw length ( __max raw_cap + length 1 ) ) }
@@ -152,7 +152,7 @@ unsafe @ string_push_float String str f x → v {
 @ string_push_window String str ( Slice u ) s i off i n → v { ( __string_push str ( slice_window [u] s off n ) ) }
 
 /// Appends the `n` bytes at `src`, which may lie in `str` itself.
-unsafe @ string_push_bytes String str *u src i n → v {
+unsafe @ string_push_bytes String str * u src i n → v {
     ( __reallocates str )
     ? <= n 0 { ^ } {}
     : *__Buffer buffer . str ctl
@@ -182,7 +182,7 @@ unsafe @ string_commit String str i n → v {
     ( __string_end_at buffer + . buffer length ( __max n 0 ) )
 }
 
-inline unsafe @ __string_end_at *__Buffer buffer i length → v {
+inline unsafe @ __string_end_at * __Buffer buffer i length → v {
     = . buffer length length
     = . . buffer data length 0
 }
@@ -380,5 +380,6 @@ unsafe @ string_repeat String str i times → String {
 ///     ( string_to_float ( string_from `inf` ) )  // => F
 @ string_to_float String str → ?f { ( __parse_float ( string_bytes str ) ) }
 
-& `c` @ __nurl_format_int i n *u out → i
-& `c` @ __nurl_format_float f x *u out → i
+& `c` @ __nurl_format_int i n * u out → i
+
+& `c` @ __nurl_format_float f x * u out → i

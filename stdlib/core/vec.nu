@@ -237,13 +237,13 @@ unsafe @ vec_remove [A] ( Vec A ) v i idx → ?A {
     @ ?A { T x }
 }
 
-inline unsafe @ __swap_elements [A] *A data i left i right → v {
+inline unsafe @ __swap_elements [A] * A data i left i right → v {
     : A held ( __taken_from data . data left )
     = . data left ( __taken_from data . data right )
     = . data right held
 }
 
-unsafe @ __reverse_elements [A] *A data i count → v {
+unsafe @ __reverse_elements [A] * A data i count → v {
     : ~ i k 0
     ~ < k >> count 1 {
         ( __swap_elements [A] data k - - count 1 k )
@@ -420,12 +420,12 @@ unsafe @ __vec_move_tail [A] ( Vec A ) dst ( Vec A ) src i start → v {
 }
 
 // `source` may point into `v`.
-unsafe @ __vec_push_bytes ( Vec u ) v *u source i count → v {
+unsafe @ __vec_push_bytes ( Vec u ) v * u source i count → v {
     ( __reallocates v )
     ? <= count 0 { ^ } {}
     : *__Buffer buffer . v ctl
     : i length . buffer length
-    : ~ *u from source
+    : ~ * u from source
     ? > count - . buffer capacity length {
         = from ( __buffer_grow_keeping buffer count source )
         ( __buffer_mark buffer . buffer capacity length 1 )
@@ -585,13 +585,13 @@ unsafe @ vec_data [A] ( Vec A ) v → *A {
 }
 
 /// A Vec over the caller's `n` elements at `p`. It never frees them, and copies them when it grows.
-unsafe @ vec_borrow_raw [A] *A p i n → ( Vec A ) {
+unsafe @ vec_borrow_raw [A] * A p i n → ( Vec A ) {
     : i length ( __max n 0 )
     @ ( Vec A ) { # s ( __buffer_over p length - 0 length ) }
 }
 
 /// Drops what `v` holds and points it at the caller's elements, as `vec_borrow_raw` does.
-unsafe @ vec_borrow_into [A] ( Vec A ) v *A p i n → v {
+unsafe @ vec_borrow_into [A] ( Vec A ) v * A p i n → v {
     ( __reallocates v )
     : *__Buffer buffer . v ctl
     ? > . buffer capacity 0 { ( vec_clear [A] v ) } {}

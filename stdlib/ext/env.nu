@@ -89,6 +89,9 @@ unsafe @ env_cwd → !String IoErr {
 }
 
 & `c` @ __c_chdir s path → i32
-& `c` @ __c_getcwd *u to i room → *u
-& `c` @ __c_setenv *u name *u value i32 overwrite → i32
-& `c` @ __c_unsetenv *u name → i32
+
+& `c` @ __c_getcwd * u to i room → *u
+
+& `c` @ __c_setenv * u name * u value i32 overwrite → i32
+
+& `c` @ __c_unsetenv * u name → i32

@@ -26,7 +26,7 @@ $ `stdlib/std/utf8.nu`
 
 /// `json_parse` of the `n` bytes at `src`.
 ///     ( json_parse_n `12` 1 )  // => T 1
-unsafe @ json_parse_n *u src i n → !Json JsonError { ( json_parse_slice ( slice_from_raw [u] src n ) ) }
+unsafe @ json_parse_n * u src i n → !Json JsonError { ( json_parse_slice ( slice_from_raw [u] src n ) ) }
 
 /// `json_parse` of a view.
 ///     ( json_parse_slice ( slice_of_str ` ` ) )  // => F empty input at line 1 col 2

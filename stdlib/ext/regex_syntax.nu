@@ -82,14 +82,14 @@ inline @ __set_has _ByteSet set i byte → b {
     : i byte \ ( __pattern_next pattern )
     ? | == byte 42 | == byte 43 == byte 63 { ^ @ !_Node ParseErr { F BadFormat } } {}
     @ !_Node ParseErr { T ?? byte {
-        36 → ( __node _AtEnd )
-        40 → \ ( __parse_group pattern depth )
-        46 → ( __node_of ( __set_complement ( __set_range 10 10 ) ) )
-        91 → ( __node_of \ ( __parse_class pattern ) )
-        92 → ( __node_of ( __escaped_set \ ( __pattern_next pattern ) ) )
-        94 → ( __node _AtStart )
-        _ → ( __node_of ( __set_range byte byte ) )
-    } }
+            36 → ( __node _AtEnd )
+            40 → \ ( __parse_group pattern depth )
+            46 → ( __node_of ( __set_complement ( __set_range 10 10 ) ) )
+            91 → ( __node_of \ ( __parse_class pattern ) )
+            92 → ( __node_of ( __escaped_set \ ( __pattern_next pattern ) ) )
+            94 → ( __node _AtStart )
+            _ → ( __node_of ( __set_range byte byte ) )
+        } }
 }
 
 @ __parse_group inout _Pattern pattern i depth → !_Node ParseErr {

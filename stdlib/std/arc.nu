@@ -10,6 +10,7 @@ unsafe % Send Arc {}
 unsafe % Sync Arc {}
 unsafe % Send ArcWeak {}
 unsafe % Sync ArcWeak {}
+
 % Frozen Arc {}
 
 // A block is the count of owners, the count of weak handles plus one while it has owners, and the value.
@@ -44,7 +45,7 @@ unsafe @ __arc_watch [A] i block → ( ArcWeak A ) {
 ///     : ( Arc i ) first ( arc_new [i] 7 ) : ( Arc i ) second ( arc_clone [i] first )
 ///     ( arc_get [i] second )  // => 7
 ///     ( arc_strong [i] first )  // => 2
-unsafe @ arc_new [A: Send: Sync] A x → ( Arc A ) {
+unsafe @ arc_new [A : Send : Sync] A x → ( Arc A ) {
     : ( Arc A ) r ( __arc_adopt [A] ( __allocate + 16 Z A ) )
     : *A slot ( arc_ptr [A] r )
     = . slot 0 ( __stored_in r x )
@@ -53,9 +54,9 @@ unsafe @ arc_new [A: Send: Sync] A x → ( Arc A ) {
 
 /// The first owner of a zero value.
 ///     ( arc_get [i] ( arc_zero [i] ) )  // => 0
-unsafe @ arc_zero [A: Send: Sync] → ( Arc A ) { ( __arc_adopt [A] ( nurl_zalloc + 16 Z A ) ) }
+unsafe @ arc_zero [A : Send : Sync] → ( Arc A ) { ( __arc_adopt [A] ( nurl_zalloc + 16 Z A ) ) }
 
-inline unsafe @ __arc_adopt [A] *i block → ( Arc A ) {
+inline unsafe @ __arc_adopt [A] * i block → ( Arc A ) {
     = . block 0 1
     = . block 1 1
     @ ( Arc A ) { # s block }

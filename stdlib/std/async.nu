@@ -16,7 +16,7 @@ unsafe @ Fiber_share Fiber h → Fiber { @ Fiber { # s ( rcbox_share # i . h ctl
 : i __MAX_WORKERS 1024
 : i __ONLINE_PROCESSORS 84
 
-unsafe @ __start_workers *_Scheduler scheduler i wanted → v {
+unsafe @ __start_workers * _Scheduler scheduler i wanted → v {
     ? > . scheduler worker_count 0 { ^ } {}
     : i chosen ? > wanted 0 wanted ( atoll ( getenv `NURL_WORKERS` ) )
     : i count ( __clamp ? > chosen 0 chosen ( __c_sysconf __ONLINE_PROCESSORS ) 1 __MAX_WORKERS )

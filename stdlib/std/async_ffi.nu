@@ -57,4 +57,5 @@ unsafe @ __await_descriptor i fd i events i deadline → b {
 }
 
 & `c` @ __c_clock_gettime i32 clock inout _Timespec now → i32
+
 & `c` @ __c_clock_nanosleep i32 clock i32 absolute inout _Timespec until i remaining → i32

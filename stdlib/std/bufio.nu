@@ -15,7 +15,7 @@ unsafe @ __reader_of sink _Descriptor owned i fd → BufReader {
 }
 
 // Whether there are unread bytes, after reading more if there were none.
-unsafe @ __reader_fill *_Reader reader → b {
+unsafe @ __reader_fill * _Reader reader → b {
     ? & == . reader start . reader end ! . reader ended {
         = . reader start 0
         = . reader end ( __max ( __read_some . reader fd ( raw_block_ptr . reader buffer ) __READ_CHUNK ) 0 )

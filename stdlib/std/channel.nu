@@ -103,7 +103,7 @@ unsafe @ __select_ticket → i {
     . ( __selects ) changes
 }
 
-unsafe @ __select_ready [A] ( Channel A ) ch inout ?A got → b {
+unsafe @ __select_ready [A] ( Channel A ) ch inout ? A got → b {
     : *( _Queue A ) queue ( __state . ch ctl )
     : _Held held ( __hold queue )
     ? & ( deque_is_empty [A] . queue items ) ! . queue is_closed {

@@ -6,14 +6,14 @@ $ `stdlib/core/box.nu`
 : Deque [A] { s ctl }
 
 // The capacity is 0 or a power of two.
-: __Ring { *u data i head i length i capacity }
+: __Ring { * u data i head i length i capacity }
 
-inline unsafe @ __ring_index *__Ring ring i position → i { & + . ring head position - . ring capacity 1 }
+inline unsafe @ __ring_index * __Ring ring i position → i { & + . ring head position - . ring capacity 1 }
 
 // How many elements lie before the buffer wraps.
-inline unsafe @ __ring_first_run *__Ring ring → i { ( __min . ring length - . ring capacity . ring head ) }
+inline unsafe @ __ring_first_run * __Ring ring → i { ( __min . ring length - . ring capacity . ring head ) }
 
-unsafe @ __ring_grow *__Ring ring i size → v {
+unsafe @ __ring_grow * __Ring ring i size → v {
     ( __cold )
     : i old . ring capacity
     = . ring capacity ( alloc_grow_cap old + old 1 )

@@ -7,7 +7,7 @@ $ `stdlib/std/bytes.nu`
 : s __BASE32 `ABCDEFGHIJKLMNOPQRSTUVWXYZ234567`
 
 // `width` bits to a digit, and `group` bytes to a whole number of digits.
-inline unsafe @ __encode ( Slice u ) bytes *u alphabet i width i group b padded → String {
+inline unsafe @ __encode ( Slice u ) bytes * u alphabet i width i group b padded → String {
     : i digits / * group 8 width
     : i groups / + . bytes len - group 1 group
     : String text ( string_with_cap * groups digits )

@@ -60,12 +60,21 @@ inline unsafe @ __context_switch inout _Context from _Context to b for_good → 
 }
 
 & `c` @ __nurl_fiber_prepare i top s entry i argument → i
+
 & `c` @ __nurl_fiber_switch inout i saved i resumed → v
-& `c` @ __c_mprotect *u pages i length i32 protection → i32
+
+& `c` @ __c_mprotect * u pages i length i32 protection → i32
+
 & `c` @ __c___asan_unpoison_memory_region i start i length → v
+
 & `c` @ __c___sanitizer_finish_switch_fiber i fake_stack inout i old_stack inout i old_bytes → v
-& `c` @ __c___sanitizer_start_switch_fiber *u fake_stack i stack i bytes → v
+
+& `c` @ __c___sanitizer_start_switch_fiber * u fake_stack i stack i bytes → v
+
 & `c` @ __c___tsan_create_fiber u32 flags → i
+
 & `c` @ __c___tsan_destroy_fiber i fiber → v
+
 & `c` @ __c___tsan_get_current_fiber → i
+
 & `c` @ __c___tsan_switch_to_fiber i fiber u32 flags → v

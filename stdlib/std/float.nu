@@ -19,42 +19,61 @@ $ `stdlib/core/string.nu`
 
 /// C's `fabs`.
 & `m` @ fabs f x → f
+
 /// C's `sqrt`.
 & `m` @ sqrt f x → f
+
 /// C's `cbrt`.
 & `m` @ cbrt f x → f
+
 /// C's `floor`.
 & `m` @ floor f x → f
+
 /// C's `ceil`.
 & `m` @ ceil f x → f
+
 /// C's `trunc`.
 & `m` @ trunc f x → f
+
 /// C's `round`.
 & `m` @ round f x → f
+
 /// C's `rint`.
 & `m` @ rint f x → f
+
 /// C's `log`.
 & `m` @ log f x → f
+
 /// C's `log2`.
 & `m` @ log2 f x → f
+
 /// C's `log10`.
 & `m` @ log10 f x → f
+
 /// C's `exp`.
 & `m` @ exp f x → f
+
 /// C's `sin`.
 & `m` @ sin f x → f
+
 /// C's `cos`.
 & `m` @ cos f x → f
+
 /// C's `tan`.
 & `m` @ tan f x → f
+
 /// C's `erf`.
 & `m` @ erf f x → f
+
 /// C's `erfc`.
 & `m` @ erfc f x → f
+
 /// C's `pow`.
 & `m` @ pow f x f y → f
+
 /// C's `hypot`.
 & `m` @ hypot f x f y → f
+
 /// C's `atan2`.
 & `m` @ atan2 f y f x → f
 

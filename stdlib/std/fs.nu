@@ -29,7 +29,7 @@ unsafe @ __close_written sink _Descriptor file → !v IoErr {
 
 unsafe @ __read_descriptor i fd → !( Vec u ) IoErr {
     : FileStat stat \ ( fs_fstat fd )
-    ?? ( read_to_end \ *u to i room → i { ( __read_some fd to room ) } . stat size ) {
+    ?? ( read_to_end \ * u to i room → i { ( __read_some fd to room ) } . stat size ) {
         T bytes → @ !( Vec u ) IoErr { T bytes }
         F _ → @ !( Vec u ) IoErr { F ( __last_error ) }
     }
@@ -225,15 +225,27 @@ unsafe @ fs_readlink s path → !String IoErr {
 }
 
 & `c` @ __c_chmod s path i32 mode → i32
+
 & `c` @ __c_fsync i32 fd → i32
+
 & `c` @ __c_ftruncate i32 fd i length → i32
+
 & `c` @ __c_link s target s name → i32
+
 & `c` @ __c_mkdir s path i32 mode → i32
+
 & `c` @ __c_mkdtemp s template → s
+
 & `c` @ __c_mkostemp s template i32 flags → i32
-& `c` @ __c_readlink s path *u to i room → i
+
+& `c` @ __c_readlink s path * u to i room → i
+
 & `c` @ __c_rename s from s to → i32
+
 & `c` @ __c_rmdir s path → i32
+
 & `c` @ __c_symlink s target s name → i32
+
 & `c` @ __c_truncate s path i length → i32
+
 & `c` @ __c_unlink s path → i32

@@ -60,7 +60,7 @@ unsafe @ file_read_chunk File f i n → !( Vec u ) IoErr {
     : ( Vec u ) bytes ( vec_new [u] )
     // A file that has grown since its end was met can be read on.
     ( __c_clearerr file )
-    ( __read_up_to bytes n 0x100000 \ *u to i room → i { ( fread to 1 room file ) } )
+    ( __read_up_to bytes n 0x100000 \ * u to i room → i { ( fread to 1 room file ) } )
     ? != ( __c_ferror file ) 0 { ^ @ !( Vec u ) IoErr { F ( __last_error ) } } {}
     @ !( Vec u ) IoErr { T bytes }
 }
@@ -132,12 +132,15 @@ raw @ file_from_raw s fp → File { ? == fp 0 ( file_none ) @ File { ( shared_ne
 unsafe @ nurl_file_open s path s mode → *u { # *u ( fopen ( __chars path ) ( __chars mode ) ) }
 
 /// Writes text to a C `FILE`. Null is ignored.
-unsafe @ nurl_file_write *u handle s text → v { ? != handle 0 { ( fputs ( __chars text ) handle ) } {} }
+unsafe @ nurl_file_write * u handle s text → v { ? != handle 0 { ( fputs ( __chars text ) handle ) } {} }
 
 /// Closes a C `FILE`. Null is ignored.
-unsafe @ nurl_file_close *u handle → v { ? != handle 0 { ( fclose handle ) } {} }
+unsafe @ nurl_file_close * u handle → v { ? != handle 0 { ( fclose handle ) } {} }
 
-& `c` @ __c_clearerr *u file → v
-& `c` @ __c_ferror *u file → i32
-& `c` @ __c_fflush *u file → i32
-& `c` @ __c_fileno *u file → i32
+& `c` @ __c_clearerr * u file → v
+
+& `c` @ __c_ferror * u file → i32
+
+& `c` @ __c_fflush * u file → i32
+
+& `c` @ __c_fileno * u file → i32

@@ -73,5 +73,6 @@ unsafe @ __glob_step ( Vec String ) out s parent s pattern → v {
     }
 }
 
-& `c` @ __c_fnmatch *u pattern *u name i32 flags → i32
+& `c` @ __c_fnmatch * u pattern * u name i32 flags → i32
+
 & `c` @ __c_strpbrk s text s bytes → s

@@ -53,10 +53,10 @@ $ `stdlib/std/fs.nu`
     : ~ _Statx x @ _Statx {}
     \ ( __io_status ( __c_statx base path flags __STATX_BASIC x ) )
     @ !FileStat IoErr { T @ FileStat {
-        . x mode . x size . . x mtime seconds . . x mtime nanoseconds . x uid . x gid . x nlink . x ino
-        ( __device . x dev_major . x dev_minor ) ( __device . x rdev_major . x rdev_minor ) . x blocks . x blksize
-        . . x atime seconds . . x atime nanoseconds . . x ctime seconds . . x ctime nanoseconds
-    } }
+            . x mode . x size . . x mtime seconds . . x mtime nanoseconds . x uid . x gid . x nlink . x ino
+            ( __device . x dev_major . x dev_minor ) ( __device . x rdev_major . x rdev_minor ) . x blocks . x blksize
+            . . x atime seconds . . x atime nanoseconds . . x ctime seconds . . x ctime nanoseconds
+        } }
 }
 
 /// The metadata of the file that `path` leads to.
@@ -78,8 +78,8 @@ $ `stdlib/std/fs.nu`
     : ~ _Statvfs x @ _Statvfs {}
     \ ( __io_status ( __c_statvfs path x ) )
     @ !FsStat IoErr { T @ FsStat {
-        . x bsize . x frsize . x blocks . x bfree . x bavail . x files . x ffree . x favail . x flag . x namemax
-    } }
+            . x bsize . x frsize . x blocks . x bfree . x bavail . x files . x ffree . x favail . x flag . x namemax
+        } }
 }
 
 /// One of the `FS_KIND_` constants.
@@ -164,7 +164,7 @@ unsafe @ __account_name i id b is_group → ?String {
 ///     ( fs_group_name 2147480001 )  // => F
 @ fs_group_name i gid → ?String { ( __account_name gid T ) }
 
-@ __path_type !FileStat IoErr found → i {
+@ __path_type ! FileStat IoErr found → i {
     ?? found {
         T stat → ? ( __is_between ( stat_kind stat ) FS_KIND_FILE FS_KIND_SYMLINK ) ( stat_kind stat ) 4
         F _ → 0
@@ -179,8 +179,12 @@ unsafe @ __account_name i id b is_group → ?String {
 ///     ( nurl_path_type_follow `no such file` )  // => 0
 @ nurl_path_type_follow s path → i { ( __path_type ( fs_stat path ) ) }
 
-& `c` @ __c_getgrgid_r u32 id inout _Account account *u strings i room inout i found → i32
-& `c` @ __c_getpwuid_r u32 id inout _Account account *u strings i room inout i found → i32
+& `c` @ __c_getgrgid_r u32 id inout _Account account * u strings i room inout i found → i32
+
+& `c` @ __c_getpwuid_r u32 id inout _Account account * u strings i room inout i found → i32
+
 & `c` @ __c_statvfs s path inout _Statvfs out → i32
+
 & `c` @ __c_statx i32 base s path i32 flags u32 mask inout _Statx out → i32
+
 & `c` @ __c_utimensat i32 base s path inout _TimePair times i32 flags → i32

@@ -10,7 +10,7 @@ $ `stdlib/core/rcbox.nu`
 
 // A slot is a tag, the key and the value, each on a word boundary.
 // The tag of a live slot is its hash with the top bit set, so growing calls no hash function.
-: __Table { *u slots i length i capacity i deleted }
+: __Table { * u slots i length i capacity i deleted }
 
 : i __FREE_SLOT 0
 : i __DELETED_SLOT 1
@@ -23,28 +23,28 @@ inline @ __whole_words i bytes → i { & + bytes 7 -8 }
 
 inline @ __slot_size [K V] → i { + 8 + ( __whole_words Z K ) ( __whole_words Z V ) }
 
-inline unsafe @ __slot_key [K] *i slot → *K { # *K + # i slot 8 }
+inline unsafe @ __slot_key [K] * i slot → *K { # *K + # i slot 8 }
 
-inline unsafe @ __slot_value [K V] *i slot → *V { # *V + # i slot + 8 ( __whole_words Z K ) }
+inline unsafe @ __slot_value [K V] * i slot → *V { # *V + # i slot + 8 ( __whole_words Z K ) }
 
-inline unsafe @ __table_slot *__Table table i index i size → *i { # *i ( __offset . table slots * index size ) }
+inline unsafe @ __table_slot * __Table table i index i size → *i { # *i ( __offset . table slots * index size ) }
 
 // The first live slot at or after `from`, or the capacity.
-inline unsafe @ __table_next *__Table table i from i size → i {
+inline unsafe @ __table_next * __Table table i from i size → i {
     : ~ i index from
     ~ & < index . table capacity >= . ( __table_slot table index size ) 0 0 { = index + index 1 }
     index
 }
 
 // The first slot for `tag` that is not live.
-inline unsafe @ __table_vacancy *__Table table i tag i size → *i {
+inline unsafe @ __table_vacancy * __Table table i tag i size → *i {
     : i mask - . table capacity 1
     : ~ i index & tag mask
     ~ < . ( __table_slot table index size ) 0 0 { = index & + index 1 mask }
     ( __table_slot table index size )
 }
 
-unsafe @ __table_rebuild *__Table table i capacity i size → v {
+unsafe @ __table_rebuild * __Table table i capacity i size → v {
     : *u old . table slots
     : i old_capacity . table capacity
     = . table slots ( nurl_zalloc ( alloc_size size capacity ) )
@@ -59,7 +59,7 @@ unsafe @ __table_rebuild *__Table table i capacity i size → v {
     ( __deallocate old )
 }
 
-unsafe @ __table_grow *__Table table i size → v {
+unsafe @ __table_grow * __Table table i size → v {
     ( __cold )
     : i capacity . table capacity
     : b mostly_deleted & >= capacity __CLEANED_CAPACITY < * . table length 4 capacity
@@ -110,7 +110,7 @@ unsafe @ __map_value [K V] ( HashMap K V ) m i index → V {
 }
 
 // Fills a slot that is not live.
-inline unsafe @ __map_fill [K V] ( HashMap K V ) m *i slot i tag K key V val → v {
+inline unsafe @ __map_fill [K V] ( HashMap K V ) m * i slot i tag K key V val → v {
     : *__Table table . m ctl
     : *K key_slot ( __slot_key [K] slot )
     : *V value_slot ( __slot_value [K V] slot )

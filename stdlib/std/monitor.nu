@@ -15,20 +15,20 @@ $ `stdlib/std/async_ffi.nu`
     unsafe @ drop _Held held → v { ( __unlock # *_Monitor . held monitor ) }
 }
 
-inline unsafe @ __hold *_Monitor monitor → _Held {
+inline unsafe @ __hold * _Monitor monitor → _Held {
     ( __lock monitor )
     @ _Held { # i monitor }
 }
 
-inline unsafe @ __lock *_Monitor monitor → v {
+inline unsafe @ __lock * _Monitor monitor → v {
     ? ( __program_names `runtime_run` ) { ? != ( __running_fiber ) 0 { ^ ( __fiber_lock monitor ) } {} } {}
     ( __c_pthread_mutex_lock monitor )
 }
 
-inline unsafe @ __unlock *_Monitor monitor → v { ( __c_pthread_mutex_unlock monitor ) }
+inline unsafe @ __unlock * _Monitor monitor → v { ( __c_pthread_mutex_unlock monitor ) }
 
 // The holder may be a parked fiber of this very thread, so the thread must not block.
-unsafe @ __fiber_lock *_Monitor monitor → v {
+unsafe @ __fiber_lock * _Monitor monitor → v {
     : ~ i attempts 0
     ~ != ( __c_pthread_mutex_trylock monitor ) 0 {
         = attempts + attempts 1
@@ -37,7 +37,7 @@ unsafe @ __fiber_lock *_Monitor monitor → v {
 }
 
 // Unlocks, waits for a notification and locks again; F if the deadline came first. It may return early.
-unsafe @ __wait *_Monitor monitor i deadline → b {
+unsafe @ __wait * _Monitor monitor i deadline → b {
     ? ( __program_names `runtime_run` ) { ? != ( __running_fiber ) 0 { ^ ( __fiber_wait monitor deadline ) } {} } {}
     : *u condition ( __offset monitor Z _Pthread )
     : ~ _Timespec until ( __timespec deadline )
@@ -48,7 +48,7 @@ unsafe @ __wait *_Monitor monitor i deadline → b {
     == error 0
 }
 
-unsafe @ __fiber_wait *_Monitor monitor i deadline → b {
+unsafe @ __fiber_wait * _Monitor monitor i deadline → b {
     : *_Fiber fiber ( __running_fiber )
     : *_Fiber last # *_Fiber . monitor last_fiber
     ? == last 0 { = . monitor first_fiber # i fiber } { = . last next_waiter # i fiber }
@@ -66,7 +66,7 @@ unsafe @ __fiber_wait *_Monitor monitor i deadline → b {
     F
 }
 
-unsafe @ __stop_waiting *_Monitor monitor *_Fiber fiber → v {
+unsafe @ __stop_waiting * _Monitor monitor * _Fiber fiber → v {
     : *_Fiber previous # *_Fiber . fiber previous_waiter
     : *_Fiber next # *_Fiber . fiber next_waiter
     ? == previous 0 { = . monitor first_fiber # i next } { = . previous next_waiter # i next }
@@ -75,7 +75,7 @@ unsafe @ __stop_waiting *_Monitor monitor *_Fiber fiber → v {
 }
 
 // Wakes one waiter, or `everyone`. The caller holds the lock.
-inline unsafe @ __notify *_Monitor monitor b everyone → v {
+inline unsafe @ __notify * _Monitor monitor b everyone → v {
     ? ( __program_names `runtime_run` ) {
         ~ != . monitor first_fiber 0 {
             : *_Fiber fiber # *_Fiber . monitor first_fiber
@@ -90,7 +90,7 @@ inline unsafe @ __notify *_Monitor monitor b everyone → v {
 }
 
 // The zeroed value that the word at `slot` leads to, made on first use and kept for good.
-unsafe @ __static [A] *i slot → *A {
+unsafe @ __static [A] * i slot → *A {
     : i block ( __atomic `load` `acquire` slot )
     ? != block 0 ( rcbox_ptr [A] block ) ( shared_publish_once [A] # i slot ( shared_zero [A] ) )
 }
@@ -134,13 +134,23 @@ unsafe @ __job_take i job → ( @ v ) {
 }
 
 & `c` @ __nurl_crash_thread_start → v
-& `c` @ __c_pthread_cond_broadcast *u condition → i32
-& `c` @ __c_pthread_cond_clockwait *u condition *u mutex i32 clock inout _Timespec until → i32
-& `c` @ __c_pthread_cond_signal *u condition → i32
-& `c` @ __c_pthread_cond_wait *u condition *u mutex → i32
+
+& `c` @ __c_pthread_cond_broadcast * u condition → i32
+
+& `c` @ __c_pthread_cond_clockwait * u condition * u mutex i32 clock inout _Timespec until → i32
+
+& `c` @ __c_pthread_cond_signal * u condition → i32
+
+& `c` @ __c_pthread_cond_wait * u condition * u mutex → i32
+
 & `c` @ __c_pthread_create inout i id i attributes s entry i argument → i32
+
 & `c` @ __c_pthread_detach i id → i32
+
 & `c` @ __c_pthread_join i id i result → i32
-& `c` @ __c_pthread_mutex_lock *u mutex → i32
-& `c` @ __c_pthread_mutex_trylock *u mutex → i32
-& `c` @ __c_pthread_mutex_unlock *u mutex → i32
+
+& `c` @ __c_pthread_mutex_lock * u mutex → i32
+
+& `c` @ __c_pthread_mutex_trylock * u mutex → i32
+
+& `c` @ __c_pthread_mutex_unlock * u mutex → i32

@@ -112,7 +112,7 @@ unsafe @ __connection sink _Descriptor socket inout _SocketAddress peer → TcpC
 /// `tcp_listen` with room for `backlog` connections that are not yet accepted.
 unsafe @ tcp_listen_with_backlog s host i port i backlog → !TcpListener NetErr {
     : _Addresses addresses ( __resolve ? == ( strlen host ) 0 `0.0.0.0` host port )
-    : ~ *_AddressInfo info # *_AddressInfo . addresses first
+    : ~ * _AddressInfo info # *_AddressInfo . addresses first
     ~ != info 0 {
         : _Descriptor socket @ _Descriptor { ( __c_socket . info family | __STREAM __SOCKET_FLAGS 0 ) }
         ( __switch_on . socket fd __SOL_SOCKET __SO_REUSEADDR )
@@ -149,7 +149,7 @@ unsafe @ __listener_fd TcpListener l → i { . # *_Descriptor ( __state . l ctl 
 unsafe @ tcp_connect_timeout s host i port i ms → !TcpConn NetErr {
     : i deadline ( __deadline_after ? > ms 0 ms -1 )
     : _Addresses addresses ( __resolve host port )
-    : ~ *_AddressInfo info # *_AddressInfo . addresses first
+    : ~ * _AddressInfo info # *_AddressInfo . addresses first
     : ~ i32 error 0
     ~ != info 0 {
         : _Descriptor socket @ _Descriptor { ( __c_socket . info family | __STREAM __SOCKET_FLAGS 0 ) }
@@ -170,7 +170,7 @@ unsafe @ tcp_connect_timeout s host i port i ms → !TcpConn NetErr {
 }
 
 // After a read or write has failed: waits if it would only have blocked, or else gives the error.
-unsafe @ __retry *_Connection connection i events NetErr otherwise → !v NetErr {
+unsafe @ __retry * _Connection connection i events NetErr otherwise → !v NetErr {
     : i error ( nurl_errno_get )
     ? != error __EAGAIN { ^ @ !v NetErr { F ? | == error __EPIPE == error __ECONNRESET NetClosed otherwise } } {}
     ? ( __await_descriptor . . connection socket fd events ( __deadline_after . connection timeout_ms ) ) { ^ @ !v NetErr { T } } {}
@@ -245,15 +245,27 @@ unsafe @ tcp_close_conn TcpConn c → v {
 @ tcp_close_listener TcpListener l → v { ( __c_shutdown ( __listener_fd l ) 2 ) }
 
 & `c` @ __c_accept4 i32 fd inout _SocketAddress peer inout u32 length i32 flags → i32
+
 & `c` @ __c_bind i32 fd i address u32 length → i32
+
 & `c` @ __c_connect i32 fd i address u32 length → i32
+
 & `c` @ __c_freeaddrinfo i first → v
+
 & `c` @ __c_getaddrinfo s host s port inout _AddressInfo hints inout i first → i32
-& `c` @ __c_getnameinfo inout _SocketAddress address u32 length *u host u32 room i port u32 port_room i32 flags → i32
+
+& `c` @ __c_getnameinfo inout _SocketAddress address u32 length * u host u32 room i port u32 port_room i32 flags → i32
+
 & `c` @ __c_getsockname i32 fd inout _SocketAddress address inout u32 length → i32
+
 & `c` @ __c_getsockopt i32 fd i32 level i32 option inout i32 value inout u32 length → i32
+
 & `c` @ __c_listen i32 fd i32 backlog → i32
-& `c` @ __c_send i32 fd *u bytes i count i32 flags → i
+
+& `c` @ __c_send i32 fd * u bytes i count i32 flags → i
+
 & `c` @ __c_setsockopt i32 fd i32 level i32 option inout i32 value u32 length → i32
+
 & `c` @ __c_shutdown i32 fd i32 how → i32
+
 & `c` @ __c_socket i32 family i32 kind i32 protocol → i32

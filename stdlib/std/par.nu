@@ -4,7 +4,7 @@ $ `stdlib/std/channel.nu`
 
 /// `( f k )` for each `k` below `n`, in order, computed on up to `nt` threads. A panic on one of them aborts.
 ///     ( par_map_index [i] 5 2 \ i k → i { * k k } )  // => [0 1 4 9 16]
-unsafe @ par_map_index [B: Send] i n i nt ( @ B i ) f → ( Vec B ) {
+unsafe @ par_map_index [B : Send] i n i nt ( @ B i ) f → ( Vec B ) {
     ( __shares f )
     : ( Vec B ) results ( vec_with_cap [B] n )
     ? & > n 1 > nt 1 { ( __fill_in_parallel [B] results n ( __min nt n ) f ) } {}

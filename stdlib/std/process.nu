@@ -139,7 +139,7 @@ unsafe @ process_run s cmd ( Vec s ) args s stdin_str → !Output ProcessErr {
         ( __drain errors err )
         ? < & & . input fd . output fd . errors fd 0 { break } {}
         : [_PollEntry waits [_PollEntry |
-            @ _PollEntry { . input fd __POLLOUT } @ _PollEntry { . output fd __POLLIN } @ _PollEntry { . errors fd __POLLIN }
+        @ _PollEntry { . input fd __POLLOUT } @ _PollEntry { . output fd __POLLIN } @ _PollEntry { . errors fd __POLLIN }
         ]
         ( poll . waits ptr 3 -1 )
     }
@@ -250,12 +250,21 @@ unsafe @ posix_read_append i fd ( Vec u ) buf i max → i {
 @ proc_self_uid → i { # i ( __c_getuid ) }
 
 & `c` @ __nurl_flush_process → v
+
 & `c` @ __c_getuid → u32
+
 & `c` @ __c_pipe2 inout _Ends ends i32 flags → i32
+
 & `c` @ __c_posix_spawn_file_actions_adddup2 inout _Opaque actions i32 from i32 to → i32
+
 & `c` @ __c_posix_spawn_file_actions_destroy inout _Opaque actions → i32
+
 & `c` @ __c_posix_spawn_file_actions_init inout _Opaque actions → i32
-& `c` @ __c_posix_spawnp inout i32 pid *u file inout _Opaque actions i attributes *i argv *i environment → i32
+
+& `c` @ __c_posix_spawnp inout i32 pid * u file inout _Opaque actions i attributes * i argv * i environment → i32
+
 & `c` @ __c_pthread_sigmask i32 how inout _Opaque signals inout _Opaque before → i32
+
 & `c` @ __c_sigaddset inout _Opaque signals i32 signal → i32
+
 & `c` @ __c_sigtimedwait inout _Opaque signals i info inout _Timespec timeout → i32

@@ -97,7 +97,7 @@ unsafe @ proc_close_stdin ProcChild p → v {
 }
 
 // Reads more of the child's output: the count, 0 at its end or at the deadline, or -1.
-unsafe @ __child_read *_Child child i deadline → i {
+unsafe @ __child_read * _Child child i deadline → i {
     ? > . child start 0 {
         = . child unread ( bytes_slice . child unread . child start ( vec_len [u] . child unread ) )
         = . child start 0
@@ -112,7 +112,7 @@ unsafe @ __child_read *_Child child i deadline → i {
     0
 }
 
-unsafe @ __child_take *_Child child i most → ( Vec u ) {
+unsafe @ __child_take * _Child child i most → ( Vec u ) {
     : i start . child start
     = . child start + start ( __clamp most 0 - ( vec_len [u] . child unread ) start )
     ( bytes_slice . child unread start . child start )

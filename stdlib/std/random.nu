@@ -32,4 +32,4 @@ unsafe @ rand_bytes i n → ( Vec u ) {
 ///     ( string_len ( rand_hex_str 16 ) )  // => 32
 @ rand_hex_str i n → String { ( bytes_to_hex ( rand_bytes ( __min n 4096 ) ) ) }
 
-& `c` @ __c_getrandom *u to i count u32 flags → i
+& `c` @ __c_getrandom * u to i count u32 flags → i

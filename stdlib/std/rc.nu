@@ -10,17 +10,20 @@ $ `stdlib/std/rc_cycles.nu`
 : Weak [A] { s ctl }
 
 % NotSend Rc {}
+
 % NotSync Rc {}
+
 % NotSend Weak {}
+
 % NotSync Weak {}
 
 // What the collector needs to know of the type: it traces a value for a visitor, and drops it for 0.
-unsafe @ __rc_node [A] *_RcBlock block → _RcNode {
+unsafe @ __rc_node [A] * _RcBlock block → _RcNode {
     : ( @ v i i ) operate \ i address i visitor → v { ( __rc_operate [A] # *A + address Z _RcBlock visitor ) }
     @ _RcNode { # i block # i # *u operate 0 }
 }
 
-unsafe @ __rc_operate [A] *A slot i visitor → v {
+unsafe @ __rc_operate [A] * A slot i visitor → v {
     ? == visitor 0 { ( mem_drop_range [A] slot 0 1 ) } { ( mem_trace [A] . slot 0 visitor ) }
 }
 
@@ -46,12 +49,12 @@ unsafe @ Weak_drop [A] sink ( Weak A ) w → v { ( __rc_unwatch . w ctl ) }
 
 unsafe @ Weak_share [A] ( Weak A ) w → ( Weak A ) { ( __rc_watch [A] . w ctl ) }
 
-inline unsafe @ __rc_own [A] *_RcBlock block → ( Rc A ) {
+inline unsafe @ __rc_own [A] * _RcBlock block → ( Rc A ) {
     = . block strong + . block strong 1
     @ ( Rc A ) { # s block }
 }
 
-inline unsafe @ __rc_watch [A] *_RcBlock block → ( Weak A ) {
+inline unsafe @ __rc_watch [A] * _RcBlock block → ( Weak A ) {
     = . block weak + . block weak 1
     @ ( Weak A ) { # s block }
 }
@@ -61,7 +64,7 @@ inline unsafe @ __rc_value [A] ( Rc A ) r → *A {
     ( rc_ptr [A] r )
 }
 
-unsafe @ __panic_empty_rc *_RcBlock block → v {
+unsafe @ __panic_empty_rc * _RcBlock block → v {
     ? . block is_doomed { ( nurl_panic `rc: the value was dropped with the rest of its cycle` ) } {}
     ( nurl_panic `rc: the value was taken (rc_take) and not restored` )
 }

@@ -67,7 +67,7 @@ inline unsafe @ __rc_run _RcNode node i visitor → v {
     ( operate . node block visitor )
 }
 
-unsafe @ __rc_unwatch *_RcBlock block → v {
+unsafe @ __rc_unwatch * _RcBlock block → v {
     = . block weak - . block weak 1
     ? & == . block weak 0 == . block strong 0 { ( __deallocate block ) } {}
 }
@@ -103,7 +103,7 @@ unsafe @ __rc_release _RcNode node → v {
     ? & == ( __release_depth ) 0 != . ( __thread_words ) __COLLECTOR 0 { ( __rc_catch_up ) } {}
 }
 
-unsafe @ __acquit *_RcBlock block → v {
+unsafe @ __acquit * _RcBlock block → v {
     : ( Vec _RcNode ) suspects . ( __collector ) suspects
     : i last - ( vec_len [_RcNode] suspects ) 1
     : *_RcBlock moved # *_RcBlock . ( vec_at [_RcNode] suspects last ) block
@@ -168,7 +168,7 @@ unsafe @ __rc_visit _RcNode node i visitor → v {
     }
 }
 
-unsafe @ __see *_Collector collector _RcNode node → v {
+unsafe @ __see * _Collector collector _RcNode node → v {
     : *_RcBlock block # *_RcBlock . node block
     ? . block is_seen { ^ } {}
     = . block is_seen T
@@ -180,7 +180,7 @@ unsafe @ __see *_Collector collector _RcNode node → v {
 unsafe @ __rc_trace _RcNode node i visitor → v { ? . # *_RcBlock . node block is_empty {} { ( __rc_run node visitor ) } }
 
 // The garbage is dropped by whoever drops the result.
-unsafe @ __find_garbage *_Collector collector → ( Vec _Doomed ) {
+unsafe @ __find_garbage * _Collector collector → ( Vec _Doomed ) {
     ~ suspect . collector suspects { ( __see collector suspect ) }
     ( vec_clear [_RcNode] . collector suspects )
     : ~ i k 0

@@ -18,8 +18,8 @@ $ `stdlib/core/rcbox.nu`
 /// The stream for `seed`.
 unsafe @ rng_seed i seed → Rng {
     @ Rng { ( shared_new [_Xoshiro] @ _Xoshiro {
-        ( __split_mix seed 1 ) ( __split_mix seed 2 ) ( __split_mix seed 3 ) ( __split_mix seed 4 )
-    } ) }
+            ( __split_mix seed 1 ) ( __split_mix seed 2 ) ( __split_mix seed 3 ) ( __split_mix seed 4 )
+        } ) }
 }
 
 /// The next 64 bits.

@@ -24,8 +24,11 @@ unsafe @ RwLocked_share [A] ( RwLocked A ) h → ( RwLocked A ) { @ ( RwLocked A
 : WGuard [A] { ( RwLocked A ) lock }
 
 % Frozen RGuard {}
+
 % NotSend RGuard {}
+
 % NotSend WGuard {}
+
 % NotSync WGuard {}
 
 unsafe @ RGuard_drop [A] sink ( RGuard A ) guard → v { : _Leaving leaving @ _Leaving { ( __state . . guard lock ctl ) } }
@@ -33,7 +36,7 @@ unsafe @ RGuard_drop [A] sink ( RGuard A ) guard → v { : _Leaving leaving @ _L
 unsafe @ WGuard_drop [A] sink ( WGuard A ) guard → v { : _Leaving leaving @ _Leaving { ( __state . . guard lock ctl ) } }
 
 // Gives the lock up when it is dropped. As a destructor, that runs to its end during a panic too.
-: _Leaving { *_Holders holders }
+: _Leaving { * _Holders holders }
 
 % Drop _Leaving {
     unsafe @ drop _Leaving leaving → v { ( __release_holder . leaving holders ) }
@@ -41,7 +44,7 @@ unsafe @ WGuard_drop [A] sink ( WGuard A ) guard → v { : _Leaving leaving @ _L
 
 unsafe @ __this_holder → i { ? != ( __running_fiber ) 0 # i ( __running_fiber ) # i ( __thread_words ) }
 
-unsafe @ __reader_index *_Holders holders → i {
+unsafe @ __reader_index * _Holders holders → i {
     : i me ( __this_holder )
     ( __vec_position [i] . holders readers \ i reader → b { == reader me } T )
 }
@@ -51,14 +54,14 @@ unsafe @ __reader_index *_Holders holders → i {
     ( nurl_panic ( nurl_str_cat3 request held ` (it would wait for itself)` ) )
 }
 
-unsafe @ __become_reader *_Holders holders → v {
+unsafe @ __become_reader * _Holders holders → v {
     : _Held held ( __hold holders )
     ? == . holders writer ( __this_holder ) { ( __panic_own_lock `reading` `writing` ) } {}
     ? < ( __reader_index holders ) 0 { ~ | != . holders writer 0 > . holders writers_waiting 0 { ( __wait holders __NEVER ) } } {}
     ( vec_push [i] . holders readers ( __this_holder ) )
 }
 
-unsafe @ __become_writer *_Holders holders → v {
+unsafe @ __become_writer * _Holders holders → v {
     : _Held held ( __hold holders )
     ? == . holders writer ( __this_holder ) { ( __panic_own_lock `writing` `writing` ) } {}
     ? >= ( __reader_index holders ) 0 { ( __panic_own_lock `writing` `reading` ) } {}
@@ -68,7 +71,7 @@ unsafe @ __become_writer *_Holders holders → v {
     = . holders writer ( __this_holder )
 }
 
-unsafe @ __release_holder *_Holders holders → v {
+unsafe @ __release_holder * _Holders holders → v {
     : _Held held ( __hold holders )
     = . holders writer 0
     ( vec_remove [i] . holders readers ( __reader_index holders ) )
@@ -79,7 +82,7 @@ unsafe @ __release_holder *_Holders holders → v {
 inline unsafe @ __rw_value [A] ( RwLocked A ) l → *A { # *A ( __offset ( __state . l ctl ) Z _Holders ) }
 
 /// Puts `x` behind a reader-writer lock.
-unsafe @ rw_new [A: Send: Sync] sink A x → ( RwLocked A ) {
+unsafe @ rw_new [A : Send : Sync] sink A x → ( RwLocked A ) {
     ( __sends x )
     : _Holders holders @ _Holders { @ _Monitor {} ( vec_new [i] ) }
     @ ( RwLocked A ) { # s ( rcbox_new [( _ReadWrite A )] @ ( _ReadWrite A ) { holders x } ) }

@@ -33,7 +33,7 @@ unsafe @ __scheduler → *_Scheduler { ( __static [_Scheduler] ( mem_addr __sche
 // C's `struct epoll_event` is packed on x86-64 only. Either way its data is the last eight bytes.
 : ~ i __event_size 0
 
-unsafe @ __watch *_Worker worker i fd i events i data → i {
+unsafe @ __watch * _Worker worker i fd i events i data → i {
     : ~ _Timespec event @ _Timespec { events 0 }
     : *u bytes ( __address_of [_Timespec] event )
     ( __slice_put_word ( slice_from_raw [u] bytes 16 ) - __event_size 8 data 8 )
@@ -56,7 +56,7 @@ unsafe @ __worker_start i number → *_Worker {
     worker
 }
 
-unsafe @ __worker_stop *_Worker worker → v {
+unsafe @ __worker_stop * _Worker worker → v {
     ( __c_pthread_mutex_lock worker )
     = . worker must_stop T
     ( __c_eventfd_write . . worker alarm fd 1 )
@@ -67,12 +67,12 @@ unsafe @ __worker_stop *_Worker worker → v {
     ( __deallocate worker )
 }
 
-unsafe @ __worker_run *_Worker worker → v {
+unsafe @ __worker_run * _Worker worker → v {
     : RawBlock events ( raw_block * __EVENTS_PER_POLL __event_size )
     ( __context_of_thread . worker context )
     ~ T {
         ( __lock worker )
-        : ~ *_Fiber fiber # *_Fiber . worker first_ready
+        : ~ * _Fiber fiber # *_Fiber . worker first_ready
         : b is_idle == fiber 0
         : b must_stop . worker must_stop
         = . worker first_ready 0
@@ -93,7 +93,7 @@ unsafe @ __worker_run *_Worker worker → v {
     }
 }
 
-unsafe @ __worker_poll *_Worker worker RawBlock events b may_sleep → v {
+unsafe @ __worker_poll * _Worker worker RawBlock events b may_sleep → v {
     : i timeout ? may_sleep ( __timeout_ms ( __next_deadline worker ) ) 0
     : i count ( __c_epoll_wait . . worker poller fd ( raw_block_ptr events ) __EVENTS_PER_POLL timeout )
     ( __lock worker )
@@ -113,7 +113,7 @@ unsafe @ __worker_poll *_Worker worker RawBlock events b may_sleep → v {
 }
 
 // Runs a fiber until it parks or ends. It gets its stack only now, so short fibers share a few.
-unsafe @ __worker_resume *_Worker worker *_Fiber fiber → v {
+unsafe @ __worker_resume * _Worker worker * _Fiber fiber → v {
     ? == . . fiber context stack 0 {
         : i stack ?? ( vec_pop [i] . worker spare_stacks ) { T spare → spare F → ( __stack_map ) }
         ( __context_start . fiber context stack ( __function_address __fiber_main ) # i fiber )
@@ -133,7 +133,7 @@ unsafe @ __worker_resume *_Worker worker *_Fiber fiber → v {
     ? == . scheduler alive 0 { ( __notify scheduler T ) } {}
 }
 
-unsafe @ __fiber_main *_Fiber fiber → v {
+unsafe @ __fiber_main * _Fiber fiber → v {
     ( __context_arrive . # *_Worker . fiber worker context )
     ( __job_run . fiber job )
     ( __lock fiber )
@@ -147,7 +147,7 @@ unsafe @ __fiber_main *_Fiber fiber → v {
 // The thread words that belong to a fiber: its panic state, its cycle collector, and itself.
 : _FiberWords { i w0 i w1 i w2 i w3 i w4 i w5 i w6 i w7 }
 
-unsafe @ __fiber_suspend *_Fiber fiber → v {
+unsafe @ __fiber_suspend * _Fiber fiber → v {
     : *_FiberWords words ( __thread_words )
     : _FiberWords saved . words 0
     = . words 0 @ _FiberWords {}
@@ -156,7 +156,7 @@ unsafe @ __fiber_suspend *_Fiber fiber → v {
 }
 
 // Makes a parked fiber ready, or else makes its next park return at once.
-unsafe @ __fiber_wake *_Fiber fiber → v {
+unsafe @ __fiber_wake * _Fiber fiber → v {
     : *_Worker worker # *_Worker . fiber worker
     ( __c_pthread_mutex_lock worker )
     = . fiber was_woken ! . fiber is_parked
@@ -173,7 +173,7 @@ unsafe @ __fiber_wake *_Fiber fiber → v {
 }
 
 // Marks the running fiber as parked; F if it has been woken since it last was.
-unsafe @ __fiber_may_park *_Fiber fiber → b {
+unsafe @ __fiber_may_park * _Fiber fiber → b {
     : *_Worker worker # *_Worker . fiber worker
     ( __c_pthread_mutex_lock worker )
     : b may_park ! . fiber was_woken
@@ -226,21 +226,21 @@ unsafe @ __fiber_await i fd i events i deadline → b {
 }
 
 // The timers are a binary heap of fibers, each of which knows its index, so that it can leave early.
-unsafe @ __timer_at *_Worker worker i index → *_Fiber { # *_Fiber ( vec_at [i] . worker timers index ) }
+unsafe @ __timer_at * _Worker worker i index → *_Fiber { # *_Fiber ( vec_at [i] . worker timers index ) }
 
-unsafe @ __deadline_at *_Worker worker i index → i {
+unsafe @ __deadline_at * _Worker worker i index → i {
     ? < index ( vec_len [i] . worker timers ) . ( __timer_at worker index ) deadline __NEVER
 }
 
-unsafe @ __next_deadline *_Worker worker → i { ( __deadline_at worker 0 ) }
+unsafe @ __next_deadline * _Worker worker → i { ( __deadline_at worker 0 ) }
 
-unsafe @ __timer_put *_Worker worker i index *_Fiber fiber → v {
+unsafe @ __timer_put * _Worker worker i index * _Fiber fiber → v {
     ( vec_put [i] . worker timers index # i fiber )
     = . fiber timer_index index
 }
 
 // Moves the hole at `start` up or down to where `fiber` belongs, and puts it there.
-unsafe @ __timer_settle *_Worker worker *_Fiber fiber i start → v {
+unsafe @ __timer_settle * _Worker worker * _Fiber fiber i start → v {
     : ~ i hole start
     ~ T {
         : i parent >> - hole 1 1
@@ -255,7 +255,7 @@ unsafe @ __timer_settle *_Worker worker *_Fiber fiber i start → v {
     ( __timer_put worker hole fiber )
 }
 
-unsafe @ __timer_remove *_Worker worker *_Fiber fiber → v {
+unsafe @ __timer_remove * _Worker worker * _Fiber fiber → v {
     : *_Fiber last ( __timer_at worker - ( vec_len [i] . worker timers ) 1 )
     ( vec_pop [i] . worker timers )
     ? != last fiber { ( __timer_settle worker last . fiber timer_index ) } {}
@@ -263,8 +263,13 @@ unsafe @ __timer_remove *_Worker worker *_Fiber fiber → v {
 }
 
 & `c` @ __c_epoll_create1 i32 flags → i32
-& `c` @ __c_epoll_ctl i32 poller i32 operation i32 fd *u event → i32
-& `c` @ __c_epoll_wait i32 poller *u events i32 room i32 timeout → i32
+
+& `c` @ __c_epoll_ctl i32 poller i32 operation i32 fd * u event → i32
+
+& `c` @ __c_epoll_wait i32 poller * u events i32 room i32 timeout → i32
+
 & `c` @ __c_eventfd u32 first i32 flags → i32
+
 & `c` @ __c_eventfd_read i32 fd inout i count → i32
+
 & `c` @ __c_eventfd_write i32 fd i count → i32

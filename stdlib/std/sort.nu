@@ -22,7 +22,7 @@ inline unsafe @ sort_by [A] ( Vec A ) v ( @ i A A ) cmp → v {
 
 // A loop, not a recursion, so that it is inlined and the comparator with it. Elements move only by
 // exchange, so a comparator that panics or contradicts itself leaves every one of them in the Vec.
-inline unsafe @ __quicksort [A] *A data i total ( @ i A A ) cmp → v {
+inline unsafe @ __quicksort [A] * A data i total ( @ i A A ) cmp → v {
     ? ( __sort_single_run [A] data total cmp ) { ^ } {}
     : ( Vec _Unsorted ) pending ( vec_with_cap [_Unsorted] 16 )
     : ~ _Unsorted range @ _Unsorted { 0 total * 2 - 64 ( __bits `clz` total ) }
@@ -51,7 +51,7 @@ inline unsafe @ __quicksort [A] *A data i total ( @ i A A ) cmp → v {
 }
 
 // Finishes input that is already ascending or strictly descending.
-inline unsafe @ __sort_single_run [A] *A data i count ( @ i A A ) cmp → b {
+inline unsafe @ __sort_single_run [A] * A data i count ( @ i A A ) cmp → b {
     ? < count 2 { ^ T } {}
     : b descending < ( cmp . data 1 . data 0 ) 0
     : ~ i k 2
@@ -61,7 +61,7 @@ inline unsafe @ __sort_single_run [A] *A data i count ( @ i A A ) cmp → b {
 }
 
 // Moves the elements that compare below `limit` with the first before it, and gives its new index.
-inline unsafe @ __partition [A] *A part i count i limit ( @ i A A ) cmp → i {
+inline unsafe @ __partition [A] * A part i count i limit ( @ i A A ) cmp → i {
     : A pivot . part 0
     : ~ i boundary 1
     : ~ i k 1
@@ -77,7 +77,7 @@ inline unsafe @ __partition [A] *A part i count i limit ( @ i A A ) cmp → i {
 }
 
 // The median of three samples, each of which is such a median in a long range.
-unsafe @ __choose_pivot [A] *A part i start i count ( @ i A A ) cmp → i {
+unsafe @ __choose_pivot [A] * A part i start i count ( @ i A A ) cmp → i {
     : i eighth >> count 3
     : ~ i first start
     : ~ i second + start * eighth 4
@@ -93,7 +93,7 @@ unsafe @ __choose_pivot [A] *A part i start i count ( @ i A A ) cmp → i {
     ? != below_second below_third first ? == second_below_third below_second second third
 }
 
-inline unsafe @ __network_sort [A] *A part i count ( @ i A A ) cmp → v {
+inline unsafe @ __network_sort [A] * A part i count ( @ i A A ) cmp → v {
     : *u pairs ( __network count )
     : ~ i at 0
     ~ != . pairs at 0 {
@@ -105,7 +105,7 @@ inline unsafe @ __network_sort [A] *A part i count ( @ i A A ) cmp → v {
 }
 
 // Elements of whole words are exchanged without a branch.
-inline unsafe @ __swap_if [A] *i first *i second b wanted → v {
+inline unsafe @ __swap_if [A] * i first * i second b wanted → v {
     ? != % Z A 8 0 { ^ ? wanted { ( __swap_elements [A] first 0 / - # i second # i first Z A ) } {} } {}
     : ~ i k 0
     ~ < k / Z A 8 {
@@ -139,7 +139,7 @@ inline unsafe @ __swap_if [A] *i first *i second b wanted → v {
     }
 }
 
-unsafe @ __heapsort [A] *A part i count ( @ i A A ) cmp → v {
+unsafe @ __heapsort [A] * A part i count ( @ i A A ) cmp → v {
     // The first half of the steps builds the heap, and the rest take its maximum.
     : ~ i step + count >> count 1
     ~ > step 0 {

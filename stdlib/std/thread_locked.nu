@@ -32,14 +32,14 @@ inline unsafe @ __locked_value [A] ( Locked A ) l → *A { # *A . . # *( _Guarde
 /// Puts `x` behind a lock.
 ///     : ( Locked i ) total ( locked_new [i] 1 ) ( locked_update [i] total \ inout i n → v { = n + n 2 } )
 ///     ( locked_get [i] total )  // => 3
-@ locked_new [A: Send] sink A x → ( Locked A ) {
+@ locked_new [A : Send] sink A x → ( Locked A ) {
     ( __sends x )
     ( __locked_of [A] ( box_new [A] x ) )
 }
 
 /// The zero value behind a lock.
 ///     ( locked_get [i] ( locked_zero [i] ) )  // => 0
-@ locked_zero [A: Send] → ( Locked A ) { ( __locked_of [A] ( box_zero [A] ) ) }
+@ locked_zero [A : Send] → ( Locked A ) { ( __locked_of [A] ( box_zero [A] ) ) }
 
 /// A copy of the value.
 unsafe @ locked_get [A] ( Locked A ) l → A {
@@ -59,7 +59,7 @@ unsafe @ locked_set [A] ( Locked A ) l sink A x → v {
 unsafe @ __locked_replace [A] ( Locked A ) l sink A x → A {
     : _Held held ( __locked_enter [A] l )
     ( __notify ( __state . l ctl ) T )
-    : ~ *A value ( __locked_value [A] l )
+    : ~ * A value ( __locked_value [A] l )
     ( mem_replace [A] . value 0 x )
 }
 
@@ -76,7 +76,7 @@ unsafe @ locked_with [A] ( Locked A ) l ( @ v A ) f → v {
 unsafe @ locked_update [A] ( Locked A ) l ( @ v inout A ) f → v {
     : _Held held ( __locked_enter [A] l )
     ( __notify ( __state . l ctl ) T )
-    : ~ *A value ( __locked_value [A] l )
+    : ~ * A value ( __locked_value [A] l )
     ( f . value 0 )
 }
 
@@ -85,7 +85,7 @@ unsafe @ locked_update [A] ( Locked A ) l ( @ v inout A ) f → v {
 unsafe @ locked_apply [A R] ( Locked A ) l ( @ R inout A ) f → R {
     : _Held held ( __locked_enter [A] l )
     ( __notify ( __state . l ctl ) T )
-    : ~ *A value ( __locked_value [A] l )
+    : ~ * A value ( __locked_value [A] l )
     ( f . value 0 )
 }
 
@@ -113,7 +113,7 @@ unsafe @ locked_restore [A] ( Locked A ) l sink A x → v {
 unsafe @ locked_await [A R] ( Locked A ) l ( @ ?R inout A ) f → R {
     : _Held held ( __hold ( __state . l ctl ) )
     ~ T {
-        : ~ *A value ( __locked_value [A] l )
+        : ~ * A value ( __locked_value [A] l )
         ? != value 0 {
             ?? ( f . value 0 ) {
                 T result → {

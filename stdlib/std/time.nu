@@ -168,4 +168,5 @@ unsafe @ tz_name i secs → ?String {
 }
 
 & `c` @ __c_localtime_r inout i instant inout _BrokenDown local → s
+
 & `c` @ __c_tzset → v

@@ -4,7 +4,7 @@ $ `support.nu`
 
 @ join_all ( Vec Thread ) threads → v { ~ thread threads { ( is ( thread_join thread ) `0` ) } }
 
-@ keep ( Vec Thread ) threads !Thread ThreadErr started → v { ( vec_push [Thread] threads ( res_unwrap [Thread ThreadErr] started ) ) }
+@ keep ( Vec Thread ) threads ! Thread ThreadErr started → v { ( vec_push [Thread] threads ( res_unwrap [Thread ThreadErr] started ) ) }
 
 : ~ i guarded_count 0
 
@@ -146,7 +146,7 @@ $ `support.nu`
     ( is ( par_map_index [i] 2 1 \ i k → i { k } ) `[0 1]` )
 }
 
-: Cycle { ?( Rc Cycle ) next }
+: Cycle { ? ( Rc Cycle ) next }
 
 @ fibers → v {
     ( runtime_init 1 )
@@ -265,6 +265,7 @@ unsafe @ blocking_sockets → v {
 : Limit { i soft i hard }
 
 & `c` @ getrlimit i32 resource inout Limit limit → i32
+
 & `c` @ setrlimit i32 resource inout Limit limit → i32
 
 // Both ends of every connection are in this process.

@@ -317,9 +317,9 @@ unsafe @ raw_memory → v {
     first
 }
 
-: Link { ?( Rc Link ) next }
+: Link { ? ( Rc Link ) next }
 
-: Handle { Token token ?( Rc Handle ) owner }
+: Handle { Token token ? ( Rc Handle ) owner }
 
 % Resource Handle {}
 

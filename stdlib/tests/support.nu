@@ -82,11 +82,11 @@ $ `stdlib/ext/regex.nu`
     joined
 }
 
-@ show_option [A] ?A option → String { ?? option { T x → ( marked `T ` ( show x ) `` ) F → ( text `F` ) } }
+@ show_option [A] ? A option → String { ?? option { T x → ( marked `T ` ( show x ) `` ) F → ( text `F` ) } }
 
-@ show_result [A X] !A X result → String { ?? result { T x → ( marked `T ` ( show x ) `` ) F x → ( marked `F ` ( show x ) `` ) } }
+@ show_result [A X] ! A X result → String { ?? result { T x → ( marked `T ` ( show x ) `` ) F x → ( marked `F ` ( show x ) `` ) } }
 
-@ show_status [X] !v X result → String { ?? result { T → ( text `T` ) F x → ( marked `F ` ( show x ) `` ) } }
+@ show_status [X] ! v X result → String { ?? result { T → ( text `T` ) F x → ( marked `F ` ( show x ) `` ) } }
 
 @ show_items [A] ( Vec A ) items → String {
     ( marked `[` ( string_join ( vec_map [A String] items \ A x → String { ( show x ) } ) ` ` ) `]` )
@@ -99,58 +99,113 @@ $ `stdlib/ext/regex.nu`
 }
 
 % Show i { @ show i x → String { ( text ( nurl_str_int x ) ) } }
+
 % Show i32 { @ show i32 x → String { ( text ( nurl_str_int x ) ) } }
+
 % Show u { @ show u x → String { ( show_unsigned x ) } }
+
 % Show u16 { @ show u16 x → String { ( show_unsigned x ) } }
+
 % Show u32 { @ show u32 x → String { ( show_unsigned x ) } }
+
 % Show u64 { @ show u64 x → String { ( show_unsigned x ) } }
+
 % Show f { @ show f x → String { ( text ( nurl_str_float x ) ) } }
+
 % Show f32 { @ show f32 x → String { ( text ( nurl_str_float x ) ) } }
+
 % Show b { @ show b x → String { ( text ? x `T` `F` ) } }
+
 % Show String { @ show String x → String { ( marked `'` x `'` ) } }
+
 % Show s { @ show s x → String { ( show ( text x ) ) } }
+
 % Show ( Slice u ) { @ show ( Slice u ) x → String { ( show ( string_from_vec ( slice_to_vec [u] x ) ) ) } }
+
 % Show Path { @ show Path x → String { ( show ( path_str x ) ) } }
+
 % Show PanicInfo { @ show PanicInfo x → String { ( show . x msg ) } }
+
 % Show Json { @ show Json x → String { ( json_stringify x ) } }
+
 % Show JsonError { @ show JsonError x → String { ( json_format_error x ) } }
+
 % Show Time { @ show Time x → String { ( time_format_iso x ) } }
+
 % Show Match { @ show Match x → String { ( fmt2 `{}+{}` ( nurl_str_int . x start ) ( nurl_str_int . x len ) ) } }
+
 % Show ParseErr { @ show ParseErr x → String { ( text ( parse_err_msg x ) ) } }
+
 % Show IoErr { @ show IoErr x → String { ( text ( io_err_msg x ) ) } }
+
 % Show NetErr { @ show NetErr x → String { ( text ( net_err_name x ) ) } }
+
 % Show ProcessErr { @ show ProcessErr x → String { ( text ( process_err_name x ) ) } }
+
 % Show ( Vec i ) { @ show ( Vec i ) x → String { ( show_items [i] x ) } }
+
 % Show ( Vec u ) { @ show ( Vec u ) x → String { ( show_items [u] x ) } }
+
 % Show ( Vec String ) { @ show ( Vec String ) x → String { ( show_items [String] x ) } }
+
 % Show ( Vec Match ) { @ show ( Vec Match ) x → String { ( show_items [Match] x ) } }
-% Show ?i { @ show ?i x → String { ( show_option [i] x ) } }
-% Show ?u { @ show ?u x → String { ( show_option [u] x ) } }
-% Show ?u16 { @ show ?u16 x → String { ( show_option [u16] x ) } }
-% Show ?u32 { @ show ?u32 x → String { ( show_option [u32] x ) } }
-% Show ?u64 { @ show ?u64 x → String { ( show_option [u64] x ) } }
-% Show ?f { @ show ?f x → String { ( show_option [f] x ) } }
-% Show ?f32 { @ show ?f32 x → String { ( show_option [f32] x ) } }
-% Show ?String { @ show ?String x → String { ( show_option [String] x ) } }
-% Show ?Path { @ show ?Path x → String { ( show_option [Path] x ) } }
-% Show ?Json { @ show ?Json x → String { ( show_option [Json] x ) } }
-% Show ?Match { @ show ?Match x → String { ( show_option [Match] x ) } }
-% Show ?ParseErr { @ show ?ParseErr x → String { ( show_option [ParseErr] x ) } }
-% Show ?NetErr { @ show ?NetErr x → String { ( show_option [NetErr] x ) } }
-% Show ?ProcessErr { @ show ?ProcessErr x → String { ( show_option [ProcessErr] x ) } }
-% Show ?( Slice u ) { @ show ?( Slice u ) x → String { ( show_option [( Slice u )] x ) } }
-% Show ?( Vec String ) { @ show ?( Vec String ) x → String { ( show_option [( Vec String )] x ) } }
-% Show !i ParseErr { @ show !i ParseErr x → String { ( show_result [i ParseErr] x ) } }
-% Show !f ParseErr { @ show !f ParseErr x → String { ( show_result [f ParseErr] x ) } }
-% Show !String ParseErr { @ show !String ParseErr x → String { ( show_result [String ParseErr] x ) } }
-% Show !( Vec u ) ParseErr { @ show !( Vec u ) ParseErr x → String { ( show_result [( Vec u ) ParseErr] x ) } }
-% Show !i IoErr { @ show !i IoErr x → String { ( show_result [i IoErr] x ) } }
-% Show !String IoErr { @ show !String IoErr x → String { ( show_result [String IoErr] x ) } }
-% Show !( Vec u ) IoErr { @ show !( Vec u ) IoErr x → String { ( show_result [( Vec u ) IoErr] x ) } }
-% Show !( Vec String ) IoErr { @ show !( Vec String ) IoErr x → String { ( show_result [( Vec String ) IoErr] x ) } }
-% Show !Json JsonError { @ show !Json JsonError x → String { ( show_result [Json JsonError] x ) } }
-% Show !( Vec u ) NetErr { @ show !( Vec u ) NetErr x → String { ( show_result [( Vec u ) NetErr] x ) } }
-% Show !( Vec u ) ProcessErr { @ show !( Vec u ) ProcessErr x → String { ( show_result [( Vec u ) ProcessErr] x ) } }
-% Show !v IoErr { @ show !v IoErr x → String { ( show_status [IoErr] x ) } }
-% Show !v PanicInfo { @ show !v PanicInfo x → String { ( show_status [PanicInfo] x ) } }
-% Show !v NetErr { @ show !v NetErr x → String { ( show_status [NetErr] x ) } }
+
+% Show ? i { @ show ? i x → String { ( show_option [i] x ) } }
+
+% Show ? u { @ show ? u x → String { ( show_option [u] x ) } }
+
+% Show ? u16 { @ show ? u16 x → String { ( show_option [u16] x ) } }
+
+% Show ? u32 { @ show ? u32 x → String { ( show_option [u32] x ) } }
+
+% Show ? u64 { @ show ? u64 x → String { ( show_option [u64] x ) } }
+
+% Show ? f { @ show ? f x → String { ( show_option [f] x ) } }
+
+% Show ? f32 { @ show ? f32 x → String { ( show_option [f32] x ) } }
+
+% Show ? String { @ show ? String x → String { ( show_option [String] x ) } }
+
+% Show ? Path { @ show ? Path x → String { ( show_option [Path] x ) } }
+
+% Show ? Json { @ show ? Json x → String { ( show_option [Json] x ) } }
+
+% Show ? Match { @ show ? Match x → String { ( show_option [Match] x ) } }
+
+% Show ? ParseErr { @ show ? ParseErr x → String { ( show_option [ParseErr] x ) } }
+
+% Show ? NetErr { @ show ? NetErr x → String { ( show_option [NetErr] x ) } }
+
+% Show ? ProcessErr { @ show ? ProcessErr x → String { ( show_option [ProcessErr] x ) } }
+
+% Show ? ( Slice u ) { @ show ? ( Slice u ) x → String { ( show_option [( Slice u )] x ) } }
+
+% Show ? ( Vec String ) { @ show ? ( Vec String ) x → String { ( show_option [( Vec String )] x ) } }
+
+% Show ! i ParseErr { @ show ! i ParseErr x → String { ( show_result [i ParseErr] x ) } }
+
+% Show ! f ParseErr { @ show ! f ParseErr x → String { ( show_result [f ParseErr] x ) } }
+
+% Show ! String ParseErr { @ show ! String ParseErr x → String { ( show_result [String ParseErr] x ) } }
+
+% Show ! ( Vec u ) ParseErr { @ show ! ( Vec u ) ParseErr x → String { ( show_result [( Vec u ) ParseErr] x ) } }
+
+% Show ! i IoErr { @ show ! i IoErr x → String { ( show_result [i IoErr] x ) } }
+
+% Show ! String IoErr { @ show ! String IoErr x → String { ( show_result [String IoErr] x ) } }
+
+% Show ! ( Vec u ) IoErr { @ show ! ( Vec u ) IoErr x → String { ( show_result [( Vec u ) IoErr] x ) } }
+
+% Show ! ( Vec String ) IoErr { @ show ! ( Vec String ) IoErr x → String { ( show_result [( Vec String ) IoErr] x ) } }
+
+% Show ! Json JsonError { @ show ! Json JsonError x → String { ( show_result [Json JsonError] x ) } }
+
+% Show ! ( Vec u ) NetErr { @ show ! ( Vec u ) NetErr x → String { ( show_result [( Vec u ) NetErr] x ) } }
+
+% Show ! ( Vec u ) ProcessErr { @ show ! ( Vec u ) ProcessErr x → String { ( show_result [( Vec u ) ProcessErr] x ) } }
+
+% Show ! v IoErr { @ show ! v IoErr x → String { ( show_status [IoErr] x ) } }
+
+% Show ! v PanicInfo { @ show ! v PanicInfo x → String { ( show_status [PanicInfo] x ) } }
+
+% Show ! v NetErr { @ show ! v NetErr x → String { ( show_status [NetErr] x ) } }

@@ -247,10 +247,14 @@ unsafe @ c_functions → v {
 }
 
 & `c` @ nurl_free_count → i
-& `c` @ nurl_peek_i32 *u base i idx → i32
-& `c` @ nurl_poke_i32 *u base i idx i32 val → v
-& `c` @ nurl_peek_f32 *u base i idx → f
-& `c` @ nurl_poke_f32 *u base i idx f val → v
+
+& `c` @ nurl_peek_i32 * u base i idx → i32
+
+& `c` @ nurl_poke_i32 * u base i idx i32 val → v
+
+& `c` @ nurl_peek_f32 * u base i idx → f
+
+& `c` @ nurl_poke_f32 * u base i idx f val → v
 
 : ~ i published 0
 

@@ -28,7 +28,7 @@ $ `support.nu`
 
 : s UNAVAILABLE `this cryptographic primitive is not available: ask nurl_cpu_has_aes and its relatives first`
 
-unsafe @ vectors_of_128 *u left *u right → v {
+unsafe @ vectors_of_128 * u left * u right → v {
     : v128 a ( nurl_v128_ld left )
     : v128 b ( nurl_v128_ld right )
     ( is ( nurl_v128_zero ) `00000000000000000000000000000000` )
@@ -79,7 +79,7 @@ unsafe @ vectors_of_128 *u left *u right → v {
     ( panics UNAVAILABLE \ → v { ( nurl_v128_sha256msg2 a a ) } )
 }
 
-unsafe @ vectors_of_256 *u left *u right → v {
+unsafe @ vectors_of_256 * u left * u right → v {
     : v256 a ( nurl_v256_ld left )
     : v256 b ( nurl_v256_ld right )
     ( is ( nurl_v256_zero ) `0000000000000000000000000000000000000000000000000000000000000000` )
@@ -132,7 +132,7 @@ unsafe @ vectors_of_256 *u left *u right → v {
     ( is ( nurl_v512_hi256 whole ) ( string_data ( show high ) ) )
 }
 
-unsafe @ vectors_of_512 *u bytes → v {
+unsafe @ vectors_of_512 * u bytes → v {
     : v512 a ( nurl_v512_ld bytes )
     : v256 low ( nurl_v256_ld bytes )
     : v256 high ( nurl_v256_ld # *u + # i bytes 32 )

@@ -1,11 +1,16 @@
 $ `../support/say.nu`
 
-: Big { i a  i c }
-: | Tree { Leaf Big  Fork Tree Tree }
-@ sum Tree t → i { ?? t { Leaf big → + . big a . big c  Fork l r → + ( sum l ) ( sum r ) } }
+: Big { i a i c }
+: | Tree { Leaf Big Fork Tree Tree }
+
+@ sum Tree t → i { ?? t { Leaf big → + . big a . big c Fork l r → + ( sum l ) ( sum r ) } }
+
 @ build i depth → Tree { ? depth @ Tree { Fork ( build - depth 1 ) ( build - depth 1 ) } @ Tree { Leaf @ Big { 1 2 } } }
-: | Shape { Nothing  Rect Big }
-@ width Shape it → i { ?? it { Rect big → . big a  Nothing → 0 } }
+
+: | Shape { Nothing Rect Big }
+
+@ width Shape it → i { ?? it { Rect big → . big a Nothing → 0 } }
+
 @ main → v {
     : Tree t ( build 3 )
     : Tree copy ( mem_dup t )

@@ -1,7 +1,8 @@
 $ `../support/say.nu`
 
-: Big { i a  i c  i d }
-: | Any { Single f32  Double f  Flag b  Text s  Large Big  Maybe ?i  Run ( @ i ) List [i  Inner Any }
+: Big { i a i c i d }
+: | Any { Single f32 Double f Flag b Text s Large Big Maybe ? i Run ( @ i ) List [i Inner Any }
+
 @ show Any it → v {
     ?? it {
         Single x → ( sayf x )
@@ -15,6 +16,7 @@ $ `../support/say.nu`
         Inner inner → ( show inner )
     }
 }
+
 @ main → v {
     ( show @ Any { Single 0.25 } ) ( show @ Any { Double -2.5 } ) ( show @ Any { Flag T } )  // out: 0.25 | -2.5 | T
     ( show @ Any { Text `t` } ) ( show @ Any { Large @ Big { 1 2 3 } } )  // out: t | 3

@@ -1,8 +1,10 @@
 $ `../support/say.nu`
 
-: Point { i x  i y }
-: Box2 { Point min  Point max }
+: Point { i x i y }
+: Box2 { Point min Point max }
+
 @ flipped Box2 it → Box2 { @ Box2 { . it max . it min } }
+
 @ main → v {
     : ~ Box2 one @ Box2 { @ Point { 1 2 } @ Point { 3 4 } }
     : ~ Box2 other one

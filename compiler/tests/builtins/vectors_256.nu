@@ -1,9 +1,11 @@
 $ `../support/say.nu`
 $ `stdlib/core/vec.nu`
 
-: State { u tag  v256 lanes }
+: State { u tag v256 lanes }
+
 @ twice v256 lanes → v256 { ( nurl_v256_add64 lanes lanes ) }
 simd @ mix v256 lanes → v256 { ( nurl_v256_xor ( twice lanes ) ( nurl_v256_bcast64 1 ) ) }
+
 @ main → v {
     : v256 lanes ( nurl_v256_put64 ( nurl_v256_bcast64 5 ) 3 20 )
     : ( Vec State ) states ( vec_new [State] )

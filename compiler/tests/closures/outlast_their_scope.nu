@@ -4,6 +4,7 @@ $ `stdlib/core/vec.nu`
 $ `../support/say.nu`
 
 : Guard { i id }
+
 % Drop Guard { @ drop Guard g → v { ( say . g id ) } }
 
 @ named_twice → v {

@@ -8,4 +8,5 @@ $ `../support/say.nu`
     = n 2
     n
 }
+
 @ main → v { ( say ( work T ) ) ( say ( work F ) ) }  // out: 1 | 1 | 20 | 2

@@ -1,6 +1,7 @@
 $ `../support/say.nu`
 
-@ changed_late inout i n → i { ; { = n 9 }  n }
+@ changed_late inout i n → i { ; { = n 9 } n }
+
 @ main → v {
     : ~ i k 1
     ( say ( changed_late k ) ) ( say k )  // out: 1 | 9

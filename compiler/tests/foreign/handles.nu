@@ -1,6 +1,6 @@
 $ `../support/say.nu`
 
-: Handle { *u bytes }
+: Handle { * u bytes }
 : Wrapper { Handle inner }
 unsafe @ main → v {
     : *u p ( nurl_zalloc 16 )

@@ -1,15 +1,21 @@
 $ `../support/say.nu`
 
-: Div { i32 quot  i32 rem }
-: LongDiv { i quot  i rem }
-: Complex { f re  f im }
-: SmallComplex { f32 re  f32 im }
-: Address { u a  u c  u d  u e }
+: Div { i32 quot i32 rem }
+: LongDiv { i quot i rem }
+: Complex { f re f im }
+: SmallComplex { f32 re f32 im }
+: Address { u a u c u d u e }
+
 & `c` @ div i32 a i32 c → Div
+
 & `c` @ ldiv i a i c → LongDiv
+
 & `m` @ cabs Complex z → f
+
 & `m` @ conj Complex z → Complex
+
 & `m` @ conjf SmallComplex z → SmallComplex
+
 & `c` @ inet_ntoa Address address → s
 unsafe @ main → v {
     : Div small ( div -17 5 )

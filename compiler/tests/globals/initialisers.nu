@@ -10,6 +10,7 @@ $ `../support/say.nu`
 : b READY T
 : s TITLE `a\tb`
 : s NOTHING 0
+
 @ main → v {
     ( say MASK ) ( say LOW ) ( say MIXED ) ( say NEGATIVE )  // out: 4095 | 255 | -12 | -4
     ( sayf RATE ) ( sayf SINGLE ) ( ask READY ) ( say ( strlen TITLE ) ) ( ask == NOTHING 0 )  // out: 0.25 | 0.5 | T | 3 | T

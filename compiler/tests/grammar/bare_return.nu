@@ -9,7 +9,9 @@ $ `../support/say.nu`
     } {}
     ( say 30 )
 }
+
 @ xor i a i c → i { ^ ^^ a c }
+
 @ main → v {
     ~ n [i | 0 1 2 3] { ( early n ) }  // out: 10 | 30
     ( say ( xor 6 3 ) )  // out: 5

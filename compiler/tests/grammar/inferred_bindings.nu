@@ -1,6 +1,7 @@
 $ `../support/say.nu`
 
-: Point { i x  i y }
+: Point { i x i y }
+
 @ main → v {
     : n 4
     : ~ p @ Point { n 2 }

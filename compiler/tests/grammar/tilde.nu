@@ -1,8 +1,11 @@
 $ `../support/say.nu`
 
 : Bag { [i items }
+
 @ bag → Bag { @ Bag { [i | 7 8] } }
+
 @ invert i mask → i { ~ mask }
+
 @ main → v {
     : ~ b going T
     ~ going { = going F }

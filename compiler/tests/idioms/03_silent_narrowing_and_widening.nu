@@ -1,6 +1,7 @@
 $ `../support/say.nu`
 
 @ byte u n → i { # i n }
+
 @ main → v {
     : u low 0x1234
     : i8 signed 200

@@ -1,7 +1,9 @@
 $ `../support/say.nu`
 
 : | Light { Red Amber Green }
+
 @ next Light now → Light { ? == now Red Green ? == Green now Amber Red }
+
 @ main → v {
     : ~ Light light Red
     = light ( next light )

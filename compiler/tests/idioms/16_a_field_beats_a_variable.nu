@@ -1,7 +1,7 @@
 $ `../support/say.nu`
 
-: Cell2 { i at  i other }
-unsafe @ nth [A] *A p i at → A { . p at }
+: Cell2 { i at i other }
+unsafe @ nth [A] * A p i at → A { . p at }
 unsafe @ main → v {
     : *Cell2 p # *Cell2 ( nurl_zalloc * 2 Z Cell2 )
     : i at 1

@@ -1,6 +1,6 @@
 $ `../support/say.nu`
 
-unsafe @ second *u bytes → i { # i . bytes 1 }
+unsafe @ second * u bytes → i { # i . bytes 1 }
 unsafe @ main → v {
     ( say ( second `AB` ) )  // out: 66
     : *u p ( nurl_zalloc 2 )

@@ -1,7 +1,9 @@
 $ `../support/say.nu`
 
-: Point { i x  i y }
-@ shift Point p → i { = . p x 100  . p x }
+: Point { i x i y }
+
+@ shift Point p → i { = . p x 100 . p x }
+
 @ main → v {
     : Point p @ Point { 1 2 }
     = . p y 5

@@ -6,4 +6,5 @@ $ `../support/say.nu`
     ? >= score 70 `C`
     `F`
 }
+
 @ main → v { ~ n [i | 90 89 70 0] { ( tell ( grade n ) ) } }  // out: A | B | C | F

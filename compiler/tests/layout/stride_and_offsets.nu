@@ -1,6 +1,6 @@
 $ `../support/say.nu`
 
-: Record { u tag  i32 count  u16 port }
+: Record { u tag i32 count u16 port }
 unsafe @ main → v {
     : *Record p # *Record ( nurl_zalloc * 3 Z Record )
     = . p 2 @ Record { 1 0x0203 0x0405 }

@@ -10,10 +10,10 @@ $ `stdlib/std/channel.nu`
     ~ round [i | 0 1 2] {
         ?? {
             [i] numbers → got { ( say . got 1 ) }
-            [String] words → got { ?? got { T w → ( tell ( string_data w ) )  F → {} } }
+            [String] words → got { ?? got { T w → ( tell ( string_data w ) ) F → {} } }
             _ → { ( tell `idle` ) }
         }
     }  // out: 1 | word | idle
     ( chan_close [i] numbers )
-    ?? { [i] numbers → got { ?? got { T → {}  F → ( tell `closed` ) } } }  // out: closed
+    ?? { [i] numbers → got { ?? got { T → {} F → ( tell `closed` ) } } }  // out: closed
 }

@@ -14,9 +14,9 @@ $ `stdlib/std/channel.nu`
     ~ T {
         ?? {
             [i] quiet → got { ( say -1 ) }
-            [i] busy → got { ?? got { T n → = sum + sum n  F → break } }
+            [i] busy → got { ?? got { T n → = sum + sum n F → break } }
         }
     }
-    ?? worker { T thread → ( thread_join thread )  F → {} }
+    ?? worker { T thread → ( thread_join thread ) F → {} }
     ( say sum )  // out: 5050
 }

@@ -1,6 +1,7 @@
 $ `../support/say.nu`
 
-: | Token { End  Number i  Pair i i }
+: | Token { End Number i Pair i i }
+
 @ weigh Token t → i {
     ?? t {
         Number 0 → 100
@@ -12,6 +13,7 @@ $ `../support/say.nu`
         _ → -1
     }
 }
+
 @ main → v {
     ~ n [i | 0 -4 5] { ( say ( weigh @ Token { Number n } ) ) }  // out: 100 | 4 | 5
     ( say ( weigh @ Token { Pair 1 6 } ) ) ( say ( weigh @ Token { Pair 1 2 } ) )  // out: 6 | 200 | 2 | 300

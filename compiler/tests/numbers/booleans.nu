@@ -1,6 +1,7 @@
 $ `../support/say.nu`
 
 @ noisy b answer → b { ( ask answer ) answer }
+
 @ main → v {
     ( ask && F ( noisy T ) ) ( ask || T ( noisy F ) )  // out: F | T
     ( ask ^^ ( noisy T ) ( noisy T ) )  // out: T | T | F

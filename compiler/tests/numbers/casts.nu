@@ -1,7 +1,8 @@
 $ `../support/say.nu`
 
 : | Suit { Clubs Hearts Spades }
-: Meters { i32 n  i unused }
+: Meters { i32 n i unused }
+
 @ main → v {
     ( say # i8 0x180 ) ( say # u16 -1 ) ( say # i # u32 # i8 -1 )  // out: -128 | 65535 | 4294967295
     ( sayf # f # u64 -1 ) ( sayf # f -1 ) ( sayf # f # u 200 )  // out: 1.8446744073709552e+19 | -1 | 200

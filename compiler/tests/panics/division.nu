@@ -1,7 +1,9 @@
 $ `../support/attempt.nu`
 
 @ quotient [N] N a N c → v { ( attempt \ → v { : N unused / a c } ) }
+
 @ remainder [N] N a N c → v { ( attempt \ → v { : N unused % a c } ) }
+
 @ main → v {
     ( quotient [i] 1 0 ) ( remainder [u] 1 0 )  // out: division by zero | remainder by zero
     ( quotient [i] 0x8000000000000000 -1 ) ( quotient [i8] -128 -1 )  // out: division overflow | division overflow

@@ -1,6 +1,7 @@
 $ `../support/attempt.nu`
 
 @ convert [N X] X x → v { ( attempt \ → v { ( say # N x ) } ) }
+
 @ main → v {
     ( convert [u f] 256.0 )  // out: float-to-integer conversion out of range
     ( convert [u f] -1.0 )  // out: float-to-integer conversion out of range

@@ -1,6 +1,7 @@
 $ `../support/attempt.nu`
 
 @ shift [N C] N a C count → v { ( attempt \ → v { ( say << a count ) } ) }
+
 @ main → v {
     ( shift [u i] 1 7 ) ( shift [u i] 1 8 )  // out: 128 | calm | shift amount out of range
     ( shift [u i] 1 256 )  // out: shift amount out of range

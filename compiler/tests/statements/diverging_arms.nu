@@ -6,8 +6,11 @@ $ `../support/say.nu`
     : i dead 0
     dead
 }
+
 @ search → i { ~ T { ^ 7 } }
+
 @ inside i n → i { + 1 ? n { ^ 100 } 2 }
+
 @ main → v {
     ( say ( half 8 ) ) ( say ( half 7 ) ) ( say ( search ) )  // out: 4 | -1 | 7
     ( say ( inside 0 ) ) ( say ( inside 1 ) )  // out: 3 | 100

@@ -1,6 +1,7 @@
 $ `../support/say.nu`
 
-: Big { i a  i c  i d  i e }
+: Big { i a i c i d i e }
+
 @ main → v {
     : ~ i k 0
     : ~ i total 0

@@ -10,7 +10,7 @@ $ `../support/say.nu`
             ? > column 3 break {}
             ( say + * row 10 column )
         }
-        ?? row { 3 → break  _ → {} }
+        ?? row { 3 → break _ → {} }
     }  // out: 12 | 13 | 32 | 33
     ~ < ( loud row ) 4 { = row + row 1 }  // out: 3 | 4
 }

@@ -1,7 +1,7 @@
 $ `../support/say.nu`
 
-: Point { i x  i y }
-: Frame { Point corner  [Point marks  *Point far }
+: Point { i x i y }
+: Frame { Point corner [Point marks * Point far }
 unsafe @ main → v {
     : Frame frame @ Frame { @ Point { 1 2 } [Point | @ Point { 3 4 }] # *Point ( nurl_zalloc 32 ) }
     : Point before . frame corner

@@ -14,7 +14,7 @@ $ `text.nu`
 // `stats` holds at least one request.
 @ print_report Stats stats i top → v {
     : ( Vec EndpointSummary ) summaries ( vec_map [Endpoint EndpointSummary] . stats endpoints
-        \ Endpoint endpoint → EndpointSummary { ( summarise_endpoint endpoint ) } )
+    \ Endpoint endpoint → EndpointSummary { ( summarise_endpoint endpoint ) } )
 
     ( print_overview stats )
     ( print_status_classes stats )
@@ -45,9 +45,9 @@ $ `text.nu`
     ~ count . stats by_status_class {
         ? > count 0 {
             ( print_row [String |
-                ( fmt1 `{}xx` ( nurl_str_int class ) )
-                ( __number count )
-                ( right_aligned ( percentage count ( request_count stats ) ) COLUMN_WIDTH )
+            ( fmt1 `{}xx` ( nurl_str_int class ) )
+            ( __number count )
+            ( right_aligned ( percentage count ( request_count stats ) ) COLUMN_WIDTH )
             ] )
         } {}
         = class + class 1
@@ -68,11 +68,11 @@ $ `text.nu`
     : ( Vec EndpointSummary ) ranked ( rank_endpoints summaries top score )
     ~ summary ranked {
         ( print_row [String |
-            ( __number . summary requests )
-            ( __number . summary server_errors )
-            ( __number . . summary latency p50 )
-            ( __number . . summary latency p90 )
-            ( printable . summary name )
+        ( __number . summary requests )
+        ( __number . summary server_errors )
+        ( __number . . summary latency p50 )
+        ( __number . . summary latency p90 )
+        ( printable . summary name )
         ] )
     }
 }
@@ -83,9 +83,9 @@ $ `text.nu`
     : ~ i hour 0
     ~ count by_hour {
         ( print_row [String |
-            ( fmt2 `{}{}h` ( nurl_str_int / hour 10 ) ( nurl_str_int % hour 10 ) )
-            ( __number count )
-            ( bar count busiest BAR_WIDTH )
+        ( fmt2 `{}{}h` ( nurl_str_int / hour 10 ) ( nurl_str_int % hour 10 ) )
+        ( __number count )
+        ( bar count busiest BAR_WIDTH )
         ] )
         = hour + hour 1
     }
@@ -95,7 +95,7 @@ $ `text.nu`
     : String share ( percentage ( server_error_count stats ) ( request_count stats ) )
     : String title ( fmt1 `ALERT: {} of the requests failed on the server` ( string_data share ) )
     : ( Vec EndpointSummary ) failing ( vec_filter [EndpointSummary] summaries
-        \ EndpointSummary summary → b { > . summary server_errors 0 } )
+    \ EndpointSummary summary → b { > . summary server_errors 0 } )
     ( print_ranking ( string_data title ) failing top \ EndpointSummary summary → i { . summary server_errors } )
 }
 

@@ -3,8 +3,11 @@ $ `stdlib/core/vec.nu`
 $ `stdlib/std/thread.nu`
 
 & `c` @ strcmp s a s b → i32
+
 & `c` @ calloc i count i size → *i
-& `c` @ free *i block → v
+
+& `c` @ free * i block → v
+
 & `c` @ memset inout i start i32 byte i size → *i
 
 : ~ i shared 0

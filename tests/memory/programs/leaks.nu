@@ -2,20 +2,20 @@ $ `stdlib/core/string.nu`
 $ `stdlib/core/vec.nu`
 
 unsafe @ forget_text → v {
-    : String text ( string_from `a string that is never dropped` ) // LEAK
+    : String text ( string_from `a string that is never dropped` )  // LEAK
     ( mem_forget text )
 }
 
 unsafe @ forget_list → v {
-    : ~ ( Vec String ) list ( vec_with_cap [String] 4 ) // LEAK
-    : String word ( string_from `held only by the forgotten list` ) // LEAK
+    : ~ ( Vec String ) list ( vec_with_cap [String] 4 )  // LEAK
+    : String word ( string_from `held only by the forgotten list` )  // LEAK
     ( vec_push [String] list word )
     ( mem_forget list )
 }
 
 // An optimiser removes this allocation, since nothing reads it.
 unsafe @ never_free → v {
-    : s block ( malloc 64 ) // LEAK
+    : s block ( malloc 64 )  // LEAK
 }
 
 @ main → i {

@@ -1,3 +1,4 @@
 $ `outer`
+
 : i DEPTH 42
 : | Level { Shallow Deep }

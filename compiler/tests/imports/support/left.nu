@@ -1,3 +1,5 @@
 @ __helper → i { 1 }
+
 @ __only_left → i { 7 }
+
 @ left → i { ( __helper ) }

@@ -1,2 +1,3 @@
 @ __helper → i { 2 }
+
 @ right → i { ( __helper ) }

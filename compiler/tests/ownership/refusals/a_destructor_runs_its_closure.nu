@@ -2,7 +2,9 @@ $ `../../support/owners.nu`
 $ `stdlib/std/rc.nu`
 
 : Later { ( @ v ) job }
-% Drop Later { @ drop Later later → v { : job . later job  ( job ) } }
+
+% Drop Later { @ drop Later later → v { : job . later job ( job ) } }
+
 @ main → v {
     : shared ( rc_new [String] ( st ) )
     : later @ Later { \ → v { ( rc_set [String] shared ( st ) ) } }

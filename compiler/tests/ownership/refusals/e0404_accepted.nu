@@ -1,6 +1,7 @@
 $ `../../support/owners.nu`
 
 @ push_and_read ( Vec String ) xs String t → v { ( vec_push [String] xs t ) ( len t ) }
+
 @ main → v {
     : xs ( one_string )
     : t ( st )

@@ -1,6 +1,7 @@
 $ `../../support/owners.nu`
 
-: Bag { ( Vec i ) items  ( Vec i ) seen }
+: Bag { ( Vec i ) items ( Vec i ) seen }
+
 @ main → v {
     : bag @ Bag { ( vec_iota 1 3 ) ( vec_new [i] ) }
     ~ x . bag items { ~ y . bag items { ( vec_push [i] . bag seen * x y ) } }

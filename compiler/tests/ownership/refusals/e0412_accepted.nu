@@ -1,6 +1,7 @@
 $ `../../support/owners.nu`
 
 : Label { s text }
+
 @ main → v {
     : s text ( nurl_str_int 12 )
     : l @ Label { text }

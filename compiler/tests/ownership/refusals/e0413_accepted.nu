@@ -1,6 +1,7 @@
 $ `../../support/owners.nu`
 
 @ same s text → s { text }
+
 @ main → v {
     ( say ( slice_len [u] ( string_bytes ( st ) ) ) )  // out: 2
     ( tell ( same ( same ( string_data ( st ) ) ) ) )  // out: ab

@@ -2,8 +2,11 @@ $ `../../support/owners.nu`
 $ `stdlib/std/thread.nu`
 
 $ `stdlib/std/par.nu`
+
 % Job [X] : Send { @ work X self → i }
+
 % Job i { @ work i n → i { * n 2 } }
+
 @ main → v {
     : t ( st )
     ~ n ( par_map_index [i] 2 2 \ i k → i { + k ( string_len t ) } ) { ( say n ) }  // out: 2 | 3

@@ -1,6 +1,9 @@
 $ `../../support/owners.nu`
 
 % Store [X] { @ store X self String t → v }
+
 % Store i { @ store i n String t → v { ( string_free t ) } }  // error: E0420
+
 % Store u { @ store u n String t → v { ( len t ) } }
+
 @ main → v { ( store ( dyn Store 1 ) ( st ) ) ( store ( dyn Store # u 1 ) ( st ) ) }

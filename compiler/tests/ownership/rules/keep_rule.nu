@@ -1,9 +1,13 @@
 $ `../../support/owners.nu`
 
-: | List { Nil  Cons D List }
+: | List { Nil Cons D List }
+
 @ same D d → D { d }
+
 @ same_or_new D d b fresh → D { ? fresh ( dd 2 ) d }
+
 @ rewrap H h → H { @ H { . h t 9 } }
+
 @ main → v {
     : ~ D x ( dd 1 )
     = x ( same x )

@@ -2,11 +2,17 @@ $ `../../support/owners.nu`
 $ `../../support/attempt.nu`
 
 : Bomb { i n }
+
 % Drop Bomb { @ drop Bomb bomb → v { ( panic `bomb` ) } }
-@ in_a_defer → D { : D d ( dd 1 )  ; { ( panic `defer` ) }  ( dd 2 ) }
-@ after_the_result → String { : bomb @ Bomb { 1 }  ( st ) }
+
+@ in_a_defer → D { : D d ( dd 1 ) ; { ( panic `defer` ) } ( dd 2 ) }
+
+@ after_the_result → String { : bomb @ Bomb { 1 } ( st ) }
+
 @ with_a_temporary Bomb bomb → String { ( st ) }
-@ after_loop_defers → v { ~ k [i | 1 2] { : d ( dd k )  ; { ( see d ) } }  ( panic `loop` ) }
+
+@ after_loop_defers → v { ~ k [i | 1 2] { : d ( dd k ) ; { ( see d ) } } ( panic `loop` ) }
+
 @ main → v {
     ( attempt \ → v { ( in_a_defer ) } )  // out: 2 | 1 | defer
     ( attempt \ → v { ( after_the_result ) } )  // out: bomb

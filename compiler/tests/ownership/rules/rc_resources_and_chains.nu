@@ -2,11 +2,16 @@ $ `../../support/owners.nu`
 $ `stdlib/std/rc.nu`
 
 $ `stdlib/core/marker.nu`
+
 : Port { i n }
+
 % Drop Port { @ drop Port port → v { ( say . port n ) } }
+
 % Resource Port {}
-: Ring { Port port  ( Vec ( Rc Ring ) ) next }
-: Link { ?( Rc Link ) next }
+
+: Ring { Port port ( Vec ( Rc Ring ) ) next }
+: Link { ? ( Rc Link ) next }
+
 @ main → v {
     {
         : ring ( rc_new [Ring] @ Ring { @ Port { 1 } ( vec_new [( Rc Ring )] ) } )

@@ -1,6 +1,7 @@
 $ `../../support/owners.nu`
 
-: Parsed { String source  s word }
+: Parsed { String source s word }
+
 @ main → v {
     : String t ( st )
     : s view ( string_data t )
