@@ -22,7 +22,7 @@ fn the_figures_agree_with_callgrind_gnu_time_and_gcov() {
     project
         .wb(&["report", "primes.nu", "--out", "out"])
         .exits(0)
-        .says("in ballast and the libraries that it calls");
+        .says("in `ballast` and the libraries that it calls");
     let report = project.json("out/report.json");
     assert_eq!(report["omitted"], serde_json::json!([]));
     assert_eq!(report["compare"]["base"]["parts"], 1);

@@ -7,6 +7,7 @@ use nurl_wb_model::store::RunInfo;
 use nurl_wb_model::units;
 
 use crate::ReportError;
+use crate::attention::Headline;
 use crate::html::{Section, Status, escape};
 use crate::plot::{self, Axis, Mark, Plot, Series};
 use crate::text::{self, Cell, Table};
@@ -58,15 +59,16 @@ pub fn sections(history: &History) -> Result<Vec<Section>, ReportError> {
         0 => Section::new(
             "trends",
             "Trends",
-            Status::NotApplicable,
-            "A trend needs the same figure from two commits.",
+            Headline::new(Status::NotApplicable, "A trend needs the same figure from two commits"),
             plots,
         ),
         count => Section::new(
             "trends",
             "Trends",
-            Status::Measured,
-            format!("{} over time", units::plural(count as u64, "figure")),
+            Headline::new(
+                Status::Measured,
+                format!("{} over time", units::plural(count as u64, "figure")),
+            ),
             plots,
         ),
     };
@@ -91,8 +93,7 @@ pub fn sections(history: &History) -> Result<Vec<Section>, ReportError> {
         Section::new(
             "runs",
             "Runs",
-            status,
-            units::plural(history.runs.len() as u64, "saved run"),
+            Headline::new(status, units::plural(history.runs.len() as u64, "saved run")),
             table,
         ),
     ])

@@ -5,7 +5,7 @@
 use std::fmt::Write;
 
 use nurl_wb_model::profile::FunctionCost;
-use nurl_wb_model::{Frame, Profile, ProfileBuilder, units};
+use nurl_wb_model::{Frame, Profile, units};
 
 use crate::text::{self, BOLD, Cell, PLACE, Table, paint};
 use crate::{Sources, html};
@@ -14,17 +14,14 @@ const SHOWN: usize = 5;
 
 pub(crate) struct HotSpots {
     /// The libraries' own, where none of the user's code has source.
-    functions: Vec<FunctionCost>,
-    own: bool,
+    pub functions: Vec<FunctionCost>,
+    pub own: bool,
     total: u64,
 }
 
 impl HotSpots {
     pub fn of(profile: &Profile, sources: &Sources) -> Self {
-        let is_own = sources.own_frames(profile);
-        let mut charged = ProfileBuilder::new(profile.unit());
-        charged.add_profile(profile, |frame| is_own(frame).then(|| frame.clone()));
-        let mut functions = charged.finish().functions();
+        let mut functions = sources.own_code(profile).functions();
         functions.retain(|cost| cost.name != Frame::UNKNOWN_FUNCTION && cost.own > 0);
         let own = !functions.is_empty();
         if !own {
@@ -36,10 +33,11 @@ impl HotSpots {
 
     /// Completes a sentence that gives the total.
     pub fn lead(&self) -> Option<String> {
-        let first = self.functions.first().filter(|_| self.own)?;
+        let first = self.functions.first()?;
         let (share, name) =
             (units::percent(first.own, self.total), text::shortened(&first.name, 60));
-        Some(format!("{share} of them in {name} and the libraries that it calls"))
+        let rest = if self.own { " and the libraries that it calls" } else { "" };
+        Some(format!("; {share} of them in `{name}`{rest}"))
     }
 
     pub fn text(&self, sources: &Sources) -> String {

@@ -5,6 +5,7 @@ pub mod faults;
 pub mod memory;
 pub mod perf;
 
+pub mod attention;
 pub mod ci;
 pub mod doctor;
 pub mod flame;

@@ -4,8 +4,9 @@ use std::fmt::Write;
 
 use nurl_wb_model::perf::Count;
 use nurl_wb_model::report::{Omission, Report, Topic};
-use nurl_wb_model::{Check, Measurement, Outcome, units};
+use nurl_wb_model::{Check, Measurement, Outcome};
 
+use crate::attention::{self, Headline};
 use crate::hot_spots::HotSpots;
 use crate::html::{Section, Status, escape};
 use crate::text::{self, BAD, BOLD, Cell, DIM, GOOD, PLACE, Table, WARN, paint};
@@ -38,10 +39,9 @@ pub fn sections(report: &Report, sources: &Sources) -> Vec<Section> {
         let drawn = match report.get(topic).map(section) {
             Some(Ok(section)) => section,
             Some(Err(error)) => explanation(Status::Unmeasured, &error.to_string()),
-            None => omitted(report.omission(topic)?),
+            None => omitted(report.omission(topic)?, report),
         };
-        let headline = sentence(&drawn.headline, &report.target);
-        Some(Section { id: topic.name().into(), title: topic.title().into(), headline, ..drawn })
+        Some(Section { id: topic.name().into(), title: topic.title().into(), ..drawn })
     };
     Topic::ALL.into_iter().filter_map(of_topic).collect()
 }
@@ -49,47 +49,25 @@ pub fn sections(report: &Report, sources: &Sources) -> Vec<Section> {
 /// It leads with the user's own code, and puts each line's cost beside the source.
 fn count_section(count: &Count, sources: &Sources) -> Result<Section, ReportError> {
     sources.weigh(&count.breakdown.profile);
-    let hot_spots = HotSpots::of(&count.breakdown.profile, sources);
     let mut section = perf::count_section(count, sources)?;
-    section.body.insert_str(0, &hot_spots.html(sources));
-    if let Some(lead) = hot_spots.lead() {
-        section.headline = format!(
-            "{} (counter: {}); {lead}",
-            units::plural(count.instructions, "instruction"),
-            count.counter
-        );
-    }
+    section.body.insert_str(0, &HotSpots::of(&count.breakdown.profile, sources).html(sources));
     Ok(section)
 }
 
-/// Gives the headlines of a summary one form: a capital, unless a name comes first, and no full stop.
-fn sentence(headline: &str, target: &str) -> String {
-    let mut sentence = headline.trim_end_matches('.').to_owned();
-    if let Some(first) = sentence.get_mut(..1).filter(|_| !headline.starts_with(target)) {
-        first.make_ascii_uppercase();
-    }
-    sentence
-}
-
-fn omitted(omission: &Omission) -> Section {
-    match omission.outcome {
-        Outcome::Pass => {
-            let reason: Vec<&str> = omission.reason.lines().map(str::trim).collect();
-            explanation(Status::NotApplicable, &reason.join(": "))
-        }
-        Outcome::Fail => {
-            let section = explanation(Status::NotApplicable, &omission.reason);
-            Section { headline: format!("not measured: {}", section.headline), ..section }
-        }
-        Outcome::Unmeasured => explanation(Status::Unmeasured, &omission.reason),
-    }
+fn omitted(omission: &Omission, report: &Report) -> Section {
+    let body =
+        if omission.outcome == Outcome::Pass { String::new() } else { rest(&omission.reason) };
+    Section::new("", "", attention::of_omission(omission, report), body)
 }
 
 /// An unnamed section whose headline is the first line of `text`, and whose body is the rest.
 pub(crate) fn explanation(status: Status, text: &str) -> Section {
-    let (headline, rest) = text.split_once('\n').unwrap_or((text, ""));
-    let body = if rest.is_empty() { String::new() } else { format!("<pre>{}</pre>", escape(rest)) };
-    Section::new("", "", status, headline, body)
+    Section::new("", "", Headline::new(status, text), rest(text))
+}
+
+fn rest(text: &str) -> String {
+    let rest = text.split_once('\n').map(|(_, rest)| rest).filter(|rest| !rest.is_empty());
+    rest.map(|rest| format!("<pre>{}</pre>", escape(rest))).unwrap_or_default()
 }
 
 /// What needs attention comes first.

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use nurl_wb_model::{Finding, Frame, Profile, Unit, is_library_source};
+use nurl_wb_model::profile::CallTree;
+use nurl_wb_model::{Finding, Frame, Profile, ProfileBuilder, Unit, is_library_source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Larger files are not shown. SQLite's amalgamation is a thirtieth of this.
@@ -45,6 +46,8 @@ impl SourceFile {
 #[derive(Debug)]
 pub struct Sources {
     root: PathBuf,
+    /// Where the root was when the run was made, if that was elsewhere.
+    recorded_in: Option<PathBuf>,
     files: Mutex<FxHashMap<String, Option<Arc<SourceFile>>>>,
     linked: Mutex<BTreeMap<String, LinkedFile>>,
     weights: OnceLock<LineWeights>,
@@ -76,10 +79,24 @@ impl Sources {
     pub fn new(root: impl Into<PathBuf>) -> Self {
         Sources {
             root: root.into(),
+            recorded_in: None,
             files: Mutex::default(),
             linked: Mutex::default(),
             weights: OnceLock::new(),
         }
+    }
+
+    /// For a run that was made in another checkout: the paths below `folder` are taken to be below the root.
+    pub fn recorded_in(self, folder: impl Into<PathBuf>) -> Self {
+        Sources { recorded_in: Some(folder.into()), ..self }
+    }
+
+    pub fn on_disk(&self, path: &str) -> PathBuf {
+        self.root.join(self.recorded(path).unwrap_or(path))
+    }
+
+    fn recorded<'a>(&self, path: &'a str) -> Option<&'a str> {
+        below(path, self.recorded_in.as_deref()?).filter(|_| !is_library_source(path))
     }
 
     /// Reads a file without keeping it.
@@ -87,7 +104,7 @@ impl Sources {
         if let Some(text) = nurl_driver::library_source(Path::new(path)) {
             return Some(SourceFile::new(text));
         }
-        let path = self.root.join(path);
+        let path = self.on_disk(path);
         path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_SOURCE_BYTES)?;
         Some(SourceFile::new(&String::from_utf8_lossy(&std::fs::read(path).ok()?)))
     }
@@ -102,20 +119,19 @@ impl Sources {
 
     /// The path as it is shown.
     pub fn short<'a>(&self, path: &'a str) -> &'a str {
-        let below = |folder: &Path| Path::new(path).strip_prefix(folder).ok()?.to_str();
         if path.starts_with(nurl_driver::LIBRARY_PREFIX) {
-            Path::new(nurl_driver::LIBRARY_PREFIX).parent().and_then(below)
+            Path::new(nurl_driver::LIBRARY_PREFIX).parent().and_then(|folder| below(path, folder))
         } else if let Some(rest) = path.strip_prefix("/rustc/") {
             rest.split_once('/').map(|(_commit, path)| path)
         } else {
-            self.root.parent().and_then(|_| below(&self.root))
+            self.recorded(path).or_else(|| self.root.parent().and_then(|_| below(path, &self.root)))
         }
         .unwrap_or(path)
     }
 
     /// Whether the file is the user's own, rather than a library's or the system's.
     pub fn is_own(&self, path: &str) -> bool {
-        !is_library_source(path) && self.root.join(path).is_file()
+        !is_library_source(path) && self.on_disk(path).is_file()
     }
 
     /// Tells which frames of `profile` are on a line of the user's own, looking each file up once.
@@ -124,6 +140,23 @@ impl Sources {
             profile.frames().iter().filter_map(|frame| frame.file.as_deref()).collect();
         files.retain(|file| self.is_own(file));
         move |frame| frame.location().is_some_and(|(file, _)| files.contains(file))
+    }
+
+    /// The profile with the user's own frames alone, each charged with the library code that it calls.
+    pub fn own_code(&self, profile: &Profile) -> Profile {
+        let is_own = self.own_frames(profile);
+        let mut charged = ProfileBuilder::new(profile.unit());
+        charged.add_profile(profile, |frame| is_own(frame).then(|| frame.clone()));
+        charged.finish()
+    }
+
+    /// For each of the tree's functions, whether it is the user's own. Where none has source, all are.
+    pub fn own_functions(&self, tree: &CallTree) -> Vec<bool> {
+        let mut files = FxHashMap::default();
+        let mut is_own = |(file, _)| *files.entry(file).or_insert_with(|| self.is_own(file));
+        let places = tree.functions().map(|function| tree.function_place(function));
+        let own: Vec<bool> = places.map(|place| place.is_some_and(&mut is_own)).collect();
+        if own.contains(&true) { own } else { vec![true; own.len()] }
     }
 
     /// How many of a stack's innermost frames are a library's inner workings, if enough to be worth hiding.
@@ -188,6 +221,10 @@ impl Sources {
     pub(crate) fn linked(&self) -> BTreeMap<String, LinkedFile> {
         lock(&self.linked).clone()
     }
+}
+
+fn below<'a>(path: &'a str, folder: &Path) -> Option<&'a str> {
+    Path::new(path).strip_prefix(folder).ok()?.to_str()
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -87,7 +87,7 @@ pub fn stack(frames: &[Frame], sources: &Sources) -> String {
 }
 
 /// `libc.so.6+0x1a2b`
-pub(crate) fn module_place(module: &str, offset: Option<u64>) -> String {
+pub fn module_place(module: &str, offset: Option<u64>) -> String {
     let name = module.rsplit('/').next().unwrap_or(module);
     offset.map_or_else(|| name.to_owned(), |offset| format!("{name}+{offset:#x}"))
 }

@@ -18,7 +18,7 @@ use serde::Serialize;
 use super::text::untested;
 use super::{common_folder, gap_list, measured_kinds};
 use crate::highlight::Highlighter;
-use crate::html::{self, Section, Status};
+use crate::html::{self, Section};
 use crate::{ReportError, Sources, json};
 
 const BLOCK_LINES: u32 = 100;
@@ -117,16 +117,10 @@ fn overview(coverage: &Coverage) -> Result<Section, ReportError> {
         tests: json::for_script(&coverage.tests)?,
         block_lines: BLOCK_LINES,
     };
-    let status = match summary.measured().any(|(_, ratio)| ratio.missed() > 0) {
-        _ if !coverage.failures.is_empty() => Status::Problem,
-        _ if !coverage.unreadable.is_empty() => Status::Unmeasured,
-        true => Status::Attention,
-        false => Status::Fine,
-    };
     Ok(Section {
         style: include_str!("viewer.css"),
         script: include_str!("viewer.js"),
-        ..Section::new("coverage", "Coverage", status, coverage.headline(), body.render()?)
+        ..Section::new("coverage", "Coverage", super::headline(coverage), body.render()?)
     })
 }
 

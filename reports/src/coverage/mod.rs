@@ -7,11 +7,23 @@ pub mod lcov;
 mod markdown;
 mod text;
 
-use nurl_wb_model::coverage::{Coverage, FileCoverage};
+use nurl_wb_model::coverage::{Coverage, FileCoverage, shared_folder};
 
 pub use html::{section, write_page};
 pub use markdown::markdown;
-pub use text::{table, uncovered};
+pub use text::{table, uncovered, untested};
+
+use crate::attention::{Headline, Status};
+
+pub(crate) fn headline(coverage: &Coverage) -> Headline {
+    let status = match coverage.summary().measured().any(|(_, ratio)| ratio.missed() > 0) {
+        _ if !coverage.failures.is_empty() => Status::Problem,
+        _ if !coverage.unreadable.is_empty() => Status::Unmeasured,
+        true => Status::Attention,
+        false => Status::Fine,
+    };
+    Headline::new(status, coverage.headline())
+}
 
 /// The folder, with its slash, that all of the files are in. Tables leave it out of each row.
 fn common_folder(coverage: &Coverage) -> &str {
@@ -19,11 +31,9 @@ fn common_folder(coverage: &Coverage) -> &str {
     let (Some(first), Some(last)) = (coverage.files.first(), coverage.files.last()) else {
         return "";
     };
-    let shared = first.path.bytes().zip(last.path.bytes()).take_while(|(a, b)| a == b);
-    let slashes = shared.enumerate().filter(|(_, (byte, _))| *byte == b'/');
     // A relative path is short already, and can be pasted into a command.
-    let end = slashes.last().filter(|&(at, _)| at > 0 && first.path.starts_with('/'));
-    &first.path[..end.map_or(0, |(at, _)| at + 1)]
+    let folder = shared_folder(&first.path, &last.path);
+    if folder.len() > 1 && folder.starts_with('/') { folder } else { "" }
 }
 
 /// The file's first `limit` gaps, as in `3-5, 9, …`.

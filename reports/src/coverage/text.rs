@@ -77,7 +77,7 @@ pub fn uncovered(coverage: &Coverage, file: &FileCoverage, sources: &Sources) ->
 }
 
 /// What a line that ran has left untested.
-pub(super) fn untested(line: &LineView) -> String {
+pub fn untested(line: &LineView) -> String {
     let branches = Some(line.branch_ratio()).filter(|ratio| ratio.missed() > 0);
     let branches =
         branches.map(|ratio| format!("{} of {} branches taken", ratio.covered, ratio.total));

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use nurl_wb_model::Outcome;
+use nurl_wb_model::Frame;
 use nurl_wb_model::faults::{Crash, CrashRun, Fold};
 use nurl_wb_model::units::count;
 
+use crate::attention::Headline;
 use crate::html::{self, Section};
 use crate::text::{self, BAD, BOLD, DIM, WARN, paint};
 use crate::{ReportError, Sources};
@@ -53,16 +54,22 @@ pub fn section(run: &CrashRun, sources: &Sources) -> Result<Section, ReportError
             &note(&[whereabouts(crash)].into_iter().chain(folds).collect::<Vec<_>>().join("; "));
     }
     body.extend(notes(run).map(note));
-    let place = run.crashes.first().and_then(|crash| sources.culprit(&crash.stack)?.location());
-    let place = place.map(|(file, line)| format!(", at {}:{line}", sources.short(file)));
-    let headline = match run.crashes.is_empty() {
-        true => format!("No crash: {}.", run.summary()),
-        false => format!("{}{}.", run.summary(), place.unwrap_or_default()),
-    };
-    Ok(Section::new("run", "Run", Outcome::from(run.verdict), headline, body))
+    Ok(Section::new("run", "Run", headline(run, sources), body))
 }
 
-fn whereabouts(crash: &Crash) -> String {
+pub(crate) fn headline(run: &CrashRun, sources: &Sources) -> Headline {
+    let Some(crash) = run.crashes.first() else {
+        return Headline::new(run.verdict, format!("No crash: {}", run.summary()));
+    };
+    let place = sources.culprit(&crash.stack).and_then(Frame::location);
+    let place = place.map(|(file, line)| format!(", at {}:{line}", sources.short(file)));
+    let mut headline = Headline::new(run.verdict, run.summary()).capitalized();
+    headline.text.extend(place);
+    headline
+}
+
+/// `in server, on thread worker`
+pub fn whereabouts(crash: &Crash) -> String {
     let program = crash.program.rsplit('/').next().unwrap_or_default();
     match &crash.thread {
         Some(thread) => format!("in {program}, on {thread}"),
@@ -70,14 +77,15 @@ fn whereabouts(crash: &Crash) -> String {
     }
 }
 
-fn follows(fold: Fold, frame: usize) -> bool {
+/// Whether the fold is shown after the frame at this index.
+pub fn follows(fold: Fold, frame: usize) -> bool {
     match fold {
         Fold::Repeat { last, .. } => last == frame,
         Fold::Gap { before, .. } => before == frame + 1,
     }
 }
 
-fn describe(fold: Fold) -> String {
+pub fn describe(fold: Fold) -> String {
     match fold {
         Fold::Repeat { first, last, times } if first == last => {
             format!("frame {first}, {} times in a row", count(times))
@@ -89,7 +97,7 @@ fn describe(fold: Fold) -> String {
     }
 }
 
-fn notes(run: &CrashRun) -> impl Iterator<Item = &str> {
+pub fn notes(run: &CrashRun) -> impl Iterator<Item = &str> {
     let has_no_lines = |crash: &Crash| {
         let mut own =
             crash.stack.iter().filter(|frame| frame.module.as_ref() == Some(&crash.program));

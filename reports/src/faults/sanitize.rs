@@ -1,8 +1,8 @@
 //! What the sanitizers found.
 
-use nurl_wb_model::Outcome;
 use nurl_wb_model::faults::Sanitized;
 
+use crate::attention::Headline;
 use crate::html::{self, Section};
 use crate::{ReportError, Sources, text};
 
@@ -18,10 +18,13 @@ pub fn text(run: &Sanitized, sources: &Sources) -> String {
 
 pub fn section(run: &Sanitized, sources: &Sources) -> Result<Section, ReportError> {
     let body = run.findings.iter().map(|finding| html::finding(finding, sources)).collect();
+    Ok(Section::new("sanitize", "Sanitizers", headline(run, sources), body))
+}
+
+pub(crate) fn headline(run: &Sanitized, sources: &Sources) -> Headline {
     let first = run.findings.first().map(|first| match sources.place(first) {
         Some((file, line)) => format!("; the first is {} at {file}:{line}", first.kind),
         None => format!("; the first is {}", first.kind),
     });
-    let headline = format!("The run had {}{}.", run.summary(), first.unwrap_or_default());
-    Ok(Section::new("sanitize", "Sanitizers", Outcome::from(run.verdict), headline, body))
+    Headline::new(run.verdict, run.summary() + &first.unwrap_or_default()).capitalized()
 }

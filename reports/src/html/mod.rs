@@ -7,6 +7,9 @@ use askama::Template;
 
 pub use stack::{finding, frame_link, stack};
 
+pub use crate::attention::Status;
+
+use crate::attention::Headline;
 use crate::{ReportError, Sources};
 
 /// One measurement's part of a page. `page.css` lists the classes that its body may use.
@@ -25,56 +28,13 @@ pub struct Section {
     pub script: &'static str,
 }
 
-/// What most needs attention compares least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    /// A gate failed, or a fault was found.
-    Problem,
-    Unmeasured,
-    /// Worth a look, such as lines that never ran.
-    Attention,
-    /// Figures that pass no judgement.
-    Measured,
-    Fine,
-    NotApplicable,
-}
-
-impl Status {
-    pub fn label(self) -> &'static str {
-        match self {
-            Status::Problem => "problem",
-            Status::Unmeasured => "error",
-            Status::Attention => "attention",
-            Status::Measured => "measured",
-            Status::Fine => "ok",
-            Status::NotApplicable => "skipped",
-        }
-    }
-}
-
-impl From<nurl_wb_model::Outcome> for Status {
-    fn from(outcome: nurl_wb_model::Outcome) -> Self {
-        match outcome {
-            nurl_wb_model::Outcome::Pass => Status::Fine,
-            nurl_wb_model::Outcome::Fail => Status::Problem,
-            nurl_wb_model::Outcome::Unmeasured => Status::Unmeasured,
-        }
-    }
-}
-
 impl Section {
-    pub fn new(
-        id: &str,
-        title: &str,
-        status: impl Into<Status>,
-        headline: impl Into<String>,
-        body: String,
-    ) -> Self {
+    pub fn new(id: &str, title: &str, headline: Headline, body: String) -> Self {
         Section {
             id: id.into(),
             title: title.into(),
-            status: status.into(),
-            headline: headline.into(),
+            status: headline.status,
+            headline: headline.text,
             body,
             style: "",
             script: "",

@@ -5,7 +5,8 @@ use std::time::Duration;
 use nurl_wb_model::memory::{Heap, Mem, Site, file_name};
 use nurl_wb_model::{Outcome, Profile, Unit, units};
 
-use super::{failure, figures, headline, note, plot};
+use super::{failure, figures, note, plot};
+use crate::attention::Headline;
 use crate::html::{self, Section, Status, escape};
 use crate::text::{self, Cell, Table};
 use crate::{ReportError, Sources, flame};
@@ -22,7 +23,7 @@ pub enum View {
 }
 
 impl View {
-    const ALL: [View; 3] = [View::AtPeak, View::Allocated, View::ShortLived];
+    pub const ALL: [View; 3] = [View::AtPeak, View::Allocated, View::ShortLived];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -148,8 +149,12 @@ pub fn section(mem: &Mem, sources: &Sources) -> Result<Section, ReportError> {
             body += &part(view, heap, sources)?;
         }
     }
+    Ok(Section::new("memory", "Memory", headline(mem), body))
+}
+
+pub(crate) fn headline(mem: &Mem) -> Headline {
     let status = if mem.failure.is_some() { Status::Problem } else { Status::Measured };
-    Ok(Section::new("memory", "Memory", status, headline(&mem.summary()), body))
+    Headline::new(status, mem.summary()).capitalized()
 }
 
 pub(super) fn at_peak(heap: &Heap, sources: &Sources) -> Result<String, ReportError> {

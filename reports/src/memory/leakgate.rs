@@ -1,9 +1,10 @@
 //! Leaks, and what was checked for them.
 
 use nurl_wb_model::memory::{Detector, LeakGate, amount, file_name};
-use nurl_wb_model::{Outcome, Profile, ProfileBuilder, Unit, units};
+use nurl_wb_model::{Profile, ProfileBuilder, Unit, units};
 
-use super::{brief_finding, failure, headline, note, verdict_line};
+use super::{brief_finding, failure, note, verdict_line};
+use crate::attention::Headline;
 use crate::html::{self, Section};
 use crate::{ReportError, Sources, flame, text};
 
@@ -35,7 +36,11 @@ pub fn section(gate: &LeakGate, sources: &Sources) -> Result<Section, ReportErro
             .chain(coverage(gate))
             .map(|line| note("note", &line)),
     );
-    Ok(Section::new("leaks", "Leaks", Outcome::from(gate.verdict), headline(&gate.summary()), body))
+    Ok(Section::new("leaks", "Leaks", headline(gate), body))
+}
+
+pub(crate) fn headline(gate: &LeakGate) -> Headline {
+    Headline::new(gate.verdict, gate.summary()).capitalized()
 }
 
 /// The leaked bytes by stack.

@@ -3,7 +3,8 @@
 use nurl_wb_model::memory::{MemGate, file_name};
 use nurl_wb_model::{Verdict, units};
 
-use super::{brief_finding, failure, figures, headline, heap, note, plot, verdict_line};
+use super::{brief_finding, failure, figures, heap, note, plot, verdict_line};
+use crate::attention::Headline;
 use crate::html::{Section, Status, escape};
 use crate::text::{self, Table};
 use crate::{ReportError, Sources};
@@ -31,14 +32,17 @@ pub fn text(gate: &MemGate, sources: &Sources) -> String {
     out + &verdict_line("memgate", gate.verdict, &gate.summary())
 }
 
-pub fn section(gate: &MemGate, sources: &Sources) -> Result<Section, ReportError> {
+fn limits(gate: &MemGate) -> Vec<(&'static str, u64)> {
     let limits = [
         ("budget", gate.limits.budget_bytes),
         ("allowed growth", gate.limits.growth.map(|growth| growth.allowed_bytes())),
         ("limit", gate.limits.limit_bytes),
     ];
-    let limits: Vec<(&str, u64)> =
-        limits.into_iter().filter_map(|(name, bytes)| Some((name, bytes?))).collect();
+    limits.into_iter().filter_map(|(name, bytes)| Some((name, bytes?))).collect()
+}
+
+pub fn section(gate: &MemGate, sources: &Sources) -> Result<Section, ReportError> {
+    let limits = limits(gate);
     let measured = [
         ("peak RSS", Some(gate.rss.peak_rss_bytes)),
         ("all processes", gate.rss.together_peak_bytes),
@@ -65,12 +69,16 @@ pub fn section(gate: &MemGate, sources: &Sources) -> Result<Section, ReportError
     body.extend(
         gate.unexplained.iter().map(|why| note("warn", &format!("Heap not measured: {why}"))),
     );
+    Ok(Section::new("memgate", "Peak memory", headline(gate), body))
+}
+
+pub(crate) fn headline(gate: &MemGate) -> Headline {
     let status = match gate.verdict {
         Verdict::Fail => Status::Problem,
-        Verdict::Pass if limits.is_empty() => Status::Measured,
+        Verdict::Pass if limits(gate).is_empty() => Status::Measured,
         Verdict::Pass => Status::Fine,
     };
-    Ok(Section::new("memgate", "Peak memory", status, headline(&gate.summary()), body))
+    Headline::new(status, gate.summary()).capitalized()
 }
 
 fn share_of_heap(gate: &MemGate, peak_heap_bytes: u64) -> String {

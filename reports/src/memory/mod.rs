@@ -26,12 +26,6 @@ fn brief_finding(mut finding: Finding, sources: &Sources) -> String {
     text::finding(&finding, sources)
 }
 
-/// A summary's first line as a sentence. The rest of it quotes the program's output.
-fn headline(summary: &str) -> String {
-    let mut letters = summary.lines().next().unwrap_or_default().chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
-}
-
 fn figures<'a>(figures: impl IntoIterator<Item = (&'a str, String)>) -> String {
     let items = figures
         .into_iter()

@@ -2,10 +2,10 @@
 
 use askama::Template;
 use nurl_wb_model::perf::{Breakdown, Comparison, Count, Recording};
-use nurl_wb_model::{Outcome, units};
+use nurl_wb_model::units;
 
 use super::{chart, differential, summary};
-use crate::html::{Section, Status, frame_link, prose};
+use crate::html::{Section, frame_link, prose};
 use crate::{ReportError, Sources, flame};
 
 /// The JSON has the rest.
@@ -60,13 +60,7 @@ pub fn count_section(count: &Count, sources: &Sources) -> Result<Section, Report
     figures.extend(count.parts.map(|parts| ("Parts", parts.to_string())));
     figures.extend(count.binary_bytes.map(|bytes| ("Binary size", units::bytes(bytes))));
     let body = breakdown(&count.breakdown, figures, summary::count_notes(count), sources)?;
-    Ok(Section::new(
-        "instructions",
-        "Instructions",
-        Status::Measured,
-        summary::count_headline(count),
-        body,
-    ))
+    Ok(Section::new("instructions", "Instructions", summary::count_headline(count, sources), body))
 }
 
 pub fn record_section(recording: &Recording, sources: &Sources) -> Result<Section, ReportError> {
@@ -78,13 +72,7 @@ pub fn record_section(recording: &Recording, sources: &Sources) -> Result<Sectio
     ];
     let body =
         breakdown(&recording.breakdown, figures, recording.breakdown.notes.clone(), sources)?;
-    Ok(Section::new(
-        "cpu-time",
-        "CPU time",
-        Status::Measured,
-        summary::record_headline(recording),
-        body,
-    ))
+    Ok(Section::new("cpu-time", "CPU time", summary::record_headline(recording, sources), body))
 }
 
 pub fn compare_section(comparison: &Comparison, sources: &Sources) -> Result<Section, ReportError> {
@@ -96,13 +84,8 @@ pub fn compare_section(comparison: &Comparison, sources: &Sources) -> Result<Sec
         chart: (comparison.sweep.len() > 2).then(|| chart::svg(&comparison.sweep)).transpose()?,
         sources,
     };
-    let status = match comparison.verdict {
-        Some(verdict) => Outcome::from(verdict).into(),
-        None if comparison.outputs_differ == Some(true) => Status::Attention,
-        None => Status::Measured,
-    };
     let title = if comparison.sweep.is_empty() { "Comparison" } else { "Splitting" };
-    Ok(Section::new("compare", title, status, comparison.summary(), view.render()?))
+    Ok(Section::new("compare", title, summary::compare_headline(comparison), view.render()?))
 }
 
 fn breakdown(

@@ -5,10 +5,10 @@ pub mod chart;
 pub mod differential;
 pub mod folded;
 pub mod pprof;
+pub mod summary;
 
 mod html;
 mod markdown;
-mod summary;
 mod text;
 
 pub use html::{compare_section, count_section, record_section};

@@ -5,34 +5,46 @@ use std::time::Duration;
 use nurl_wb_model::perf::{Breakdown, Comparison, Count, Recording};
 use nurl_wb_model::units;
 
+use crate::Sources;
+use crate::attention::{Headline, Status};
+use crate::hot_spots::HotSpots;
+
 pub const OUTPUTS_DIFFER: &str =
     "The two sides' outputs differ, so they may not be doing the same work.";
 
-pub fn count_headline(count: &Count) -> String {
-    format!(
-        "{} (counter: {}){}",
-        units::plural(count.instructions, "instruction"),
-        count.counter,
-        hottest(&count.breakdown)
-    )
+pub fn count_total(count: &Count) -> String {
+    format!("{} (counter: {})", units::plural(count.instructions, "instruction"), count.counter)
 }
 
-pub fn record_headline(recording: &Recording) -> String {
+pub fn record_total(recording: &Recording) -> String {
     format!(
-        "{} at {} Hz over {} of user time{}",
+        "{} at {} Hz over {} of user time",
         units::plural(recording.samples, "sample"),
         units::count(recording.frequency_hz.into()),
         seconds(recording.user_seconds),
-        hottest(&recording.breakdown)
     )
 }
 
-fn hottest(breakdown: &Breakdown) -> String {
-    let total = breakdown.profile.total();
-    let first = breakdown.functions.first();
-    first
-        .map(|cost| format!("; {} of them in {}", units::percent(cost.own, total), cost.name))
-        .unwrap_or_default()
+pub fn count_headline(count: &Count, sources: &Sources) -> Headline {
+    with_hot_spot(count_total(count), &count.breakdown, sources)
+}
+
+pub fn record_headline(recording: &Recording, sources: &Sources) -> Headline {
+    with_hot_spot(record_total(recording), &recording.breakdown, sources)
+}
+
+fn with_hot_spot(total: String, breakdown: &Breakdown, sources: &Sources) -> Headline {
+    let lead = HotSpots::of(&breakdown.profile, sources).lead();
+    Headline::new(Status::Measured, total + &lead.unwrap_or_default())
+}
+
+pub fn compare_headline(comparison: &Comparison) -> Headline {
+    let status = match comparison.verdict {
+        Some(verdict) => verdict.into(),
+        None if comparison.outputs_differ == Some(true) => Status::Attention,
+        None => Status::Measured,
+    };
+    Headline::new(status, comparison.summary())
 }
 
 pub fn count_notes(count: &Count) -> Vec<String> {

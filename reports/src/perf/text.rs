@@ -14,7 +14,7 @@ const NAME_CHARACTERS: usize = 72;
 
 /// `top` is the length of each table.
 pub fn count_text(count: &Count, top: usize, sources: &Sources) -> String {
-    let headline = paint(BOLD, format!("{}: {}", count.target, summary::count_headline(count)));
+    let headline = headline(&count.target, summary::count_total(count), &count.breakdown);
     format!(
         "{headline}\n{}{}",
         breakdown(&count.breakdown, top, sources),
@@ -24,12 +24,21 @@ pub fn count_text(count: &Count, top: usize, sources: &Sources) -> String {
 
 pub fn record_text(recording: &Recording, top: usize, sources: &Sources) -> String {
     let headline =
-        paint(BOLD, format!("{}: {}", recording.target, summary::record_headline(recording)));
+        headline(&recording.target, summary::record_total(recording), &recording.breakdown);
     format!(
         "{headline}\n{}{}",
         breakdown(&recording.breakdown, top, sources),
         notes(&recording.breakdown.notes)
     )
+}
+
+/// It names the first function of the table below it.
+fn headline(target: &str, total: String, breakdown: &Breakdown) -> String {
+    let share = |own| units::percent(own, breakdown.profile.total());
+    let first = breakdown.functions.first();
+    let first =
+        first.map(|cost| format!("; {} of them in {}", share(cost.own), shortened(&cost.name)));
+    paint(BOLD, format!("{target}: {total}{}", first.unwrap_or_default()))
 }
 
 pub fn compare_text(comparison: &Comparison, top: usize, sources: &Sources) -> String {
@@ -158,10 +167,7 @@ fn place(file: Option<&str>, line: Option<u32>, sources: &Sources) -> Cell {
 }
 
 fn shortened(text: &str) -> String {
-    match text.char_indices().nth(NAME_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
+    crate::text::shortened(text, NAME_CHARACTERS).into_owned()
 }
 
 fn notes(notes: impl IntoIterator<Item = impl AsRef<str>>) -> String {

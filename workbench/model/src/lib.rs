@@ -6,6 +6,7 @@ pub mod memory;
 pub mod perf;
 
 mod check;
+mod deep_copy;
 pub mod doctor;
 pub mod document;
 mod finding;
@@ -20,6 +21,7 @@ pub mod store;
 pub mod units;
 
 pub use check::{Check, Outcome, Verdict};
+pub use deep_copy::DeepCopy;
 pub use document::Document;
 pub use finding::{Finding, RelatedStack};
 pub use frame::{Frame, Stack};

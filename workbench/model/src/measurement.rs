@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::Document;
 use crate::coverage::Coverage;
 use crate::faults::{CrashRun, Sanitized};
 use crate::memory::{LeakGate, Mem, MemGate};
 use crate::perf::{Comparison, Count, Recording};
+use crate::{DeepCopy, Document};
 
 macro_rules! measurements {
     ($($variant:ident($document:ty)),*) => {
@@ -48,3 +48,17 @@ measurements!(
     MemGate(MemGate),
     LeakGate(LeakGate)
 );
+
+impl Measurement {
+    /// The hidden copies in a NURL target's own source, for the source views to mark.
+    pub fn copies(&self) -> &[DeepCopy] {
+        match self {
+            Measurement::Coverage(coverage) => &coverage.copies,
+            Measurement::Count(count) => &count.breakdown.copies,
+            Measurement::Record(recording) => &recording.breakdown.copies,
+            Measurement::Compare(comparison) => &comparison.head.breakdown.copies,
+            Measurement::Mem(mem) => &mem.copies,
+            _ => &[],
+        }
+    }
+}

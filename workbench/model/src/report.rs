@@ -96,6 +96,10 @@ impl Report {
             .as_ref()
     }
 
+    pub fn measurements(&self) -> impl Iterator<Item = &Measurement> {
+        Topic::ALL.into_iter().filter_map(|topic| self.get(topic))
+    }
+
     pub fn slot(&mut self, topic: Topic) -> &mut Option<Measurement> {
         match topic {
             Topic::Crash => &mut self.crash,

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::{Serialize, Serializer};
 
 use super::{Coverage, FileCoverage, Problem, Summary};
+use crate::DeepCopy;
 
 impl crate::Document for Coverage {
     const KIND: &'static str = "coverage";
@@ -20,6 +21,8 @@ struct Document<'a> {
     failures: &'a [Problem],
     unreadable: &'a [Problem],
     warnings: &'a [Problem],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    copies: &'a [DeepCopy],
     files: Vec<FileDocument<'a>>,
 }
 
@@ -44,6 +47,7 @@ impl Serialize for Coverage {
             failures: &self.failures,
             unreadable: &self.unreadable,
             warnings: &self.warnings,
+            copies: &self.copies,
             files,
         }
         .serialize(serializer)

@@ -103,12 +103,27 @@ impl FileCoverage {
         })
     }
 
-    /// The first and last line of each stretch of code that did not run.
+    /// Each stretch of code that did not run.
+    pub fn stretches_not_run(&self) -> impl Iterator<Item = &[Line]> {
+        let stretches = self.lines.chunk_by(|a, b| (a.count == 0) == (b.count == 0));
+        stretches.filter(|stretch| stretch[0].count == 0)
+    }
+
+    /// The first and last line of each of those.
     pub fn gaps(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.lines
-            .chunk_by(|a, b| (a.count == 0) == (b.count == 0))
-            .filter(|stretch| stretch[0].count == 0)
-            .map(|stretch| (stretch[0].number, stretch[stretch.len() - 1].number))
+        self.stretches_not_run().map(|lines| (lines[0].number, lines[lines.len() - 1].number))
+    }
+
+    /// Where "next gap" stops, in order: at each partly tested line, and at the start of each gap.
+    pub fn gap_starts(&self) -> impl Iterator<Item = u32> {
+        let mut previous = LineState::Covered;
+        self.line_views().filter_map(move |line| {
+            let starts = match (std::mem::replace(&mut previous, line.state()), line.state()) {
+                (_, LineState::Covered) | (LineState::NotRun, LineState::NotRun) => false,
+                (_, LineState::NotRun | LineState::Partial) => true,
+            };
+            starts.then_some(line.number)
+        })
     }
 }
 

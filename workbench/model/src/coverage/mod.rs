@@ -5,6 +5,7 @@ mod file;
 mod listing;
 mod records;
 mod summary;
+mod tree;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -15,6 +16,9 @@ pub use file::{FileCoverage, LineState, LineView};
 pub use listing::{Instance, ListedLine, ListedSource, Listing};
 pub use records::{Branch, Condition, Function, Line, Reach, Site};
 pub use summary::{Ratio, Summary};
+pub use tree::{TreeRow, shared_folder};
+
+use crate::DeepCopy;
 
 /// The coverage of a set of source files.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -38,6 +42,9 @@ pub struct Coverage {
     /// Doubts about counts that are included.
     #[serde(default)]
     pub warnings: Vec<Problem>,
+    /// The hidden copies in a NURL target's own source.
+    #[serde(default)]
+    pub copies: Vec<DeepCopy>,
 }
 
 /// Something wrong with a file or a program.
@@ -125,6 +132,9 @@ impl Coverage {
         self.warnings.extend(other.warnings);
         self.warnings.sort();
         self.warnings.dedup();
+        self.copies.extend(other.copies);
+        self.copies.sort();
+        self.copies.dedup();
     }
 
     fn test_index(&mut self, name: &str) -> u32 {

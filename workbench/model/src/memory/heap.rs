@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Rss, Timeline, Unmeasured};
-use crate::{Document, Finding, Frame, Outcome, Profile, Stack, units};
+use crate::{DeepCopy, Document, Finding, Frame, Outcome, Profile, Stack, units};
 
 /// How many of the places that held the heap become findings.
 const HOLDERS: usize = 5;
@@ -17,6 +17,9 @@ pub struct Mem {
     /// The programs whose heap is not part of `heap`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unmeasured: Vec<Unmeasured>,
+    /// The hidden copies in a NURL target's own source.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub copies: Vec<DeepCopy>,
     /// Without what the recording took.
     #[serde(flatten)]
     pub rss: Rss,

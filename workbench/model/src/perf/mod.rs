@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub use comparison::{Change, Comparison, DifferentCounters, SweepPoint};
 
 use crate::profile::{FunctionCost, LineCost};
-use crate::{Document, Profile};
+use crate::{DeepCopy, Document, Profile};
 
 /// What produced a count. Counts of different counters are never compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +50,9 @@ pub struct Breakdown {
     pub functions: Vec<FunctionCost>,
     pub lines: Vec<LineCost>,
     pub profile: Profile,
+    /// The hidden copies in a NURL target's own source.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub copies: Vec<DeepCopy>,
 }
 
 impl Breakdown {
@@ -73,7 +76,14 @@ impl Breakdown {
             });
             lines.sort_by_key(|cost| std::cmp::Reverse(cost.own));
         }
-        Breakdown { notes, programs, functions: profile.functions(), lines, profile }
+        Breakdown {
+            notes,
+            programs,
+            functions: profile.functions(),
+            lines,
+            profile,
+            copies: Vec::new(),
+        }
     }
 }
 

@@ -3,14 +3,18 @@
 mod builder;
 mod costs;
 mod diff;
+mod line_weights;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 use serde::{Deserialize, Serialize};
 
 pub use builder::ProfileBuilder;
 pub use costs::{FunctionCost, LineCost};
 pub use diff::{FunctionChange, ProfileDiff};
+pub use line_weights::{LineWeight, LineWeights};
+pub use tree::{Call, CallId, CallTree, Callers, Change, FunctionId};
 
 use crate::{Frame, units};
 

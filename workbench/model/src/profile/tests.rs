@@ -33,6 +33,20 @@ fn own_and_total(samples: &Samples, matches: impl Fn(&Frame) -> bool) -> (u64, u
     (sum(1), sum(usize::MAX))
 }
 
+fn names(stack: &[Frame]) -> Vec<&str> {
+    stack.iter().map(|frame| frame.function.as_str()).collect()
+}
+
+/// The weight of the stacks whose outermost functions are these, given innermost first.
+fn called_as(samples: &Samples, path: &[&str]) -> u64 {
+    samples.iter().filter(|(stack, _)| names(stack).ends_with(path)).map(|s| s.1).sum()
+}
+
+fn path(tree: &CallTree, id: CallId) -> Vec<&str> {
+    let calls = std::iter::successors(Some(id), |&id| tree.call(id).parent);
+    calls.map(|id| tree.name(tree.call(id).function)).collect()
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
@@ -58,6 +72,44 @@ proptest! {
         for change in diff.functions() {
             prop_assert_eq!((change.base_self, change.base_total), own_and_total(&base, |frame| frame.function == change.name));
             prop_assert_eq!((change.head_self, change.head_total), own_and_total(&head, |frame| frame.function == change.name));
+        }
+    }
+
+    #[test]
+    fn a_call_tree_holds_each_stack_of_names_from_either_end(samples in samples()) {
+        let tree = CallTree::new(&profile(&samples));
+        prop_assert_eq!(tree.total(), own_and_total(&samples, |_| true).1);
+        let mut reached = tree.children(None).len();
+        for id in tree.ids() {
+            prop_assert_eq!(tree.call(id).total, called_as(&samples, &path(&tree, id)));
+            let children = tree.children(Some(id));
+            prop_assert!(children.iter().all(|&child| tree.call(child).parent == Some(id)));
+            prop_assert!(children.is_sorted_by_key(|&child| std::cmp::Reverse(tree.call(child).total)));
+            prop_assert_eq!(tree.place(id).unwrap().0, format!("{}.c", tree.name(tree.call(id).function)));
+            reached += children.len();
+        }
+        prop_assert_eq!(reached, tree.len());
+
+        let mut rows: Vec<_> = tree.bottom_up().into_iter().map(|row| (Vec::new(), row)).collect();
+        prop_assert_eq!(rows.iter().map(|(_, row)| row.weight).sum::<u64>(), tree.total());
+        while let Some((mut callees, row)) = rows.pop() {
+            callees.push(tree.name(row.function));
+            let ends_so = samples.iter().filter(|(stack, _)| names(stack).starts_with(&callees));
+            prop_assert_eq!(row.weight, ends_so.clone().map(|s| s.1).sum::<u64>());
+            prop_assert_eq!(row.has_callers(&tree), ends_so.clone().any(|s| s.0.len() > callees.len()));
+            rows.extend(tree.callers(&row).into_iter().map(|caller| (callees.clone(), caller)));
+        }
+        let within = tree.weight_within(|function| tree.name(function) < "c");
+        prop_assert_eq!(within, own_and_total(&samples, |frame| frame.function.as_str() < "c").1);
+    }
+
+    #[test]
+    fn a_tree_of_change_has_both_sides_of_each_stack(base in samples(), head in samples()) {
+        let tree = CallTree::of_change(&profile(&base), &profile(&head));
+        for id in tree.ids() {
+            let (before, after) = (called_as(&base, &path(&tree, id)), called_as(&head, &path(&tree, id)));
+            prop_assert_eq!(tree.change(id), Some(Change { before, after }));
+            prop_assert!(tree.call(id).total >= before.max(after));
         }
     }
 
