@@ -8,7 +8,7 @@ use nurl_driver::{BuildError, Compiled, Input, SourceFlags, Split};
 
 use crate::terminal::{self, Colour};
 
-/// Compiles a NURL file to LLVM IR on standard output.
+/// Compiles a NURL file to LLVM IR or C on standard output.
 #[derive(Parser)]
 #[command(
     name = "nurlc",
@@ -36,7 +36,7 @@ struct Arguments {
     /// Mark the functions for clang's -fsanitize=address
     #[arg(long)]
     sanitize_address: bool,
-    /// With --split, also write the parts to PREFIX.0.ll, PREFIX.1.ll, … [default: FILE without .nu]
+    /// With --split, also write the parts to PREFIX.0.ll, PREFIX.1.ll, … (.c with --emit=c) [default: FILE without .nu]
     #[arg(long, value_name = "PREFIX", requires = "split")]
     split_out: Option<PathBuf>,
     #[command(flatten)]
@@ -48,6 +48,7 @@ struct Arguments {
 #[derive(Clone, Copy, ValueEnum)]
 enum Emit {
     Llvm,
+    C,
     Mir,
 }
 
@@ -85,21 +86,27 @@ impl Arguments {
                 write_parts(
                     &compiled,
                     self.split_out.clone().unwrap_or_else(|| path.with_extension("")),
+                    self.emit,
                 )?;
             }
             terminal::print(&match self.emit {
                 Emit::Llvm => compiled.whole_llvm(),
+                Emit::C => compiled.whole_c(),
                 Emit::Mir => compiled.mir(),
             })
         })
     }
 }
 
-fn write_parts(compiled: &Compiled, prefix: PathBuf) -> Result<(), BuildError> {
+fn write_parts(compiled: &Compiled, prefix: PathBuf, emit: Emit) -> Result<(), BuildError> {
     let partition = compiled.partition();
     partition.parts.iter().enumerate().try_for_each(|(index, part)| {
-        let path = prefix.with_added_extension(format!("{index}.ll"));
+        let (extension, text) = match emit {
+            Emit::C => ("c", compiled.c(&partition, part)),
+            _ => ("ll", compiled.llvm(&partition, part)),
+        };
+        let path = prefix.with_added_extension(format!("{index}.{extension}"));
         compiled.refuse_as_output(&path)?;
-        nurl_driver::publish(&path, compiled.llvm(&partition, part).as_bytes(), false)
+        nurl_driver::publish(&path, text.as_bytes(), false)
     })
 }

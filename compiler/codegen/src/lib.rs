@@ -8,6 +8,7 @@ macro_rules! put {
     }};
 }
 
+pub mod c;
 pub mod llvm;
 mod naming;
 mod usage;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use nurl_codegen::llvm;
+use nurl_codegen::{c, llvm};
 use nurl_mir::{Module, Part, Partition};
 use nurl_sema::{ImportError, Program};
 use nurl_syntax::diagnostic::{counted, render_human, render_json};
@@ -182,18 +182,32 @@ impl Compiled<'_> {
         })
     }
 
-    pub fn llvm(&self, partition: &Partition, part: &Part) -> String {
+    fn printing(&self) -> nurl_codegen::Options {
         let sanitizers = self.options.sanitizers;
         let vendor = if cfg!(target_arch = "x86_64") { "pc" } else { "unknown" };
-        let options = llvm::Options {
+        nurl_codegen::Options {
             target_triple: format!("{}-{vendor}-linux-gnu", std::env::consts::ARCH),
             debug_info: self.options.debug_info,
             optimised: self.options.opt_level != OptLevel::O0,
             sanitize_address: sanitizers.address,
             sanitize_thread: sanitizers.thread,
             frame_pointers: !sanitizers.names().is_empty(),
-        };
-        llvm::print(self.program, self.module, partition, part, &options)
+        }
+    }
+
+    pub fn llvm(&self, partition: &Partition, part: &Part) -> String {
+        llvm::print(self.program, self.module, partition, part, &self.printing())
+    }
+
+    pub fn c(&self, partition: &Partition, part: &Part) -> String {
+        c::print(self.program, self.module, partition, part, &self.printing())
+    }
+
+    /// The whole program as one file, for people to read: it always has its lines and its variables' names.
+    pub fn whole_c(&self) -> String {
+        let whole = self.module.partition(1);
+        let options = nurl_codegen::Options { debug_info: true, ..self.printing() };
+        c::print(self.program, self.module, &whole, &whole.parts[0], &options)
     }
 
     /// The whole program as one module.

@@ -51,7 +51,7 @@ impl Frame {
 
     fn name(&self) -> &'static [u8] {
         let name = self.symbol.strip_prefix(b"nu.").unwrap_or(self.symbol);
-        // LLVM's passes add suffixes such as `.llvm.123` and `.cold`; NURL's names have no dots.
+        // Compilers add suffixes such as `.llvm.123` and `.cold`; NURL's names have no dots.
         name.split(|&byte| byte == b'.').next().filter(|name| !name.is_empty()).unwrap_or(b"??")
     }
 }
@@ -173,7 +173,7 @@ impl Printer {
         };
         let mut buffer = [0; 900];
         let file_name = module.path(&mut buffer).rsplit(|&byte| byte == b'/').next();
-        line.text(frame.name()).text(" (").text(file_name.unwrap_or_default());
+        line.symbol(frame.name()).text(" (").text(file_name.unwrap_or_default());
         line.text("+").address(frame.offset).text(")");
     }
 }

@@ -20,6 +20,24 @@ impl Line {
         self.push(text.as_ref())
     }
 
+    /// The C back end writes `[` as `$5B`, and so on.
+    pub fn symbol(&mut self, mut name: &[u8]) -> &mut Self {
+        let digit = |byte: u8| char::from(byte).to_digit(16).map(|digit| digit as u8);
+        loop {
+            let (byte, rest) = match *name {
+                [b'$', high, low, ref rest @ ..]
+                    if let (Some(high), Some(low)) = (digit(high), digit(low)) =>
+                {
+                    (high << 4 | low, rest)
+                }
+                [byte, ref rest @ ..] => (byte, rest),
+                [] => return self,
+            };
+            self.push(&[byte]);
+            name = rest;
+        }
+    }
+
     pub fn number(&mut self, value: usize) -> &mut Self {
         self.push(Digits::of_int(value as i64).bytes())
     }

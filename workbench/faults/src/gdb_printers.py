@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Iterator
 
 import gdb  # type: ignore[import-not-found,import-untyped,unused-ignore]
@@ -13,6 +14,18 @@ MOST_BYTES = 1 << 20
 MOST_SLOTS = 1 << 26
 
 Child = tuple[str, gdb.Value]
+
+
+def unescaped(name: str | None) -> str:
+    """The C back end writes `[` as `$5B`, and keeps like names apart by what follows `$$`."""
+    own = (name or "").split("$$")[0]
+    return re.sub(r"\$([0-9A-F]{2})", lambda code: chr(int(code[1], 16)), own)
+
+
+def type_argument(kind: gdb.Type, index: int) -> gdb.Type:
+    """C has no templates, so there it is what a member of no size points at."""
+    holders = [field.type for field in kind.fields() if field.name == f"$T{index}"]
+    return holders[0].target().target() if holders else kind.template_argument(index)
 
 
 def value_at(address: int, kind: gdb.Type) -> gdb.Value:
@@ -36,7 +49,7 @@ class Handle:
             raise ValueError("not initialised")
 
     def to_string(self) -> str:
-        return f"{self.kind.name} of length {self.length}"
+        return f"{unescaped(self.kind.name)} of length {self.length}"
 
 
 class String(Handle):
@@ -55,7 +68,7 @@ class Vec(Handle):
         return "array"
 
     def children(self) -> Iterator[Child]:
-        element = self.kind.template_argument(0)
+        element = type_argument(self.kind, 0)
         for index in range(self.length):
             yield f"[{index}]", value_at(self.data + index * element.sizeof, element)
 
@@ -65,7 +78,7 @@ class HashMap(Handle):
         return "map"
 
     def children(self) -> Iterator[Child]:
-        key, value = self.kind.template_argument(0), self.kind.template_argument(1)
+        key, value = type_argument(self.kind, 0), type_argument(self.kind, 1)
         key_size, value_size = (-(-kind.sizeof // WORD) * WORD for kind in (key, value))
         for index in range(min(self.capacity, MOST_SLOTS)):
             slot = self.data + index * (WORD + key_size + value_size)
@@ -76,7 +89,7 @@ class HashMap(Handle):
 
 class Slice:
     def __init__(self, value: gdb.Value) -> None:
-        self.name = value.type.strip_typedefs().name
+        self.name = unescaped(value.type.strip_typedefs().name)
         self.data, length = members(value)
         self.length = int(length)
 
@@ -102,8 +115,19 @@ class Variant:
         return f"{self.case}({', '.join(shown)})" if self.payloads else self.case
 
 
+def member_names(kind: gdb.Type) -> list[str]:
+    """With those of an unnamed union, and without what the C back end adds."""
+    names: list[str] = []
+    for field in kind.strip_typedefs().fields():
+        if field.name:
+            names.append(field.name)
+        elif field.type.code == gdb.TYPE_CODE_UNION:
+            names += member_names(field.type)
+    return [name for name in names if not name.startswith("$")]
+
+
 def members(value: gdb.Value) -> list[gdb.Value]:
-    return [value[field] for field in value.type.strip_typedefs().fields()]
+    return [value[name] for name in member_names(value.type)]
 
 
 def option_or_result(value: gdb.Value) -> Variant:
@@ -119,20 +143,20 @@ def unboxed(payload: gdb.Value) -> gdb.Value:
 
 
 def enum(value: gdb.Value) -> Variant:
-    case = value["tag"].format_string()
-    has_payloads = any(field.name == case for field in value.type.strip_typedefs().fields())
-    return Variant(case, [unboxed(each) for each in members(value[case])] if has_payloads else [])
+    case = unescaped(value["tag"].format_string())
+    held = [value[name] for name in member_names(value.type)[1:] if unescaped(name) == case]
+    return Variant(case, [unboxed(each) for variant in held for each in members(variant)])
 
 
 def printer_class(kind: gdb.Type) -> Callable[[gdb.Value], object] | None:
-    name, fields = kind.name or "", kind.fields()
-    if [field.name for field in fields] == ["ctl"]:
+    name, fields = unescaped(kind.name), kind.fields()
+    if member_names(kind) == ["ctl"]:
         return {"String": String, "Vec": Vec, "HashMap": HashMap}.get(name.split("[")[0])
     if name.startswith(("?", "!")):
         return option_or_result
     if name.startswith(("[", "Slice[")):
         return Slice
-    return enum if fields and fields[0].type.name == f"{name}.tag" else None
+    return enum if fields and unescaped(fields[0].type.name) == f"{name}.tag" else None
 
 
 def find_printer(value: gdb.Value) -> object:

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::units::{Unit, Units};
 use super::{DebugInfo, Reader, Value};
-use crate::demangle;
+use crate::demangle::{demangle, unescape};
 
 /// Compilers chain three entries at most; only damaged data comes near this.
 const MAX_REFERENCES: usize = 16;
@@ -48,7 +48,8 @@ impl<'a> DebugInfo<'a> {
                 }
             }
         }
-        Some(Name { text: self.store.text(String::from_utf8_lossy(plain?)), is_full: false })
+        let plain = self.store.text(String::from_utf8_lossy(plain?));
+        Some(Name { text: self.store.text(unescape(plain)), is_full: false })
     }
 
     fn follow<'s>(
