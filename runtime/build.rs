@@ -30,4 +30,18 @@ fn main() {
         .status()
         .expect("objcopy, from binutils, is installed");
     assert!(status.success(), "objcopy cannot strip the runtime");
+
+    // `host::function` finds each export by its name.
+    let listed = Command::new(env::var_os("NM").unwrap_or_else(|| "nm".into()))
+        .args(["--extern-only", "--defined-only", "--portability", "nurl_runtime.o"])
+        .current_dir(variable("OUT_DIR"))
+        .output()
+        .expect("nm, from binutils, is installed");
+    assert!(listed.status.success(), "nm cannot read the runtime");
+    let listed = String::from_utf8_lossy(&listed.stdout);
+    let functions = listed.lines().filter_map(|line| Some(line.split_once(" T ")?.0));
+    let is_ours = |name: &&str| name.trim_start_matches('_').starts_with("nurl_");
+    let names = functions.filter(is_ours).collect::<Vec<_>>().join(" ");
+    let path = std::path::Path::new(&variable("OUT_DIR")).join("exported.rs");
+    std::fs::write(path, format!("exported!({names})")).expect("OUT_DIR is writable");
 }

@@ -4,7 +4,7 @@ use core::ffi::c_char;
 use core::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 use core::{ptr, slice};
 
-use crate::{c, panic};
+use crate::{c, host, panic};
 
 static COUNTING: AtomicBool = AtomicBool::new(false);
 static OBTAINED: AtomicI64 = AtomicI64::new(0);
@@ -56,7 +56,7 @@ impl Text {
         if needed > self.capacity {
             self.capacity = needed.max(self.capacity * 2);
             // SAFETY: `data` is null or this value's own block.
-            self.data = unsafe { c::realloc(self.data.cast(), self.capacity) }.cast();
+            self.data = unsafe { host::reallocate(self.data.cast(), self.capacity) }.cast();
             if self.data.is_null() {
                 panic::__nurl_out_of_memory(self.capacity as i64);
             }
@@ -106,7 +106,8 @@ impl Drop for Text {
 
 /// A copy of `bytes` that the program owns.
 pub fn owned(bytes: &[u8]) -> *mut c_char {
-    let block = c::malloc(bytes.len() + 1).cast::<u8>();
+    // SAFETY: null asks for a new block.
+    let block = unsafe { host::reallocate(ptr::null_mut(), bytes.len() + 1) }.cast::<u8>();
     if block.is_null() {
         panic::__nurl_out_of_memory(bytes.len() as i64 + 1);
     }

@@ -13,6 +13,7 @@ pub mod crash;
 mod fiber;
 mod files;
 mod heap;
+pub mod host;
 mod input;
 mod native;
 mod number;

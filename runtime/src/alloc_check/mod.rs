@@ -2,7 +2,7 @@
 //! each block at a guard page.
 
 mod heap;
-mod redirect;
+pub mod redirect;
 mod table;
 
 use core::ffi::{CStr, c_int};
@@ -26,6 +26,8 @@ static LOCK: AtomicI32 = AtomicI32::new(0);
 /// Called once, before global initialisers and `main`.
 pub fn install() {
     let guard_pages = match sys::variable(c"NURL_ALLOC_CHECK") {
+        // The interpreter checks more than this does.
+        _ if crate::host::current().is_some() => return,
         b"" | b"0" => return,
         b"1" => false,
         b"2" => true,

@@ -145,6 +145,9 @@ enum Start {
 }
 
 fn walk(start: Start) {
+    if let Some(host) = crate::host::current() {
+        return (host.print_stack)();
+    }
     let Some(buffer) = sys::map_zeroes(MAX_FRAMES * size_of::<usize>()) else { return };
     WALKED.store(buffer, SeqCst);
     let push = |address| {

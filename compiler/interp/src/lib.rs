@@ -1,0 +1,78 @@
+//! The reference interpreter: runs MIR in this process, and checks each use of memory.
+//!
+//! A program gets real addresses, real threads, and the same runtime and libc as a compiled one. So it takes the process
+//! over, and ends it as it would end its own. `docs/interpreter.md` says what is checked.
+
+mod activation;
+mod code;
+mod execute;
+mod fault;
+mod foreign;
+mod lock;
+mod machine;
+mod memory;
+mod scalars;
+mod translate;
+
+use std::ffi::{CString, OsString, c_char};
+use std::os::unix::ffi::OsStringExt;
+use std::{io, ptr};
+
+use nurl_mir::Module;
+use nurl_sema::Program;
+
+pub use fault::OUT_OF_STEPS;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// How many calls and rounds of loops the program may make, all threads together.
+    pub max_steps: Option<u64>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("the interpreter runs only on x86-64")]
+    Architecture,
+    #[error("the interpreter cannot reserve its address space (is `ulimit -v` set?): {0}")]
+    AddressSpace(io::Error),
+    #[error(
+        "the variables of `{0}` take more than {limit} MiB, which is the interpreter's limit",
+        limit = memory::stacks::MAX_FRAME >> 20
+    )]
+    FrameTooLarge(String),
+    #[error("this program has no `main`")]
+    NoMain,
+}
+
+/// A program that is ready to run. It lasts as long as the process.
+pub struct Loaded {
+    main: &'static foreign::Callable,
+}
+
+/// Translates the program, and opens the libraries that it names.
+pub fn load(program: &Program, module: &Module, options: &Options) -> Result<Loaded, LoadError> {
+    if !cfg!(target_arch = "x86_64") {
+        return Err(LoadError::Architecture);
+    }
+    memory::reserve().map_err(LoadError::AddressSpace)?;
+    execute::set_budget(options.max_steps);
+    Ok(Loaded { main: translate::translate(program, module, options)? })
+}
+
+impl Loaded {
+    /// Runs `main`, and ends the process. The first argument is the program's name.
+    pub fn run(self, arguments: impl IntoIterator<Item = OsString>) -> ! {
+        let as_text = |word: OsString| CString::new(word.into_vec()).unwrap_or_default().into_raw();
+        let mut words: Vec<*mut c_char> = arguments.into_iter().map(as_text).collect();
+        let count = words.len() as u64;
+        words.push(ptr::null_mut());
+        foreign::take_over_process();
+        let status = self.main.call(&[count, words.as_ptr() as u64]);
+        // SAFETY: this is what C does with the result of `main`.
+        unsafe { libc::exit(status as i32) }
+    }
+}
+
+fn leak<T>(value: T) -> &'static T {
+    Box::leak(Box::new(value))
+}
