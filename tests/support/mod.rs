@@ -15,6 +15,8 @@ use tempfile::TempDir;
 
 pub const NURL: &str = env!("CARGO_BIN_EXE_nurl");
 pub const NURL_WB: &str = env!("CARGO_BIN_EXE_nurl-wb");
+/// All tests share one build cache, which is not the user's. A test of the cache itself names its own.
+const SHARED_CACHE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/nurl-cache");
 
 /// A temporary folder whose name holds a space and an accent.
 pub struct Project(TempDir);
@@ -57,11 +59,13 @@ impl Project {
     /// A command in this folder, with no input, that the surrounding CI job does not reach.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.root()).stdin(Stdio::null());
+        command.current_dir(self.root()).stdin(Stdio::null()).env("NURL_CACHE_DIR", SHARED_CACHE);
         for name in [
             "GITHUB_ACTIONS",
             "GITHUB_STEP_SUMMARY",
             "NURL_WB_DIR",
+            "NURL_CACHE",
+            "NURL_OBJ_CACHE_MB",
             "CLICOLOR_FORCE",
             "RUST_BACKTRACE",
         ] {

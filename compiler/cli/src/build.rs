@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use nurl_driver::{BuildError, BuildFlags, BuildOptions, Built, Product};
+use nurl_driver::{BuildError, BuildFlags, BuildOptions, Built, ErrorFormat, Product};
+use nurl_syntax::diagnostic::counted;
 use nurl_wb_process::interrupt;
 
 use crate::terminal;
@@ -12,7 +13,7 @@ use crate::terminal;
 pub struct Build {
     #[arg(value_name = "FILE.nu", required = true)]
     file: Option<PathBuf>,
-    /// The executable [default: FILE without .nu]
+    /// The executable [default: FILE without .nu, or libFILE.so with --shared]
     out: Option<PathBuf>,
     /// Write LLVM IR to OUT.ll instead
     #[arg(long)]
@@ -28,7 +29,7 @@ pub struct Build {
 pub struct How {
     #[command(flatten)]
     flags: BuildFlags,
-    /// Say how long the build took
+    /// Say how long each phase took, and what came from the cache
     #[arg(long)]
     timings: bool,
     /// Show each command that the build ran
@@ -53,21 +54,41 @@ impl How {
             .map_err(|cause| BuildError::Toolchain(format!("cannot handle interrupts: {cause}")))?;
         let built = nurl_driver::produce(product, file, out, options)?;
         terminal::complain(&built.warnings);
-        built
-            .commands
-            .iter()
-            .filter(|_| self.verbose)
-            .for_each(|command| terminal::complain(&format!("{command}\n")));
+        if options.error_format == ErrorFormat::Human {
+            terminal::tell_of_fallback();
+        }
+        if self.verbose {
+            let cached = built
+                .effort
+                .was_cached
+                .then_some("nothing has changed: the build came from the cache");
+            let lines = built.effort.commands.iter().map(String::as_str).chain(cached);
+            lines.for_each(|line| terminal::complain(&format!("{line}\n")));
+        }
         if self.timings {
-            let Built { front_end, elapsed, parts, .. } = built;
-            let parts = nurl_syntax::diagnostic::counted(parts, "part");
-            terminal::complain(&format!(
-                "front end {front_end:.1?}, back end and link {:.1?} ({parts}), total {elapsed:.1?}\n",
-                elapsed - front_end
-            ));
+            terminal::complain(&timings(&built));
         }
         Ok(built)
     }
+}
+
+fn timings(Built { parts, library_units, elapsed, effort, .. }: &Built) -> String {
+    let mut text = String::new();
+    for (phase, time) in effort.phases.iter().chain([&("total", *elapsed)]) {
+        text += &format!("{phase:10}{:9.1} ms\n", time.as_secs_f64() * 1e3);
+    }
+    let modules =
+        format!("{} and {}", counted(*parts, "part"), counted(*library_units, "library unit"));
+    text + &match effort.was_cached {
+        true => format!("{modules}; the whole build came from the cache\n"),
+        false => format!("{modules}; compiled {}\n", effort.compiled_modules),
+    }
+}
+
+/// `dir/libfoo.so` for `dir/foo.nu`, as `-lfoo` expects.
+fn shared_library_of(file: &Path) -> PathBuf {
+    let name = executable_of(file).file_name().unwrap_or_default().to_owned();
+    file.with_file_name(["lib".as_ref(), name.as_os_str(), ".so".as_ref()].join("".as_ref()))
 }
 
 /// The executable that a source file gives by default.
@@ -82,7 +103,10 @@ pub fn executable_of(file: &Path) -> PathBuf {
 impl Build {
     pub fn run(self, options: BuildOptions) -> Result<(), BuildError> {
         let file = self.file.unwrap_or_default();
-        let out = self.out.unwrap_or_else(|| executable_of(&file));
+        let options = self.how.options(options);
+        let is_library = options.shared && !self.emit_ir && !self.emit_asm;
+        let usual_out = if is_library { shared_library_of } else { executable_of };
+        let out = self.out.unwrap_or_else(|| usual_out(&file));
         let with_extension = |extension: &str| {
             if out.extension().is_some_and(|own| own == extension || own == "nu") {
                 out.clone()
@@ -95,6 +119,6 @@ impl Build {
             (_, true) => (Product::Assembly, with_extension("s")),
             _ => (Product::Executable, out.clone()),
         };
-        self.how.produce(product, &file, &out, &self.how.options(options)).map(drop)
+        self.how.produce(product, &file, &out, &options).map(drop)
     }
 }

@@ -1,6 +1,7 @@
 //! The `nurl` and `nurlc` commands.
 
 mod build;
+mod cache;
 mod fmt;
 mod nurl;
 mod nurlc;

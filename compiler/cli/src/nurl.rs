@@ -8,6 +8,7 @@ use nurl_driver::{BuildError, BuildOptions, Input, SourceFlags};
 use nurl_syntax::Code;
 
 use crate::build::Build;
+use crate::cache::CacheCommand;
 use crate::fmt::Fmt;
 use crate::run::Run;
 use crate::terminal::{self, Colour};
@@ -50,6 +51,8 @@ enum Command {
     Fmt(Fmt),
     /// Explain a diagnostic's code, or list all codes
     Explain { code: Option<String> },
+    /// Show or clear the build cache
+    Cache(CacheCommand),
     /// Print the path of the runtime's object file, for linking nurlc's output by hand
     RuntimePath,
     /// Write the standard library's sources out, and print their folder
@@ -69,6 +72,7 @@ pub fn main() -> ExitCode {
             Command::Check { files, flags } => check(&files, flags, options)?,
             Command::Fmt(fmt) => return fmt.run(&options),
             Command::Explain { code } => terminal::print(&explain(code.as_deref())?)?,
+            Command::Cache(cache) => cache.run()?,
             Command::RuntimePath => line(nurl_driver::runtime_object()?)?,
             Command::StdlibPath => line(nurl_driver::library_folder()?)?,
             Command::Completions { shell } => {

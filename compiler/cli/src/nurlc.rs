@@ -81,7 +81,7 @@ impl Arguments {
             if self.check {
                 return Ok(());
             }
-            data.iter().try_for_each(|data| compiled.publish_coverage_notes(data).map(drop))?;
+            data.iter().try_for_each(|data| compiled.publish_coverage_notes(data))?;
             if options.split != Split::OneModule {
                 write_parts(
                     &compiled,

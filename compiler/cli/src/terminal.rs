@@ -46,6 +46,10 @@ pub fn complain(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
 }
 
+pub fn tell_of_fallback() {
+    nurl_driver::fallback_notice().iter().for_each(|notice| complain(&format!("note: {notice}\n")));
+}
+
 /// Prints the error, and gives its exit status.
 pub fn report(error: &BuildError) -> u8 {
     if let BuildError::Rejected(diagnostics) = error {

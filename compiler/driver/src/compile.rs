@@ -8,6 +8,7 @@ use nurl_sema::{ImportError, Program};
 use nurl_syntax::diagnostic::{counted, render_human, render_json};
 use nurl_syntax::{Diagnostic, Interner, SourceMap, lex, parser, sym};
 
+use crate::cache::Witness;
 use crate::sources::Files;
 use crate::{BuildError, BuildOptions, ErrorFormat, Input, OptLevel, Split};
 
@@ -33,9 +34,21 @@ pub fn compile<T>(
     coverage_data: Option<&Path>,
     finish: impl FnOnce(Compiled) -> Result<T, BuildError>,
 ) -> Result<T, BuildError> {
-    with_program(input, options, |program| {
+    compile_witnessed(input, options, coverage_data, &Witness::default(), finish)
+}
+
+/// `witness` learns every file that the result depends on.
+pub(crate) fn compile_witnessed<T>(
+    input: Input,
+    options: &BuildOptions,
+    coverage_data: Option<&Path>,
+    witness: &Witness,
+    finish: impl FnOnce(Compiled) -> Result<T, BuildError>,
+) -> Result<T, BuildError> {
+    with_program(input, options, witness, |program| {
         program.check();
-        let coverage = coverage_data.map(|path| coverage(program, path, options)).transpose()?;
+        let coverage =
+            coverage_data.map(|path| coverage(program, path, options, witness)).transpose()?;
         let lowering = nurl_mir::Options {
             coverage,
             keep_all: options.keep_all,
@@ -71,10 +84,11 @@ pub fn compile<T>(
 fn with_program<T>(
     input: Input,
     options: &BuildOptions,
+    witness: &Witness,
     act: impl FnOnce(&mut Program) -> Result<T, BuildError>,
 ) -> Result<T, BuildError> {
     let (files, root) =
-        Files::open(input, &options.import_roots).map_err(BuildError::Unreadable)?;
+        Files::open(input, &options.import_roots, witness).map_err(BuildError::Unreadable)?;
     let checking = nurl_sema::Options {
         lint: options.lint,
         lax_arity: options.lax_arity,
@@ -93,14 +107,16 @@ fn coverage(
     program: &Program,
     data: &Path,
     options: &BuildOptions,
+    witness: &Witness,
 ) -> Result<nurl_mir::Coverage, BuildError> {
     let is_imported = |file: &&PathBuf| {
-        file.canonicalize()
+        witness
+            .canonicalize(file)
             .is_ok_and(|path| program.sources.iter().any(|(_, source)| source.path == path))
     };
     let mut others = Vec::new();
     for file in options.coverage_sources.iter().filter(|file| !is_imported(file)) {
-        others.extend(with_program(Input::File(file), options, |other| {
+        others.extend(with_program(Input::File(file), options, witness, |other| {
             Ok(nurl_mir::outline(other, true))
         })?);
     }
@@ -137,6 +153,20 @@ pub fn render(
     text
 }
 
+/// An output must not replace a source.
+pub(crate) fn refuse_as_output(out: &Path, sources: &[PathBuf]) -> Result<(), BuildError> {
+    let is_input = out.canonicalize().is_ok_and(|out| sources.contains(&out));
+    if is_input || out.extension().is_some_and(|extension| extension == "nu") {
+        let reason = if is_input {
+            "it is a source of this program"
+        } else {
+            "it ends in .nu, like a source file"
+        };
+        return Err(BuildError::Usage(format!("will not write to {}: {reason}", out.display())));
+    }
+    Ok(())
+}
+
 impl Compiled<'_> {
     /// The program's own files.
     pub fn sources(&self) -> Vec<PathBuf> {
@@ -148,21 +178,8 @@ impl Compiled<'_> {
             .collect()
     }
 
-    /// An output must not replace a source.
     pub fn refuse_as_output(&self, out: &Path) -> Result<(), BuildError> {
-        let is_input = out.canonicalize().is_ok_and(|out| self.sources().contains(&out));
-        if is_input || out.extension().is_some_and(|extension| extension == "nu") {
-            let reason = if is_input {
-                "it is a source of this program"
-            } else {
-                "it ends in .nu, like a source file"
-            };
-            return Err(BuildError::Usage(format!(
-                "will not write to {}: {reason}",
-                out.display()
-            )));
-        }
-        Ok(())
+        refuse_as_output(out, &self.sources())
     }
 
     /// The count of parts follows the program's size, never the machine's, so that every machine builds the same program.

@@ -3,20 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::unwritable;
-use crate::{BuildError, publish};
-
-fn cache_folder() -> Result<PathBuf, BuildError> {
-    let variable =
-        |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let shared = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
-    let folder = variable("NURL_CACHE_DIR").or_else(|| Some(shared?.join("nurl")));
-    let folder = folder.ok_or_else(|| {
-        BuildError::Usage(
-            "HOME is not set; name a folder for the toolchain's files in NURL_CACHE_DIR".into(),
-        )
-    })?;
-    std::path::absolute(&folder).map_err(unwritable(&folder))
-}
+use crate::{BuildError, cache, publish};
 
 /// The folder is named after the contents, so that versions never mix.
 fn extract(kind: &str, files: &[(&str, &[u8])]) -> Result<PathBuf, BuildError> {
@@ -24,7 +11,7 @@ fn extract(kind: &str, files: &[(&str, &[u8])]) -> Result<PathBuf, BuildError> {
     for (name, contents) in files {
         hasher.update(name.as_bytes()).update(contents);
     }
-    let folder = cache_folder()?.join(format!("{kind}-{}", &hasher.finalize().to_hex()[..16]));
+    let folder = cache::folder()?.join(format!("{kind}-{}", &hasher.finalize().to_hex()[..16]));
     for (name, contents) in files {
         let path = folder.join(name);
         if std::fs::read(&path).ok().as_deref() != Some(contents) {

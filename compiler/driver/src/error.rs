@@ -29,3 +29,7 @@ pub enum BuildError {
 pub(crate) fn unwritable(path: &Path) -> impl FnOnce(io::Error) -> BuildError {
     |cause| BuildError::Unwritable { path: path.to_owned(), cause }
 }
+
+pub(crate) fn failed(cause: impl ToString) -> BuildError {
+    BuildError::Toolchain(cause.to_string())
+}

@@ -114,10 +114,7 @@ impl BuildOptions {
     /// The defaults, as the `NURL_*` variables change them.
     pub fn from_env() -> Result<Self, BuildError> {
         let mut options = Self::default();
-        if variable("NURL_SAN", "0 or 1", |value| {
-            ["0", "1"].iter().position(|known| *known == value)
-        })? == Some(1)
-        {
+        if switch("NURL_SAN")? == Some(true) {
             (options.sanitizers.address, options.sanitizers.undefined, options.debug_info) =
                 (true, true, true);
         }
@@ -162,7 +159,11 @@ impl BuildOptions {
     }
 }
 
-fn variable<T>(
+pub(crate) fn switch(name: &str) -> Result<Option<bool>, BuildError> {
+    variable(name, "0 or 1", |value| ["0", "1"].contains(&value).then(|| value == "1"))
+}
+
+pub(crate) fn variable<T>(
     name: &str,
     wanted: &str,
     parse: impl FnOnce(&str) -> Option<T>,

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 use nurl_sema::{ImportError, Located, SourceProvider};
-use nurl_syntax::{SourceFile, SourceMap};
+use nurl_syntax::SourceFile;
+
+use crate::cache::Witness;
 
 /// Debug info and coverage notes name the embedded library's files under this folder.
 pub const LIBRARY_PREFIX: &str = "/nurl/stdlib/";
@@ -36,32 +38,44 @@ pub(crate) struct Files<'a> {
     library_folder: Option<PathBuf>,
     import_roots: Option<Vec<PathBuf>>,
     stand_in: Option<(PathBuf, &'a str)>,
+    /// Every look at the disk goes through it, or the cache would serve an outdated build.
+    witness: &'a Witness,
 }
 
 impl<'a> Files<'a> {
-    pub fn open(input: Input<'a>, import_roots: &[PathBuf]) -> Result<(Self, Located), String> {
+    pub fn open(
+        input: Input<'a>,
+        import_roots: &[PathBuf],
+        witness: &'a Witness,
+    ) -> Result<(Self, Located), String> {
         let cause = |path: &Path, cause: std::io::Error| format!("{}: {cause}", path.display());
         let library_folder = std::env::var_os("NURL_STDLIB")
             .filter(|folder| !folder.is_empty())
             .map(|folder| Path::new(&folder).join("stdlib"));
         let library_folder = library_folder
             .map(|folder| {
-                folder.canonicalize().map_err(|error| cause(&folder, error) + " (from NURL_STDLIB)")
+                witness
+                    .canonicalize(&folder)
+                    .map_err(|error| cause(&folder, error) + " (from NURL_STDLIB)")
             })
             .transpose()?;
         let roots = import_roots
             .iter()
-            .map(|root| root.canonicalize().map_err(|error| cause(root, error)))
+            .map(|root| witness.canonicalize(root).map_err(|error| cause(root, error)))
             .collect::<Result<Vec<_>, _>>()?;
         let path = match input {
-            Input::File(path) => path.canonicalize(),
+            Input::File(path) => witness.canonicalize(path),
             Input::Text(path, _) => path.canonicalize().or_else(|_| std::path::absolute(path)),
         };
         let path = path.map_err(|error| cause(input.path(), error))?;
         let stand_in =
             if let Input::Text(_, text) = input { Some((path.clone(), text)) } else { None };
-        let files =
-            Self { library_folder, import_roots: (!roots.is_empty()).then_some(roots), stand_in };
+        let files = Self {
+            library_folder,
+            import_roots: (!roots.is_empty()).then_some(roots),
+            stand_in,
+            witness,
+        };
         let root = Located {
             name: input.path().display().to_string(),
             is_library: files.is_in_library(&path),
@@ -79,9 +93,11 @@ impl<'a> Files<'a> {
     /// `module` is a path such as `core/vec.nu`.
     fn library_file(&self, module: &Path) -> Option<Located> {
         let path = match &self.library_folder {
-            Some(folder) => {
-                folder.join(module).canonicalize().ok().filter(|path| self.is_in_library(path))?
-            }
+            Some(folder) => self
+                .witness
+                .canonicalize(&folder.join(module))
+                .ok()
+                .filter(|path| self.is_in_library(path))?,
             None => nurl_stdlib::file(module.to_str()?)
                 .map(|_| Path::new(LIBRARY_PREFIX).join(module))?,
         };
@@ -106,8 +122,11 @@ impl<'a> Files<'a> {
                     .as_ref()
                     .is_none_or(|roots| roots.iter().any(|root| path.starts_with(root)))
             };
-            let path =
-                tried.canonicalize().ok().filter(|path| !path.is_dir() && is_allowed(path))?;
+            let path = self
+                .witness
+                .canonicalize(&tried)
+                .ok()
+                .filter(|path| !path.is_dir() && is_allowed(path))?;
             Some(Located {
                 name: without_dots(&name).display().to_string(),
                 is_library: self.is_in_library(&path),
@@ -163,11 +182,9 @@ impl SourceProvider for Files<'_> {
         if let Some(text) = library_source(&file.path).filter(|_| file.is_library) {
             return Ok(text.into());
         }
-        // One byte past the limit is enough for the front end to refuse it.
-        let read = std::fs::File::open(&file.path).and_then(|opened| {
-            std::io::read_to_string(std::io::Read::take(opened, SourceMap::MAX_BYTES as u64 + 1))
-        });
-        read.map(Cow::Owned)
+        self.witness
+            .read(&file.path)
+            .map(Cow::Owned)
             .map_err(|cause| ImportError::Unreadable(format!("{}: {cause}", file.name)))
     }
 
@@ -179,7 +196,7 @@ impl SourceProvider for Files<'_> {
         let manifest = file
             .ancestors()
             .skip(1)
-            .find_map(|folder| std::fs::read_to_string(folder.join("nurl.toml")).ok())?;
+            .find_map(|folder| self.witness.read(&folder.join("nurl.toml")).ok())?;
         Some(
             manifest
                 .parse::<toml::Table>()

@@ -82,6 +82,7 @@ pub fn main() -> ExitCode {
     console::set_color(if cli.no_color { ColorChoice::Never } else { cli.color });
     let result = interrupt::install().map_err(Into::into).and_then(|()| run(cli.command));
     interrupt::finish();
+    nurl_driver::fallback_notice().iter().for_each(console::note);
     let outcome = result.unwrap_or_else(|error| {
         console::error(format!("{error:#}"));
         error.downcast_ref().map_or(Outcome::Unmeasured, MeasureError::outcome)

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use nurl_driver::Toolchain;
+use nurl_driver::{Compiler, Toolchain};
 use nurl_wb_model::doctor::{Ability, Diagnosis};
 use nurl_wb_model::perf::Counter;
 use nurl_wb_process::find_program;
@@ -20,20 +20,25 @@ pub fn diagnose() -> Result<Diagnosis, MeasureError> {
     let nurl = Target::resolve(&source, options.clone())?;
     let native = Target::resolve("true", options)?;
 
-    let compiler = Toolchain::find().map_err(text).and_then(|clang| {
+    let compiler = Compiler::choose(None).map_err(text).and_then(|compiler| {
         let finished = nurl
             .launch(&nurl.build(Mode::Debug).map_err(text)?)
             .map_err(text)?
             .run()
             .map_err(text)?;
         nurl.check_exit(&finished).map_err(text)?;
-        Ok(format!("{} (version {})", clang.clang.display(), clang.version))
+        Ok(match compiler {
+            Compiler::Llvm(clang) => {
+                format!("{} (version {})", clang.clang.display(), clang.version)
+            }
+            Compiler::C { program, .. } => format!("by the C back end, with {}", program.display()),
+        })
     });
     let sanitizers = match &compiler {
         Ok(_) => faults::sanitize(&nurl, &Default::default())
             .map(|run| run.sanitizers.join(", "))
             .map_err(text),
-        Err(_) => Err("they need clang".to_owned()),
+        Err(_) => Err("they need a compiler".to_owned()),
     };
     let clang = install([
         "clang-19 lld-19 libclang-rt-19-dev",
@@ -55,11 +60,15 @@ pub fn diagnose() -> Result<Diagnosis, MeasureError> {
 
     let mut abilities = vec![
         ability("NURL builds", compiler, clang.clone()),
-        ability("NURL sanitizers", sanitizers, clang),
+        ability("NURL sanitizers", sanitizers, clang.clone()),
         ability("crash stacks", crashes, Some("sudo sysctl kernel.yama.ptrace_scope=1".into())),
         ability("heap profiles", heap, None),
         ability("leak checks", leaks, None),
     ];
+    if let (true, Err(no_clang)) = (abilities[0].works, Toolchain::find()) {
+        let llvm = ability("LLVM back end", Err(text(no_clang)), clang);
+        abilities.insert(1, Ability { optional: true, ..llvm });
+    }
     let perf_events = perf::sampling();
     let allow_perf_events = perf_events.is_err().then(|| ALLOW_PERF_EVENTS.to_owned());
     abilities.push(ability(

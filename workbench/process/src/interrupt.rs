@@ -54,6 +54,14 @@ pub fn finish() {
     }
 }
 
+/// An interrupt takes effect before `step` or after it, never in between. `step` must be short, and neither make nor
+/// drop a [`RemovedOnInterrupt`].
+pub fn held_off<T>(step: impl FnOnce() -> T) -> T {
+    finish();
+    let _keeps_die_waiting = temporary();
+    step()
+}
+
 pub(crate) fn die() -> ! {
     let signal = SIGNAL.load(SeqCst);
     let give_up = Instant::now() + Duration::from_secs(3);

@@ -1,0 +1,68 @@
+//! What a build takes from the cache, and what the cache keeps.
+
+use crate::support::Ran;
+use crate::{Cached, FROM_THE_CACHE, printing};
+
+#[test]
+fn an_unchanged_build_repeats_its_warnings_and_its_refusals() {
+    let project = Cached::new();
+    project.write("app.nu", "$ `data`\n@ main → v { : i unused 1 }\n").write("data", "");
+    let build = |out| Ran::of(&mut project.building(&["-O0", "--lint", "-v", "app.nu", out]));
+    build("app").exits(0).says("warning").says("front end").says("-emit-obj");
+    let again = build("elsewhere").exits(0).says("warning").says(FROM_THE_CACHE);
+    assert!(!again.stderr.contains("front end") && !again.stderr.contains("-emit-obj"));
+    assert!(project.bytes("app") == project.bytes("elsewhere"));
+    build("data").exits(2).says("it is a source of this program");
+}
+
+#[test]
+fn a_coverage_build_from_the_cache_starts_its_counts_afresh_beside_its_own_output() {
+    let project = Cached::new();
+    project.write("app.nu", printing(1));
+    for (out, was_cached) in [("one", false), ("two", false), ("one", true)] {
+        let built = project.build(&["--coverage", "app.nu", out]);
+        assert_eq!(built.stderr.contains(FROM_THE_CACHE), was_cached);
+        assert!(!project.path(&format!("{out}.gcda")).exists());
+        project.output_of(out);
+        project.sh(&format!("test -s {out}.gcda; rm {out}.gcno"));
+    }
+}
+
+#[test]
+fn the_least_recently_used_entries_make_room() {
+    let project = Cached::new();
+    let build = |name: &str| {
+        let mut command = project.building(&["-O0", &format!("{name}.nu")]);
+        Ran::of(command.env("NURL_OBJ_CACHE_MB", "1")).exits(0).stderr.contains(FROM_THE_CACHE)
+    };
+    // Each build leaves an object and an executable with that text: there is room for three, not four.
+    for name in ["a", "b", "c", "d"] {
+        let text = name.repeat(130_000);
+        project
+            .write(&format!("{name}.nu"), format!("@ main → v {{ ( nurl_println `{text}` ) }}\n"));
+    }
+    assert_eq!(
+        ["a", "b", "c", "a", "d", "a", "d"].map(build),
+        [false, false, false, true, false, true, true]
+    );
+    assert!(!build("b"));
+    let bytes: u64 = project.cached_files().iter().map(|file| file.metadata().unwrap().len()).sum();
+    assert!((600_000..=1 << 20).contains(&bytes), "{bytes}");
+}
+
+#[test]
+fn nurl_cache_shows_and_clears_only_its_own_files() {
+    let project = Cached::new();
+    let entries = |kind: &str| {
+        let shown = Ran::of(&mut project.nurl(&["cache"])).exits(0).says("1024.0 MiB").stdout;
+        let line = shown.lines().find_map(|line| line.strip_prefix(kind)).unwrap();
+        line.split_whitespace().next().unwrap().parse::<usize>().unwrap()
+    };
+    Ran::of(&mut project.nurl(&["cache", "clear"])).exits(0);
+    project.write("app.nu", printing(1)).write("cache/store-1/parts/notes.txt", "mine");
+    project.build(&["-O0", "--split=2", "app.nu"]);
+    assert_eq!([entries("whole builds"), entries("parts")], [1, 2]);
+    Ran::of(&mut project.nurl(&["cache", "clear"])).exits(0).says("Freed");
+    assert_eq!((entries("total"), &*project.read("cache/store-1/parts/notes.txt")), (0, "mine"));
+    project.build(&["-O0", "--split=2", "app.nu"]).says("compiled 2");
+}
