@@ -94,6 +94,7 @@ fn with_program<T>(
         lax_arity: options.lax_arity,
         sanitize_address: options.sanitizers.address,
         sanitize_thread: options.sanitizers.thread,
+        tests: options.tests.clone(),
     };
     match Program::load(root, &files, checking) {
         Ok(mut program) => act(&mut program),

@@ -116,6 +116,8 @@ pub struct BuildOptions {
     /// If there are any, a file outside all of them cannot be imported.
     pub import_roots: Vec<PathBuf>,
     pub lint: bool,
+    /// If there are any, the program runs the one whose index `NURL_TEST` gives, in place of `main`.
+    pub tests: Vec<nurl_sema::TestFunction>,
     /// A block after a `?` with an unbraced arm is only a warning.
     pub lax_arity: bool,
     pub error_format: ErrorFormat,

@@ -154,6 +154,10 @@ impl Grammar for ProgramGrammar<'_> {
     fn strict_arity(&self) -> bool {
         !self.program.options.lax_arity
     }
+
+    fn recovers(&self) -> bool {
+        self.program.survey.is_some()
+    }
 }
 
 impl Program<'_> {

@@ -14,6 +14,8 @@ mod load;
 mod names;
 mod resolve;
 mod suggest;
+mod survey;
+mod test_entry;
 mod threads;
 mod traits;
 pub mod typed;
@@ -27,6 +29,8 @@ pub use globals::{Global, GlobalId, Initialiser};
 pub use layout::Layout;
 pub use lifecycle::{Hook, Lifecycle};
 pub use load::{ImportError, Located, SourceProvider};
+pub use survey::{Meaning, Survey};
+pub use test_entry::TestFunction;
 pub use threads::Marker;
 pub use types::{Field, Ty, TyKind, Types, Variant};
 
@@ -38,6 +42,8 @@ pub struct Options {
     pub lax_arity: bool,
     pub sanitize_address: bool,
     pub sanitize_thread: bool,
+    /// If there are any, the program runs one of them in place of `main`.
+    pub tests: Vec<TestFunction>,
 }
 
 /// Why the checking of one declaration ended early.
@@ -68,6 +74,8 @@ pub struct Program<'p> {
     options: Options,
     provider: &'p dyn SourceProvider,
     root: Option<FileId>,
+    /// Only while [`Self::survey`] runs.
+    survey: Option<Box<Survey>>,
     files: load::Files,
     items: declarations::Items,
     impls: traits::Impls,
@@ -95,6 +103,7 @@ impl<'p> Program<'p> {
             options,
             provider,
             root: None,
+            survey: None,
             files: Default::default(),
             items: Default::default(),
             impls: Default::default(),
@@ -114,6 +123,7 @@ impl<'p> Program<'p> {
         self.check_impls();
         self.check_globals();
         self.check_functions();
+        self.add_test_entry();
         let advised = std::mem::take(&mut self.diagnostics).into_iter().map(|error| {
             let may_be_habit = error.code.as_str().starts_with("E01")
                 || error.code == nurl_syntax::Code::ArgumentCount;

@@ -68,6 +68,9 @@ impl Program<'_> {
             Some(&prelude) => prelude,
             None => self.load_file(root, None, &mut loaded)?,
         });
+        if !self.options.tests.is_empty() {
+            self.load_prelude(crate::test_entry::MODULE, &mut loaded)?;
+        }
         let is_vector = |name: &str| {
             ["nurl_v128_", "nurl_v256_", "nurl_v512_"].iter().any(|prefix| name.starts_with(prefix))
         };

@@ -67,6 +67,13 @@ pub(crate) struct Entry {
     reach: Reach,
 }
 
+impl Entry {
+    /// Whether `file` may use it without an error or a warning.
+    pub fn is_open_to(&self, file: FileId) -> bool {
+        self.file == file || !matches!(self.reach, Reach::Private | Reach::OwnFileFirst)
+    }
+}
+
 impl Program<'_> {
     pub(crate) fn enter(&mut self, file: FileId, name: Name, public: bool, item: Item) {
         let is_library = self.sources[file].is_library;

@@ -29,7 +29,7 @@ known_symbols! {
     EMPTY "" IN "in" INOUT "inout" SINK "sink" SYNC "sync" NOCAPTURE "nocapture" RAW "raw" V4 "v4"
     TYPE "type" DYN "dyn" WILDCARD "_" MAIN "main" PTR "ptr" LENGTH "length" DROP_METHOD "drop"
     DROP "Drop" SEND "Send" SYNC_TRAIT "Sync" NOT_SEND "NotSend" NOT_SYNC "NotSync" FROZEN "Frozen"
-    RESOURCE "Resource" VEC "Vec" PKG_VERSION "pkg_version"
+    RESOURCE "Resource" VEC "Vec" PKG_VERSION "pkg_version" CALL "__call"
 }
 
 impl Symbol {

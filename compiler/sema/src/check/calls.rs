@@ -62,6 +62,9 @@ impl Checker<'_, '_> {
         if let Some(Item::Function(declaration) | Item::Foreign(declaration)) =
             self.program.look_up(file, callee, Namespace::Callable)?
         {
+            if self.is_assertion(declaration) {
+                return self.assertion(call, declaration);
+            }
             let function = self.instance(call, declaration)?;
             return self.call_function(call, function, receiver);
         }

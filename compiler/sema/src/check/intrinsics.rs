@@ -10,11 +10,12 @@ use crate::names::{Item, Namespace};
 use crate::typed::{AtomicOp, BitOp, ExprId, ExprKind, Intrinsic, LaneOp, MachineOp, Ordering};
 use crate::{Checked, Hook, Marker, Ty, TyKind};
 
-const PREDICATES: [&str; 6] = [
+const PREDICATES: [&str; 7] = [
     "mem_drop_runs_code",
     "mem_cyclic",
     "mem_rc_nested",
     "mem_resource",
+    "__same_type",
     "__sanitizes",
     "__program_names",
 ];
@@ -122,6 +123,7 @@ impl Checker<'_, '_> {
                 self.frame.body.is_cold = true;
                 self.add(ExprKind::Block(Vec::new()), Ty::VOID, call.span)
             }
+            "__shown" => self.shown(call)?,
             "__function_address" => self.function_address(call)?,
             "__closure" => {
                 let ty = self.type_argument(call)?;
@@ -217,6 +219,7 @@ impl Checker<'_, '_> {
             "mem_drop_runs_code" => types.iter().any(|&ty| program.lifecycle(ty).drop_runs_code),
             "mem_cyclic" | "mem_rc_nested" => types.iter().any(|&ty| program.may_form_cycle(ty)),
             "mem_resource" => types.iter().any(|&ty| program.holds_resource(ty)),
+            "__same_type" => types.first() == types.last(),
             "__sanitizes" => self.word(call, 0, |word| match word {
                 "address" => Some(program.options.sanitize_address),
                 "thread" => Some(program.options.sanitize_thread),

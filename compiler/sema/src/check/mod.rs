@@ -1,5 +1,6 @@
 //! Types one function's body. Types flow upward only: no expected type is pushed into an expression.
 
+mod assertions;
 mod branches;
 mod calls;
 mod casts;
@@ -11,7 +12,9 @@ mod patterns;
 mod places;
 mod scopes;
 mod select;
+mod show;
 mod statements;
+mod survey;
 
 use nurl_syntax::ast::{self, ExprKind as Syntax};
 use nurl_syntax::{Code, Diagnostic, Span, Symbol, with_stack};
@@ -142,6 +145,9 @@ impl<'a, 'p> Checker<'a, 'p> {
     }
 
     fn add(&mut self, kind: ExprKind, ty: Ty, span: Span) -> ExprId {
+        if self.program.survey.is_some() {
+            self.note_names(&kind, ty, span);
+        }
         self.frame.body.add(kind, ty, span)
     }
 

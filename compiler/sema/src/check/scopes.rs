@@ -83,6 +83,7 @@ impl Checker<'_, '_> {
 
     pub(super) fn bind(&mut self, name: Name, ty: Ty, mutable: bool) -> VarId {
         let var = self.frame.body.vars.push(Var::new(name.symbol, ty, name.span, mutable));
+        self.note_binding(name, ty);
         self.bring_into_scope(name.symbol, var);
         var
     }

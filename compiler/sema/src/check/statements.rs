@@ -12,6 +12,9 @@ use crate::{Checked, Stop, Ty, TyKind};
 
 impl Checker<'_, '_> {
     pub(super) fn block(&mut self, statements: &[ast::ExprId], span: Span) -> Checked<ExprId> {
+        if self.program.survey.is_some() {
+            return self.survey_block(statements, span);
+        }
         let checked = self.scoped(|checker| {
             let mut checked = Vec::with_capacity(statements.len());
             for (index, &statement) in statements.iter().enumerate() {
@@ -33,6 +36,9 @@ impl Checker<'_, '_> {
 
     /// A type error among nested operators often means that an operand went to the wrong one.
     pub(super) fn statement(&mut self, id: ast::ExprId) -> Checked<ExprId> {
+        if self.program.survey.is_some() {
+            return self.survey_statement(id);
+        }
         self.expr(id).map_err(|stop| match stop {
             Stop::Error(error) if !std::mem::replace(&mut self.grouping_shown, true) => {
                 let nests = self.syntax[id]

@@ -22,6 +22,8 @@ pub trait Grammar {
     fn selects_closure_part(&self, token: TokenIndex) -> Option<bool>;
     /// Whether a block after a `?` with an unbraced arm is an error, not a warning.
     fn strict_arity(&self) -> bool;
+    /// Whether a broken statement is left out, and reported among the warnings.
+    fn recovers(&self) -> bool;
 }
 
 /// Parses the expression at `start`: the block of a function with this signature, or an initialiser.
@@ -151,6 +153,9 @@ impl BodyParser<'_> {
     pub fn block(&mut self) -> Parsed<ExprId> {
         let opener = self.expect(OpenBrace, "`{`")?.span;
         let statements = self.scoped(|parser| {
+            if parser.grammar.recovers() {
+                return parser.statements_with_gaps();
+            }
             let mut statements: Vec<ExprId> = Vec::new();
             while parser.list_continues(opener, CloseBrace)? {
                 let first = parser.token();

@@ -4,6 +4,7 @@ mod body;
 mod items;
 mod operands;
 mod patterns;
+mod recovery;
 mod types;
 
 pub use body::{Grammar, MAX_NESTING, parse_body};
