@@ -99,7 +99,7 @@ impl Builder {
     }
 
     pub fn note(&mut self, note: Note) {
-        self.emit(StatementKind::Note(Box::new(note)));
+        self.emit(StatementKind::Note(note));
     }
 
     pub fn assign(&mut self, to: Place, value: Rvalue) {

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Options;
 use crate::builder::Builder;
+use crate::graph::Component;
 use crate::ir::*;
 use crate::lower::{Convention, Environment};
 
@@ -19,7 +20,7 @@ pub(crate) struct Context<'a, 'p> {
     pub module: Module,
     pub conventions: SecondaryMap<FuncId, Option<Convention>>,
     /// The instances lowered since the ownership check last ran.
-    pub lowered: Vec<FuncId>,
+    pub lowered: Vec<Component<FuncId>>,
     /// The instances whose lowering reported an error, and whose bodies are therefore incomplete.
     pub refused: FxHashSet<FuncId>,
     pub environments: FxHashMap<FuncId, Environment>,

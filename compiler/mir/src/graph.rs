@@ -2,8 +2,9 @@
 
 use std::hash::Hash;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use crate::ir::{BlockId, Function};
 
@@ -69,20 +70,16 @@ pub(crate) struct Component<N> {
 impl Function {
     /// The reachable blocks, each before its successors except along a loop's back edge.
     pub fn reverse_postorder(&self) -> Vec<BlockId> {
-        let (mut seen, mut order) =
-            (SecondaryMap::<BlockId, bool>::with_capacity(self.blocks.len()), Vec::new());
-        let mut stack = vec![(Function::ENTRY, false)];
+        let count = self.blocks.len();
+        let (mut seen, mut order) = (vec![false; count], Vec::with_capacity(count));
+        let mut stack: SmallVec<[_; 32]> = smallvec![(Function::ENTRY, false)];
         while let Some((block, finished)) = stack.pop() {
             if finished {
                 order.push(block);
-            } else if !std::mem::replace(&mut seen[block], true) {
+            } else if !std::mem::replace(&mut seen[block.index()], true) {
                 stack.push((block, true));
-                stack.extend(
-                    self.blocks[block]
-                        .successors()
-                        .filter(|&next| !seen[next])
-                        .map(|next| (next, false)),
-                );
+                let unseen = self.blocks[block].successors().filter(|next| !seen[next.index()]);
+                unseen.for_each(|next| stack.push((next, false)));
             }
         }
         order.reverse();
@@ -93,29 +90,29 @@ impl Function {
 /// The state on entry to each reachable block, at the fixed point of a forward analysis.
 ///
 /// `transfer` runs one block and hands each outgoing state to its callback; `join` says whether it added anything.
+/// It sweeps the whole function again and again, since going back at once would redo all that follows each loop.
 pub(crate) fn solve<S: Clone>(
     function: &Function,
     initial: S,
     mut transfer: impl FnMut(BlockId, S, &mut dyn FnMut(BlockId, &S)),
     join: impl Fn(&mut S, &S) -> bool,
-) -> SecondaryMap<BlockId, Option<S>> {
-    let order = function.reverse_postorder();
-    let mut ranks = SecondaryMap::<BlockId, usize>::with_capacity(function.blocks.len());
-    order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank);
-    let mut states = SecondaryMap::<BlockId, Option<S>>::with_capacity(function.blocks.len());
-    states[Function::ENTRY] = Some(initial);
-    let mut pending = std::collections::BTreeSet::from([0]);
-    while let Some(rank) = pending.pop_first() {
-        let Some(state) = states[order[rank]].clone() else { continue };
-        transfer(order[rank], state, &mut |next, state| {
-            let changed = match &mut states[next] {
-                Some(known) => join(known, state),
-                unknown => unknown.replace(state.clone()).is_none(),
-            };
-            if changed {
-                pending.insert(ranks[next]);
+) -> Vec<Option<S>> {
+    let (order, count) = (function.reverse_postorder(), function.blocks.len());
+    let (mut states, mut is_due) = (vec![None; count], vec![false; count]);
+    (states[0], is_due[0]) = (Some(initial), true);
+    while is_due.contains(&true) {
+        for &block in &order {
+            if !std::mem::take(&mut is_due[block.index()]) {
+                continue;
             }
-        });
+            let Some(state) = states[block.index()].clone() else { continue };
+            transfer(block, state, &mut |next, state| {
+                is_due[next.index()] |= match &mut states[next.index()] {
+                    Some(known) => join(known, state),
+                    unknown => unknown.replace(state.clone()).is_none(),
+                };
+            });
+        }
     }
     states
 }

@@ -345,7 +345,7 @@ pub enum StatementKind {
         from: Place,
         unwind: Option<BlockId>,
     },
-    Note(Box<Note>),
+    Note(Note),
     /// A new source line starts to run.
     Line,
 }

@@ -19,6 +19,7 @@ mod verify;
 
 use std::os::unix::ffi::OsStrExt;
 
+use cranelift_entity::{EntityRef, EntitySet};
 use nurl_sema::{FuncId, FunctionKind, Program};
 
 pub use coverage::{Coverage, Graph, outline};
@@ -54,15 +55,17 @@ pub fn build(program: &mut Program, options: &Options) -> Option<Module> {
             graphs: Vec::new(),
             counters: 0,
             finished: 0,
+            simplified: EntitySet::new(),
+            is_finishing: false,
         };
         build.run();
         let is_outdated =
-            build.context.catches && !unwinds || build.context.program.vtables.len() != vtables;
+            build.must_start_again() || build.context.program.vtables.len() != vtables;
         if !is_outdated {
             return (!build.context.program.has_errors()).then(|| build.finish());
         }
         unwinds |= build.context.catches;
-        program.diagnostics.truncate(reported);
+        program.retract(reported);
     }
     None
 }
@@ -74,61 +77,91 @@ struct Build<'a, 'p> {
     counters: u32,
     /// The functions before this one have their bodies.
     finished: usize,
+    simplified: EntitySet<FnId>,
+    /// All that is left to lower is what the entry calls.
+    is_finishing: bool,
 }
 
 impl Build<'_, '_> {
     fn run(&mut self) {
-        self.context.program.roots().to_vec().into_iter().for_each(|root| self.context.lower(root));
+        self.context.program.roots().to_vec().into_iter().for_each(|root| self.lower(root));
         self.complete();
+    }
+
+    /// It began on the assumption that nothing recovers.
+    fn must_start_again(&self) -> bool {
+        self.context.catches && !self.context.unwinds && !self.is_finishing
+    }
+
+    /// Each function goes through every pass before the next is lowered, while it is still in the processor's cache.
+    fn lower(&mut self, instance: FuncId) {
+        for component in self.context.unlowered(instance) {
+            if self.must_start_again() {
+                return;
+            }
+            self.context.lower_component(component);
+            self.check_lowered();
+        }
     }
 
     /// Gives every function that has been named a checked body. Bodies name glue, and glue names hooks.
     fn complete(&mut self) {
-        while self.context.program.declarations_are_sound() {
-            let lowered = std::mem::take(&mut self.context.lowered);
-            if lowered.is_empty() && self.finished == self.context.module.functions.len() {
-                return;
-            }
-            self.check(&lowered);
-            if self.context.program.has_errors() {
-                return;
-            }
-            for id in self.context.module.functions.keys().skip(self.finished) {
-                self.finished += 1;
-                match self.context.module.functions[id].origin {
-                    Origin::Instance(instance) => self.context.lower(instance),
-                    Origin::Glue(glue) if !self.context.program.has_errors() => {
-                        let function = generate::glue(&mut self.context, glue);
-                        self.context.module.functions[id] =
-                            passes::expand_ownership(&mut self.context, function);
-                    }
-                    _ => {}
+        self.check_lowered();
+        while self.finished < self.context.module.functions.len()
+            && self.context.program.declarations_are_sound()
+            && !self.context.program.has_errors()
+            && !self.must_start_again()
+        {
+            let id = FnId::new(self.finished);
+            self.finished += 1;
+            match self.context.module.functions[id].origin {
+                Origin::Instance(instance) => self.lower(instance),
+                Origin::Glue(glue) => {
+                    let function = generate::glue(&mut self.context, glue);
+                    self.context.module.functions[id] =
+                        passes::expand_ownership(&mut self.context, function);
+                    self.simplify_early(id);
+                    self.check_lowered();
                 }
+                _ => {}
             }
         }
     }
 
-    fn check(&mut self, lowered: &[FuncId]) {
-        let ids: Vec<_> = lowered.iter().map(|&instance| self.context.instance(instance)).collect();
-        for &id in &ids {
-            self.count(id);
-            passes::fold_flags(&mut self.context.module.functions[id]);
-        }
-        ownership::check(&mut self.context, &mut self.knowledge, lowered);
-        if self.context.program.has_errors() {
-            return;
-        }
-        for (&instance, id) in lowered.iter().zip(ids) {
-            let function = self.context.module.take(id);
-            let mut function = passes::expand_ownership(&mut self.context, function);
-            if !self.context.options.keep_frames {
-                passes::loop_tail_calls(self.context.program, id, &mut function);
+    fn check_lowered(&mut self) {
+        for component in std::mem::take(&mut self.context.lowered) {
+            for &instance in &component.members {
+                let id = self.context.instance(instance);
+                self.count(id);
+                passes::fold_flags(&mut self.context.module.functions[id]);
             }
-            self.context.module.functions[id] = function;
-            let level = self.context.program.functions[instance].prefixes.simd;
-            if self.context.options.simd_copies && level != Simd::None {
-                generate::add_simd_copies(&mut self.context, id, level);
+            ownership::check(&mut self.context, &mut self.knowledge, &component);
+            if !self.context.program.has_errors() {
+                component.members.into_iter().for_each(|instance| self.expand(instance));
             }
+        }
+    }
+
+    fn expand(&mut self, instance: FuncId) {
+        let id = self.context.instance(instance);
+        let function = self.context.module.take(id);
+        let mut function = passes::expand_ownership(&mut self.context, function);
+        if !self.context.options.keep_frames {
+            passes::loop_tail_calls(self.context.program, id, &mut function);
+        }
+        self.context.module.functions[id] = function;
+        let level = self.context.program.functions[instance].prefixes.simd;
+        if self.context.options.simd_copies && level != Simd::None {
+            generate::add_simd_copies(&mut self.context, id, level);
+        }
+        self.simplify_early(id);
+    }
+
+    /// Unwind edges have to become branches first, which takes the whole program.
+    fn simplify_early(&mut self, id: FnId) {
+        if !self.context.unwinds {
+            passes::simplify(&mut self.context.module.functions[id]);
+            self.simplified.insert(id);
         }
     }
 
@@ -157,6 +190,7 @@ impl Build<'_, '_> {
     }
 
     fn finish(mut self) -> Module {
+        self.is_finishing = true;
         // The entry names the counters' template, which can be written only once the entry's own callees are counted.
         let coverage = self.context.options.coverage.as_ref().map(|coverage| {
             let template = self.context.declare_static(
@@ -187,7 +221,8 @@ impl Build<'_, '_> {
         }
         let roots = self.kept_functions().into_iter().chain([entry]).collect();
         let mut module = self.context.module;
-        module.functions.values_mut().for_each(passes::simplify);
+        let untidy = module.functions.iter_mut().filter(|(id, _)| !self.simplified.contains(*id));
+        untidy.for_each(|(_, function)| passes::simplify(function));
         passes::keep_reached(&mut module, roots);
         module
     }

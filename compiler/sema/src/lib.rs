@@ -83,6 +83,8 @@ pub struct Program<'p> {
     lifecycles: lifecycle::Cache,
     /// A declaration could not be read, so its name may be missing through no fault of its users.
     names_incomplete: bool,
+    /// How many of the first diagnostics are known to be no errors.
+    leading_warnings: std::cell::Cell<usize>,
 }
 
 impl<'p> Program<'p> {
@@ -110,6 +112,7 @@ impl<'p> Program<'p> {
             instances: Default::default(),
             lifecycles: Default::default(),
             names_incomplete: false,
+            leading_warnings: Default::default(),
         };
         program.load_files(root)?;
         program.declare_items();
@@ -148,7 +151,17 @@ impl<'p> Program<'p> {
     }
 
     pub fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(Diagnostic::is_error)
+        // It is asked once for each function, and a program may have a warning in each.
+        let known = self.leading_warnings.get();
+        let more = self.diagnostics[known..].iter().take_while(|found| !found.is_error()).count();
+        self.leading_warnings.set(known + more);
+        known + more < self.diagnostics.len()
+    }
+
+    /// Takes back the diagnostics after the first `count`.
+    pub fn retract(&mut self, count: usize) {
+        self.diagnostics.truncate(count);
+        self.leading_warnings.set(0);
     }
 
     pub fn lints(&self) -> bool {

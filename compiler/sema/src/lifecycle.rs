@@ -45,15 +45,26 @@ pub struct Lifecycle {
     pub has_destructor: bool,
 }
 
+impl Lifecycle {
+    /// Whether it owns or borrows anything.
+    pub fn is_tracked(self) -> bool {
+        self.needs_drop || self.holds_views
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Cache(RefCell<Vec<Option<Lifecycle>>>);
 
 impl Program<'_> {
+    #[inline]
     pub fn lifecycle(&self, ty: Ty) -> Lifecycle {
+        let known = self.lifecycles.0.borrow().get(ty.as_u32() as usize).copied().flatten();
+        known.unwrap_or_else(|| self.learn_lifecycle(ty))
+    }
+
+    #[cold]
+    fn learn_lifecycle(&self, ty: Ty) -> Lifecycle {
         let index = ty.as_u32() as usize;
-        if let Some(&Some(known)) = self.lifecycles.0.borrow().get(index) {
-            return known;
-        }
         let lifecycle = with_stack(|| self.compute_lifecycle(ty));
         let mut cache = self.lifecycles.0.borrow_mut();
         if cache.len() <= index {

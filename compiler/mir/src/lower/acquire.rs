@@ -263,7 +263,7 @@ impl Lowerer<'_, '_, '_> {
     /// An alias is a shallow copy, whose numbers the program may have changed.
     pub fn copy_plain_fields(&mut self, to: Place, from: Place) {
         let lifecycle = self.lifecycle(to.ty);
-        if !lifecycle.needs_drop && !lifecycle.holds_views {
+        if !lifecycle.is_tracked() {
             return self.builder.assign(to, Rvalue::Bits(from));
         }
         if matches!(self.types()[to.ty], nurl_sema::TyKind::Struct(..)) && !lifecycle.is_handle {

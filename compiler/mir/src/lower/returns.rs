@@ -30,8 +30,8 @@ impl Lowerer<'_, '_, '_> {
         } else if ty != Ty::VOID {
             return self.leave(Terminator::Unreachable);
         }
-        self.leave_scopes(FUNCTION);
-        let exit = self.epilogue().map_or(Terminator::Return, Terminator::Goto);
+        let last = self.epilogue().map_or(Terminator::Return, Terminator::Goto);
+        let exit = self.leave_function(last);
         self.leave(exit);
     }
 

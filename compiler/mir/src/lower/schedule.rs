@@ -12,14 +12,15 @@ use crate::graph::{Component, components};
 use crate::ir::*;
 
 impl Context<'_, '_> {
+    /// The instance and all that it calls, as far as they have no body yet, callees first.
+    pub fn unlowered(&mut self, id: FuncId) -> Vec<Component<FuncId>> {
+        let roots = self.conventions[id].is_none().then_some(id);
+        components(roots, |id| self.unlowered_callees(id))
+    }
+
     /// Gives the instance, and all that it calls, a convention and a body.
     pub fn lower(&mut self, id: FuncId) {
-        if self.conventions[id].is_none() {
-            for component in components([id], |id| self.unlowered_callees(id)) {
-                self.lowered.extend(&component.members);
-                self.lower_component(&component);
-            }
-        }
+        self.unlowered(id).into_iter().for_each(|component| self.lower_component(component));
     }
 
     /// The functions that fill a dynamic method's slot.
@@ -52,7 +53,8 @@ impl Context<'_, '_> {
         self.conventions[id].as_ref().unwrap_or(UNKNOWN)
     }
 
-    fn lower_component(&mut self, Component { members, is_cyclic }: &Component<FuncId>) {
+    pub fn lower_component(&mut self, component: Component<FuncId>) {
+        let Component { members, is_cyclic } = &component;
         for &id in members {
             self.conventions[id] = Some(Convention::declared(self.program, id));
         }
@@ -80,6 +82,7 @@ impl Context<'_, '_> {
         self.refused.extend(errors.iter().map(|error| error.0));
         errors.into_iter().for_each(|(id, error)| self.program.report_in(id, error));
         members.iter().for_each(|&id| self.check_impls_agree(id));
+        self.lowered.push(component);
     }
 
     fn lower_one(

@@ -1,5 +1,6 @@
 //! What each scope must drop, on every way out of it.
 
+use cranelift_entity::EntityRef;
 use nurl_sema::Ty;
 use nurl_syntax::Span;
 
@@ -13,6 +14,9 @@ pub(super) type Depth = u32;
 /// The depth of the parameters.
 pub(super) const FUNCTION: Depth = 1;
 
+/// With more owners than this, returns share their drops, since each with its own would make a long function quadratic.
+const MANY_OWNERS: usize = 32;
+
 #[derive(Default)]
 pub(super) struct Scopes {
     open: Vec<Scope>,
@@ -20,6 +24,8 @@ pub(super) struct Scopes {
     variables: Vec<(Depth, Local)>,
     /// What may need a drop, in rising depth and oldest first.
     owners: Vec<Owner>,
+    /// How many locals have been looked at, and the newest of them whose type is tracked.
+    tracked: (usize, usize),
     /// The last step of unwinding.
     resume: Option<BlockId>,
     /// Set once the result is in place, in case a destructor then panics.
@@ -40,11 +46,13 @@ pub(super) struct Owner {
     depth: Depth,
     /// Drops this and all older owners while a panic unwinds.
     cleanup: Option<BlockId>,
+    /// Drops this and all older owners, and returns.
+    exit: Option<BlockId>,
 }
 
 impl Owner {
     pub fn new(local: Local, flag: Option<Local>, fields_only: bool) -> Self {
-        Self { local, flag, fields_only, depth: 0, cleanup: None }
+        Self { local, flag, fields_only, depth: 0, cleanup: None, exit: None }
     }
 }
 
@@ -82,9 +90,21 @@ impl Lowerer<'_, '_, '_> {
         scopes.owners.truncate(scopes.owners.partition_point(|owner| owner.depth < depth));
         scopes.variables.truncate(scopes.variables.partition_point(|variable| variable.0 < depth));
         let Some(Scope { first_temporary, .. }) = scopes.open.pop() else { return };
-        if first_temporary != self.builder.function.locals.next_key() {
+        if self.newest_tracked_local() >= first_temporary {
             self.builder.note(Note::EndTemporaries(first_temporary));
         }
+    }
+
+    /// The ownership check keeps nothing on a temporary that is only a number.
+    fn newest_tracked_local(&mut self) -> Local {
+        let (seen, newest) = &mut self.scopes.tracked;
+        let locals = self.builder.function.locals.as_values_slice();
+        let is_tracked = |info: &LocalInfo| self.context.program.lifecycle(info.ty).is_tracked();
+        if let Some(offset) = locals[*seen..].iter().rposition(is_tracked) {
+            *newest = *seen + offset;
+        }
+        *seen = locals.len();
+        Local::new(*newest)
     }
 
     pub fn scoped<T>(&mut self, block: Option<Span>, lower: impl FnOnce(&mut Self) -> T) -> T {
@@ -115,6 +135,27 @@ impl Lowerer<'_, '_, '_> {
                 self.builder.emit(StatementKind::Dead(self.scopes.variables[index].1));
             }
         }
+    }
+
+    /// Emits the drops of a return, and gives the way on from them, which ends in `last`.
+    pub fn leave_function(&mut self, last: Terminator) -> Terminator {
+        let owners = &self.scopes.owners;
+        if owners.len() <= MANY_OWNERS || !matches!(last, Terminator::Return) {
+            self.leave_scopes(FUNCTION);
+            return last;
+        }
+        let known = owners.iter().rposition(|owner| owner.exit.is_some());
+        let mut next = known.and_then(|index| owners[index].exit).map_or(last, Terminator::Goto);
+        let current = self.builder.block;
+        for index in known.map_or(0, |known| known + 1)..owners.len() {
+            let (block, unwind) = (self.source_block(), self.cleanup_below(index));
+            self.builder.block = block;
+            self.drop_owner(self.scopes.owners[index], unwind);
+            self.builder.terminate(std::mem::replace(&mut next, Terminator::Goto(block)));
+            self.scopes.owners[index].exit = Some(block);
+        }
+        self.builder.block = current;
+        next
     }
 
     pub fn drop_owner(
@@ -148,7 +189,9 @@ impl Lowerer<'_, '_, '_> {
     }
 
     fn forget_cleanups_from(&mut self, position: usize) {
-        self.scopes.owners[position..].iter_mut().for_each(|owner| owner.cleanup = None);
+        self.scopes.owners[position..]
+            .iter_mut()
+            .for_each(|owner| (owner.cleanup, owner.exit) = (None, None));
     }
 
     pub fn own_temporary(&mut self, temp: Local, flag: Option<Local>) {

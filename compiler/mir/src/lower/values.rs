@@ -152,8 +152,7 @@ impl Lowerer<'_, '_, '_> {
         if ty.has_no_value() {
             return Value::plain(Operand::VOID);
         }
-        let lifecycle = self.lifecycle(ty);
-        if !lifecycle.needs_drop && !lifecycle.holds_views {
+        if !self.lifecycle(ty).is_tracked() {
             // A number that nothing can change needs no copy.
             let is_fixed = matches!(site.root, Root::Variable(var) if !self.body.vars[var].mutable)
                 && self.types().is_scalar(ty);

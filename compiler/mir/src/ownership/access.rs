@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use nurl_sema::{Ty, TyKind};
+use smallvec::{SmallVec, smallvec};
 
 use super::Analysis;
 use super::errors::Use;
@@ -13,6 +14,8 @@ use crate::ir::*;
 
 /// A type with more places for views than this is taken to have them anywhere.
 const MAX_VIEW_PATHS: usize = 16;
+
+pub(super) type Locations = SmallVec<[Location; 4]>;
 
 /// Where a value can hold a view or a closure, and the type of each.
 pub(super) type ViewPaths = Rc<[(Path, Ty)]>;
@@ -63,8 +66,7 @@ pub(super) fn stale_part(loan: &Loan, path: Path) -> Option<Loan> {
 
 impl Analysis<'_> {
     pub fn is_tracked(&self, ty: Ty) -> bool {
-        let lifecycle = self.program.lifecycle(ty);
-        lifecycle.needs_drop || lifecycle.holds_views
+        self.program.lifecycle(ty).is_tracked()
     }
 
     pub fn may_own(&self, root: Root) -> bool {
@@ -85,8 +87,8 @@ impl Analysis<'_> {
         start: Location,
         access: Access,
         mut followed: impl FnMut(&Loan),
-    ) -> Vec<Location> {
-        let mut found = vec![start];
+    ) -> Locations {
+        let mut found: Locations = smallvec![start];
         let mut next = 0;
         while let Some(&current) = found.get(next) {
             next += 1;
@@ -117,7 +119,7 @@ impl Analysis<'_> {
         found
     }
 
-    pub fn aliases(&self, start: Location, access: Access) -> Vec<Location> {
+    pub fn aliases(&self, start: Location, access: Access) -> Locations {
         self.aliases_via(start, access, |_| {})
     }
 
@@ -194,6 +196,9 @@ impl Analysis<'_> {
 
     /// The loans of a deep copy: its views and closures stay, and whatever it borrowed is now its own.
     pub fn contents(&self, from: Location, ty: Ty) -> Vec<Loan> {
+        if !self.program.lifecycle(ty).holds_views {
+            return Vec::new();
+        }
         let (mut loans, mut pending, mut seen) =
             (Vec::new(), vec![(Path::EMPTY, from, ty)], Vec::new());
         while let Some((at, from, ty)) = pending.pop() {
@@ -241,10 +246,13 @@ impl Analysis<'_> {
         }
         let is_deep = matches!(how, Use::Deep | Use::Destructor | Use::Result);
         let access = if how == Use::Overwrite { Access::Change } else { Access::Read };
-        let (mut loans, mut moved, mut pending, mut seen, mut reads) =
-            (Vec::new(), None, vec![used], Vec::new(), 0);
+        // Only a loan that has ended or was crossed has anything to tell.
+        let is_notable = |loan: &Loan| loan.ended.is_some() || loan.crossed;
+        let (mut loans, mut moved, mut reads) = (Vec::new(), None, 0);
+        let (mut pending, mut seen): (Locations, Locations) = (smallvec![used], SmallVec::new());
         while let Some(current) = pending.pop() {
-            for alias in self.aliases_via(current, access, |loan| loans.push(*loan)) {
+            let follow = |loan: &Loan| loans.extend(is_notable(loan).then_some(*loan));
+            for alias in self.aliases_via(current, access, follow) {
                 if seen.contains(&alias) {
                     continue;
                 }
@@ -267,7 +275,7 @@ impl Analysis<'_> {
                     .loans_within(alias)
                     .filter(|loan| how != Use::Overwrite && (is_deep || loan.at.is_on_surface()))
                 {
-                    loans.push(loan);
+                    loans.extend(Some(loan).filter(is_notable));
                     pending.extend(
                         Some(loan.target)
                             .filter(|_| is_deep && loan.kind != Kind::Code && loan.is_live()),

@@ -1,9 +1,10 @@
 //! Applies a callee's summary at a call.
 
 use nurl_sema::Ty;
+use smallvec::{SmallVec, smallvec};
 
 use super::Analysis;
-use super::access::Access;
+use super::access::{Access, Locations};
 use super::errors::Use;
 use super::path::Path;
 use super::state::{Cause, Ending, Kind, Loan, Location, Root, State};
@@ -21,13 +22,13 @@ pub(super) struct Progress {
 }
 
 /// The holders that stand for a summary's roots at one call.
-pub(super) struct Frame {
-    pub args: Vec<Root>,
+pub(super) struct Frame<'a> {
+    pub args: &'a [Root],
     pub run_results: Vec<Root>,
     pub result: Root,
 }
 
-impl Frame {
+impl Frame<'_> {
     pub fn map(&self, location: Location) -> Location {
         let root = match location.root {
             Root::Argument(index) => self.args.get(index as usize).copied().unwrap_or(Root::Gone),
@@ -49,14 +50,16 @@ impl Analysis<'_> {
 
     pub fn call(&mut self, call: &Call, reach: &mut dyn FnMut(BlockId, &State)) {
         let result = Root::Local(call.result);
-        let mut args: Vec<_> = call
+        let mut args: SmallVec<[_; 8]> = call
             .args
             .iter()
             .map(|arg| arg.local().map_or_else(|| self.scratch(Vec::new()), Root::Local))
             .collect();
         let passed = args.clone();
         self.state.remove(result);
-        self.refuse_overlapping_references(&args);
+        if args.len() > 1 {
+            self.refuse_overlapping_references(&args);
+        }
         match call.callee {
             Callee::Function(id) => {
                 let knowledge = self.knowledge;
@@ -140,12 +143,15 @@ impl Analysis<'_> {
         }
         let Some(summary) = summary else { return };
         let run_results = summary.runs.iter().map(|_| self.scratch(Vec::new())).collect();
-        let frame = Frame { args: args.to_vec(), run_results, result };
+        let frame = Frame { args, run_results, result };
         if !summary.effects.is_empty() || !summary.runs.is_empty() {
             self.apply_effects(summary, &frame);
         }
         for &(marker, location, ty) in &summary.crossings {
             self.cross(marker, frame.map(location), ty);
+        }
+        if summary.stores.is_empty() && summary.result.is_empty() {
+            return;
         }
         let stores = summary.stores.iter().flat_map(|(root, loans)| {
             loans.iter().map(|loan| (frame.map(root.at(loan.at)), *loan))
@@ -154,10 +160,13 @@ impl Analysis<'_> {
         // Loans of a consumed argument's parts must exist before they can follow it to its new holder.
         let (owned, borrowed): (Vec<_>, Vec<_>) =
             stores.chain(returned).partition(|placed| placed.1.kind == Kind::Own);
-        let mut new_holders: Vec<(Location, Vec<Location>)> = Vec::new();
+        let mut new_holders: Vec<(Location, Locations)> = Vec::new();
         for (holder, loan) in borrowed.into_iter().chain(owned) {
-            let targets =
-                if holder.root == result { vec![holder] } else { self.storage_for(holder, &loan) };
+            let targets = if holder.root == result {
+                smallvec![holder]
+            } else {
+                self.storage_for(holder, &loan)
+            };
             let loans = self.instantiate(&loan, &frame);
             if matches!(result, Root::Scratch(_))
                 && loans.iter().any(|loan| loan.target.root == Root::Gone)
@@ -175,7 +184,7 @@ impl Analysis<'_> {
     }
 
     /// A view's own path must not be followed into what the old view there pointed at.
-    fn storage_for(&self, holder: Location, loan: &Loan) -> Vec<Location> {
+    fn storage_for(&self, holder: Location, loan: &Loan) -> Locations {
         if holder.path.ends_inside() && loan.ty == Ty::TEXT {
             self.storage_of(holder.holder()).into_iter().map(Location::inside).collect()
         } else {
@@ -258,7 +267,7 @@ impl Analysis<'_> {
                     .ended
                     .is_some_and(|ending| ending.cause != Cause::Moved && ending.span == self.span)
         };
-        let held = (0..).zip(&frame.args).flat_map(|(index, &arg)| {
+        let held = (0..).zip(frame.args).flat_map(|(index, &arg)| {
             self.loans_held(arg, summary.reads & argument_bit(index) != 0)
         });
         if let Some(loan) = held.into_iter().find(|loan| is_ended(&loan)) {

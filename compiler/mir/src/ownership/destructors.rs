@@ -1,12 +1,23 @@
 //! What the program's own destructors need of a dropped value, and what they may change.
 
-use nurl_sema::{Ty, TyKind};
+use nurl_sema::{Program, Ty, TyKind};
 use nurl_syntax::{Code, Diagnostic};
 
 use super::Analysis;
 use super::path::Path;
 use super::state::{Location, Root};
 use crate::ir::Effect;
+
+/// Whether the program's own code gets to see a value of this type, or a part of it, when it is dropped.
+pub(super) fn drop_uses_value(program: &Program, ty: Ty) -> bool {
+    let runs_destructor = |part| {
+        let lifecycle = program.lifecycle(part);
+        lifecycle.has_destructor
+            || lifecycle.is_handle && !program.is_library_type(part)
+            || matches!(program.types[part], TyKind::Dyn(_))
+    };
+    program.lifecycle(ty).drop_runs_code && program.contains(ty, runs_destructor)
+}
 
 impl Analysis<'_> {
     pub fn run_destructors(&mut self, dropped: Location, ty: Ty) {

@@ -10,6 +10,7 @@ mod closures;
 mod destructors;
 mod errors;
 mod exits;
+mod liveness;
 mod path;
 mod state;
 mod summary;
@@ -23,12 +24,16 @@ use nurl_sema::{FuncId, FunctionKind, Program, Ty};
 use nurl_syntax::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
-use self::state::State;
+use self::liveness::Liveness;
+use self::state::{Holder, Kind, Root, State};
 use self::summary::Summary;
 use crate::context::Context;
-use crate::graph::{components, solve};
+use crate::graph::{Component, solve};
 use crate::ir::*;
 use crate::lower::Convention;
+
+/// Above this many holders, it pays to find those that no longer matter.
+const MANY_HOLDERS: usize = 24;
 
 /// What the check has learnt of the functions so far.
 #[derive(Default)]
@@ -40,8 +45,13 @@ pub(crate) struct Knowledge {
     view_paths: RefCell<FxHashMap<Ty, access::ViewPaths>>,
 }
 
-/// Checks these newly lowered instances, and reports what it finds.
-pub(crate) fn check(context: &mut Context, knowledge: &mut Knowledge, instances: &[FuncId]) {
+/// Checks these newly lowered instances, whose callees outside it are checked already, and reports what it finds.
+pub(crate) fn check(
+    context: &mut Context,
+    knowledge: &mut Knowledge,
+    component: &Component<FuncId>,
+) {
+    let instances = &component.members;
     let ids: Vec<_> = instances.iter().map(|&instance| context.instance(instance)).collect();
     for (&instance, &id) in instances.iter().zip(&ids) {
         let thunks: Vec<_> =
@@ -57,45 +67,26 @@ pub(crate) fn check(context: &mut Context, knowledge: &mut Knowledge, instances:
             );
         }
     }
-    let is_unchecked = |id: &FnId| {
-        knowledge.summaries[*id].is_none()
-            && matches!(context.module.functions[*id].origin, Origin::Instance(instance) if context.conventions[instance].is_some())
-    };
-    let callees = |id: FnId| {
-        let thunks = knowledge.dispatch.get(&id).into_iter().flatten().copied();
-        context.module.functions[id]
-            .referenced_functions()
-            .into_iter()
-            .chain(thunks)
-            .filter(is_unchecked)
-            .collect()
-    };
-    for component in components(ids.iter().copied().filter(is_unchecked), callees) {
-        let mut errors = Vec::new();
-        let mut is_settled = false;
-        while !is_settled {
-            is_settled = true;
-            errors.clear();
-            for &id in &component.members {
-                let Origin::Instance(instance) = context.module.functions[id].origin else {
-                    continue;
-                };
-                let (summary, found) = Analysis::run(
-                    context.program,
-                    &context.module,
-                    knowledge,
-                    (id, instance),
-                    context.convention(instance),
-                );
-                is_settled &=
-                    !component.is_cyclic || knowledge.summaries[id].as_ref() == Some(&summary);
-                knowledge.summaries[id] = Some(summary);
-                errors.extend(found.into_iter().map(|error| (instance, error)));
-            }
+    let (mut errors, mut is_settled) = (Vec::new(), false);
+    while !is_settled {
+        is_settled = true;
+        errors.clear();
+        for (&instance, &id) in instances.iter().zip(&ids) {
+            let (summary, found) = Analysis::run(
+                context.program,
+                &context.module,
+                knowledge,
+                (id, instance),
+                context.convention(instance),
+            );
+            is_settled &=
+                !component.is_cyclic || knowledge.summaries[id].as_ref() == Some(&summary);
+            knowledge.summaries[id] = Some(summary);
+            errors.extend(found.into_iter().map(|error| (instance, error)));
         }
-        errors.retain(|(instance, _)| !context.refused.contains(instance));
-        errors.into_iter().for_each(|(instance, error)| context.program.report_in(instance, error));
     }
+    errors.retain(|(instance, _)| !context.refused.contains(instance));
+    errors.into_iter().for_each(|(instance, error)| context.program.report_in(instance, error));
 }
 
 struct Analysis<'a> {
@@ -109,6 +100,7 @@ struct Analysis<'a> {
     /// For a temporary that was read from a variable, that variable.
     read_from: SecondaryMap<Local, Option<Local>>,
     state: State,
+    liveness: Option<Liveness>,
     /// Of the statement being analysed.
     span: Span,
     summary: Summary,
@@ -138,6 +130,7 @@ impl<'a> Analysis<'a> {
             consumes: consumes.collect(),
             read_from: SecondaryMap::new(),
             state: State::default(),
+            liveness: None,
             span: function.span,
             summary: knowledge.summaries[id].clone().unwrap_or_default(),
             call: Default::default(),
@@ -163,6 +156,9 @@ impl<'a> Analysis<'a> {
     fn block(&mut self, id: BlockId, state: State, reach: &mut dyn FnMut(BlockId, &State)) {
         let block = &self.function.blocks[id];
         self.state = state;
+        if self.state.len() > MANY_HOLDERS {
+            self.forget_finished_variables(id);
+        }
         for statement in &block.statements {
             self.span = statement.span;
             self.statement(&statement.kind, reach);
@@ -173,6 +169,25 @@ impl<'a> Analysis<'a> {
             Terminator::Resume => self.exit(false),
             ref terminator => terminator.successors().for_each(|next| reach(next, &self.state)),
         }
+    }
+
+    fn forget_finished_variables(&mut self, block: BlockId) {
+        let (program, function) = (self.program, self.function);
+        let liveness = self.liveness.get_or_insert_with(|| {
+            let mut known = FxHashMap::default();
+            Liveness::of(function, |ty| {
+                *known.entry(ty).or_insert_with(|| destructors::drop_uses_value(program, ty))
+            })
+        });
+        // Dropping what a caller passed is an effect on that caller.
+        let owns_argument =
+            |holder: &Holder| holder.loans.iter().any(|loan| loan.kind == Kind::Own);
+        self.state.keep_reached(|root, holder| match root {
+            Root::Local(local) if local != function.result && !owns_argument(holder) => {
+                liveness.is_live(local, block)
+            }
+            _ => true,
+        });
     }
 
     fn in_library(&self) -> bool {

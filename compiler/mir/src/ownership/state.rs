@@ -1,6 +1,5 @@
 //! What the analysis knows at one point: each value's loans, and its moved parts.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use nurl_sema::Ty;
@@ -199,15 +198,28 @@ pub(super) fn insert_all(loans: &mut Vec<Loan>, more: impl IntoIterator<Item = L
     }
 }
 
-/// A root with no holder has no loans and no moved part.
+/// A root with no holder has no loans and no moved part. Copies share what they do not change.
 #[derive(Clone, Default)]
 pub(super) struct State {
-    holders: BTreeMap<Root, Rc<Holder>>,
+    /// Sorted.
+    holders: Rc<Vec<(Root, Rc<Holder>)>>,
 }
 
 impl State {
+    fn position(&self, root: Root) -> Result<usize, usize> {
+        self.holders.binary_search_by_key(&root, |entry| entry.0)
+    }
+
+    fn holder_mut(&mut self, position: usize) -> &mut Holder {
+        Rc::make_mut(&mut Rc::make_mut(&mut self.holders)[position].1)
+    }
+
+    pub fn len(&self) -> usize {
+        self.holders.len()
+    }
+
     pub fn get(&self, root: Root) -> Option<&Holder> {
-        self.holders.get(&root).map(|holder| &**holder)
+        self.position(root).ok().map(|position| &*self.holders[position].1)
     }
 
     pub fn loans(&self, root: Root) -> &[Loan] {
@@ -215,14 +227,18 @@ impl State {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Root, &Holder)> {
-        self.holders.iter().map(|(&root, holder)| (root, &**holder))
+        self.holders.iter().map(|(root, holder)| (*root, &**holder))
     }
 
     pub fn change(&mut self, root: Root, change: impl FnOnce(&mut Holder)) {
-        let holder = Rc::make_mut(self.holders.entry(root).or_default());
+        let position = self.position(root).unwrap_or_else(|position| {
+            Rc::make_mut(&mut self.holders).insert(position, (root, Rc::default()));
+            position
+        });
+        let holder = self.holder_mut(position);
         change(holder);
         if holder.loans.is_empty() && holder.moved.is_empty() {
-            self.holders.remove(&root);
+            Rc::make_mut(&mut self.holders).remove(position);
         }
     }
 
@@ -240,11 +256,32 @@ impl State {
     }
 
     pub fn remove(&mut self, root: Root) {
-        self.holders.remove(&root);
+        if let Ok(position) = self.position(root) {
+            Rc::make_mut(&mut self.holders).remove(position);
+        }
     }
 
     pub fn remove_from(&mut self, first: Root, goes: impl Fn(Root) -> bool) {
-        self.holders.extract_if(first.., |&root, _| goes(root)).for_each(drop);
+        let (Ok(start) | Err(start)) = self.position(first);
+        if self.holders[start..].iter().any(|entry| goes(entry.0)) {
+            let holders = Rc::make_mut(&mut self.holders);
+            holders.extract_if(start.., |entry| goes(entry.0)).for_each(drop);
+        }
+    }
+
+    /// Forgets each holder that is not `needed`, unless the loans of one that is lead to it.
+    pub fn keep_reached(&mut self, mut needed: impl FnMut(Root, &Holder) -> bool) {
+        let mut stays: Vec<_> = self.iter().map(|(root, holder)| needed(root, holder)).collect();
+        let mut pending: Vec<_> = (0..stays.len()).filter(|&position| stays[position]).collect();
+        while let Some(position) = pending.pop() {
+            let loans = self.holders[position].1.loans.iter();
+            let targets = loans.filter_map(|loan| self.position(loan.target.root).ok());
+            pending.extend(targets.filter(|&target| !std::mem::replace(&mut stays[target], true)));
+        }
+        if stays.contains(&false) {
+            let mut stays = stays.into_iter();
+            Rc::make_mut(&mut self.holders).retain(|_| stays.next() == Some(true));
+        }
     }
 
     /// Puts in place of each `selected` loan whatever `rewrite` pushes for it.
@@ -253,19 +290,21 @@ impl State {
         selected: impl Fn(&Loan) -> bool,
         mut rewrite: impl FnMut(Root, Loan, &mut Vec<Loan>),
     ) {
-        for (&root, holder) in
-            self.holders.iter_mut().filter(|(_, holder)| holder.loans.iter().any(&selected))
-        {
+        for position in 0..self.holders.len() {
+            let (root, holder) = &self.holders[position];
+            if !holder.loans.iter().any(&selected) {
+                continue;
+            }
             let mut rewritten = Vec::new();
             for &loan in &holder.loans {
                 if selected(&loan) {
-                    rewrite(root, loan, &mut rewritten)
+                    rewrite(*root, loan, &mut rewritten)
                 } else {
                     rewritten.push(loan)
                 }
             }
             if rewritten != holder.loans {
-                let loans = &mut Rc::make_mut(holder).loans;
+                let loans = &mut self.holder_mut(position).loans;
                 loans.clear();
                 insert_all(loans, rewritten);
             }
@@ -281,36 +320,41 @@ impl State {
     }
 
     pub fn join(&mut self, other: &State) -> bool {
+        if Rc::ptr_eq(&self.holders, &other.holders) {
+            return false;
+        }
         let mut changed = false;
-        for (root, ours) in self.holders.iter_mut().filter(|(_, ours)| !ours.moved.is_empty()) {
+        for position in 0..self.holders.len() {
+            let (root, ours) = &self.holders[position];
+            if ours.moved.is_empty() {
+                continue;
+            }
             let theirs = other.get(*root).map_or(&[][..], |theirs| &theirs.moved);
             let is_only_ours = |moved: &Moved| {
                 !moved.maybe && !theirs.iter().any(|their| their.path == moved.path && !their.maybe)
             };
             if ours.moved.iter().any(is_only_ours) {
-                Rc::make_mut(ours)
-                    .moved
-                    .iter_mut()
-                    .filter(|moved| is_only_ours(moved))
-                    .for_each(|moved| moved.maybe = true);
+                let moved = self.holder_mut(position).moved.iter_mut();
+                moved.filter(|moved| is_only_ours(moved)).for_each(|moved| moved.maybe = true);
                 changed = true;
             }
         }
-        for (&root, theirs) in &other.holders {
-            let ours = self.holders.entry(root).or_default();
-            if Rc::ptr_eq(ours, theirs) || **ours == **theirs {
+        for (root, theirs) in other.holders.iter() {
+            let is_same = |ours: &Holder| std::ptr::eq(ours, &**theirs) || *ours == **theirs;
+            if self.get(*root).is_some_and(is_same) {
                 continue;
             }
-            let ours = Rc::make_mut(ours);
-            for &loan in &theirs.loans {
-                changed |= insert(&mut ours.loans, loan);
-            }
-            for &moved in &theirs.moved {
-                if !ours.moved.iter().any(|known| known.path == moved.path) {
-                    ours.moved.push(Moved { maybe: true, ..moved });
-                    changed = true;
+            self.change(*root, |ours| {
+                for &loan in &theirs.loans {
+                    changed |= insert(&mut ours.loans, loan);
                 }
-            }
+                for &moved in &theirs.moved {
+                    if !ours.moved.iter().any(|known| known.path == moved.path) {
+                        ours.moved.push(Moved { maybe: true, ..moved });
+                        changed = true;
+                    }
+                }
+            });
         }
         changed
     }

@@ -1,10 +1,11 @@
 //! What each statement does to the state.
 
-use nurl_sema::{Ty, TyKind};
+use nurl_sema::Ty;
 use nurl_syntax::Span;
 
 use super::Analysis;
-use super::access::{Access, dies_with, location, stale_part, step};
+use super::access::{Access, Locations, dies_with, location, stale_part, step};
+use super::destructors::drop_uses_value;
 use super::errors::Use;
 use super::path::Path;
 use super::state::{Cause, Ending, Kind, Loan, Location, Moved, Root, State};
@@ -47,12 +48,20 @@ impl Analysis<'_> {
 
     pub fn fill(&mut self, root: Root, loans: Vec<Loan>) {
         self.state.remove(root);
-        self.state.add(root, loans);
+        if loans.len() == 1 {
+            self.state.change(root, |holder| holder.loans = loans);
+        } else {
+            self.state.add(root, loans);
+        }
     }
 
     fn assign(&mut self, to: &Place, value: &Rvalue) {
+        // Most statements only compute a number.
+        let is_plain = to.as_local().is_some() && !self.is_tracked(to.ty);
         let (loans, sources) = match *value {
             Rvalue::Bits(_) => return,
+            Rvalue::Use(_) | Rvalue::Binary(..) | Rvalue::Not(_) if is_plain => return,
+            Rvalue::Read(ref from) if is_plain && from.as_local().is_some() => return,
             Rvalue::Aggregate(ref parts) if parts.is_empty() => return,
             Rvalue::Take(ref from, vacancy) => return self.take(to, from, vacancy),
             Rvalue::Read(ref from) => {
@@ -129,9 +138,9 @@ impl Analysis<'_> {
         loans
     }
 
-    pub fn storage_of(&self, location: Location) -> Vec<Location> {
+    pub fn storage_of(&self, location: Location) -> Locations {
         let mut targets = self.aliases(location, Access::Store);
-        targets.retain(|&target| self.is_storage(target));
+        targets.retain(|&mut target| self.is_storage(target));
         targets
     }
 
@@ -293,18 +302,9 @@ impl Analysis<'_> {
 
     fn drop_value(&mut self, place: &Place, fields_only: bool) {
         let (dropped, lifecycle) = (location(place), self.program.lifecycle(place.ty));
-        let runs_destructor = |part| {
-            let lifecycle = self.program.lifecycle(part);
-            lifecycle.has_destructor
-                || lifecycle.is_handle && !self.program.is_library_type(part)
-                || matches!(self.program.types[part], TyKind::Dyn(_))
-        };
         // What it borrows as a whole matters only on the paths where it is not dropped.
         self.owns(dropped.root, true);
-        if lifecycle.holds_views
-            && lifecycle.drop_runs_code
-            && self.program.contains(place.ty, runs_destructor)
-        {
+        if lifecycle.holds_views && drop_uses_value(self.program, place.ty) {
             self.check_use(dropped, Use::Destructor);
         }
         if lifecycle.drop_runs_code && !fields_only {

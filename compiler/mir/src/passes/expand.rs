@@ -7,8 +7,15 @@ use crate::builder::Builder;
 use crate::context::Context;
 use crate::ir::*;
 
-pub(crate) fn expand_ownership(context: &mut Context, function: Function) -> Function {
-    rewrite_statements(function, |builder, statement| match statement {
+pub(crate) fn expand_ownership(context: &mut Context, mut function: Function) -> Function {
+    for block in function.blocks.values_mut() {
+        block.statements.retain(|statement| {
+            !matches!(statement.kind, StatementKind::Note(_) | StatementKind::Line)
+        });
+    }
+    let is_expanded =
+        |kind: &_| matches!(kind, StatementKind::Drop { .. } | StatementKind::Clone { .. });
+    rewrite_statements(function, is_expanded, |builder, statement| match statement {
         StatementKind::Drop { place, flag, fields_only, unwind } => {
             let after = flag.map(|flag| builder.enter_if_flag(flag, flag::OWNED));
             drop_place(context, builder, place, fields_only, unwind);
@@ -25,7 +32,6 @@ pub(crate) fn expand_ownership(context: &mut Context, function: Function) -> Fun
             };
             builder.set(to, copy);
         }
-        StatementKind::Note(_) | StatementKind::Line => {}
         other => builder.emit(other),
     })
 }

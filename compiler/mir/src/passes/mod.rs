@@ -17,17 +17,22 @@ pub(crate) use unwinding::expand_unwinding;
 use crate::builder::Builder;
 use crate::ir::*;
 
-/// Passes each statement to `rewrite`, which emits what stands in its place and may open further blocks.
+/// Passes each statement to `rewrite`, which emits what stands in its place and may open further blocks. Those before
+/// the first `selected` one of their block stay as they are.
 fn rewrite_statements(
     function: Function,
+    selected: impl Fn(&StatementKind) -> bool,
     mut rewrite: impl FnMut(&mut Builder, StatementKind),
 ) -> Function {
     let mut builder = Builder { span: function.span, function, block: Function::ENTRY };
     for id in builder.function.blocks.keys() {
         let block = &mut builder.function.blocks[id];
-        let (statements, span) = (std::mem::take(&mut block.statements), block.span);
+        let Some(first) = block.statements.iter().position(|statement| selected(&statement.kind))
+        else {
+            continue;
+        };
+        let (statements, span) = (block.statements.split_off(first), block.span);
         let terminator = std::mem::replace(&mut block.terminator, Terminator::Unreachable);
-        block.statements.reserve(statements.len());
         builder.block = id;
         for statement in statements {
             builder.span = statement.span;

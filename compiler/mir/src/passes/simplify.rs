@@ -1,6 +1,6 @@
 //! Removes unreachable and empty blocks and joins straight runs, so that a back end has less to print and read.
 
-use cranelift_entity::{PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntityRef, PrimaryMap};
 
 use crate::ir::*;
 
@@ -10,47 +10,47 @@ pub(crate) fn simplify(function: &mut Function) {
         return;
     }
     skip_empty_blocks(function);
-    let order = function.reverse_postorder();
-    let mut predecessors = SecondaryMap::<BlockId, u32>::with_capacity(function.blocks.len());
-    order
-        .iter()
-        .flat_map(|&id| function.blocks[id].successors())
-        .for_each(|next| predecessors[next] += 1);
-
-    let mut old: SecondaryMap<BlockId, Option<Block>> =
-        SecondaryMap::with_capacity(function.blocks.len());
-    std::mem::take(&mut function.blocks).into_iter().for_each(|(id, block)| old[id] = Some(block));
-    let (mut blocks, mut renamed) =
-        (PrimaryMap::new(), SecondaryMap::with_default(Function::ENTRY));
+    let (order, count) = (function.reverse_postorder(), function.blocks.len());
+    let mut predecessors = vec![0u32; count];
+    for &id in &order {
+        function.blocks[id].successors().for_each(|next| predecessors[next.index()] += 1);
+    }
+    let mut old: Vec<_> =
+        std::mem::take(&mut function.blocks).into_iter().map(|(_, block)| Some(block)).collect();
+    let mut renamed = vec![Function::ENTRY; count];
+    function.blocks = PrimaryMap::with_capacity(order.len());
     for id in order {
-        let Some(mut block) = old[id].take() else { continue };
+        let Some(mut block) = old[id.index()].take() else { continue };
         while let Terminator::Goto(next) = block.terminator
-            && predecessors[next] == 1
-            && let Some(next) = old[next].take()
+            && predecessors[next.index()] == 1
+            && let Some(next) = old[next.index()].take()
         {
             block.statements.extend(next.statements);
             (block.terminator, block.span) = (next.terminator, next.span);
         }
-        renamed[id] = blocks.push(block);
+        block.statements.shrink_to_fit();
+        renamed[id.index()] = function.blocks.push(block);
     }
-    blocks
-        .values_mut()
-        .for_each(|block: &mut Block| block.terminator.retarget(|next| renamed[next]));
-    function.blocks = blocks;
+    for block in function.blocks.values_mut() {
+        block.terminator.retarget(|next| renamed[next.index()]);
+    }
 }
 
 fn skip_empty_blocks(function: &mut Function) {
-    let mut targets =
-        SecondaryMap::<BlockId, Option<BlockId>>::with_capacity(function.blocks.len());
-    for id in function.reverse_postorder().into_iter().rev() {
-        if let Block { statements, terminator: Terminator::Goto(next), .. } = &function.blocks[id]
-            && statements.is_empty()
-        {
-            targets[id] = targets[*next].or(Some(*next));
+    let mut targets: Vec<_> = function.blocks.keys().collect();
+    fn destination(targets: &mut [BlockId], mut block: BlockId) -> BlockId {
+        while targets[block.index()] != block {
+            let further = targets[targets[block.index()].index()];
+            (targets[block.index()], block) = (further, further);
+        }
+        block
+    }
+    for (id, block) in function.blocks.iter() {
+        if let (Terminator::Goto(next), []) = (&block.terminator, &block.statements[..]) {
+            targets[id.index()] = destination(&mut targets, *next);
         }
     }
-    function
-        .blocks
-        .values_mut()
-        .for_each(|block| block.terminator.retarget(|next| targets[next].unwrap_or(next)));
+    for block in function.blocks.values_mut() {
+        block.terminator.retarget(|next| destination(&mut targets, next));
+    }
 }

@@ -13,17 +13,22 @@ pub(crate) fn expand_unwinding(context: &mut Context) {
     for id in context.module.functions.keys() {
         let mut function = context.module.take(id);
         function.attributes.never_returns &= !may_panic[id];
-        context.module.functions[id] = rewrite_statements(function, |builder, statement| {
-            let StatementKind::Call(mut call) = statement else { return builder.emit(statement) };
-            let cleanup = call
-                .unwind
-                .take()
-                .filter(|_| !matches!(call.callee, Callee::Function(callee) if !may_panic[callee]));
-            builder.emit(StatementKind::Call(call));
-            if let Some(cleanup) = cleanup {
-                builder.branch_if_set(panicking.clone(), cleanup);
-            }
-        });
+        context.module.functions[id] = rewrite_statements(
+            function,
+            |kind| kind.unwind().is_some(),
+            |builder, statement| {
+                let StatementKind::Call(mut call) = statement else {
+                    return builder.emit(statement);
+                };
+                let cleanup = call.unwind.take().filter(
+                    |_| !matches!(call.callee, Callee::Function(callee) if !may_panic[callee]),
+                );
+                builder.emit(StatementKind::Call(call));
+                if let Some(cleanup) = cleanup {
+                    builder.branch_if_set(panicking.clone(), cleanup);
+                }
+            },
+        );
     }
 }
 
