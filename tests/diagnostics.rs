@@ -47,6 +47,10 @@ fn compile_for(code: Code, project: &Project) -> Ran {
     let json = "--error-format=json";
     match code {
         Code::ForeignMissing => Ran::of(project.command(NURL).args(["main.nu", json])),
+        Code::OutsideSandbox => check(project, &[json, "--sandbox"]),
+        Code::ExportClash | Code::NotExported => {
+            Ran::of(project.command(NURL).args(["--shared", "main.nu", json]))
+        }
         _ if LINTS.contains(&code) => check(project, &[json, "--lint"]),
         _ => check(project, &[json]),
     }

@@ -314,22 +314,35 @@ unsafe @ nurl_panic s msg → v {
 }
 
 /// The message of the last panic that this thread or fiber recovered from; empty before any.
-unsafe @ nurl_panic_last_msg → s { ( mem_dup # s ( __chars # s . ( __thread_words ) __LAST_MESSAGE ) ) }
+unsafe @ nurl_panic_last_msg → s { ( mem_dup # s ( __chars # s ( __last_message ) ) ) }
 
 /// Runs the closure with these two pointers: 1 if it panicked, else 0.
 raw @ nurl_recover s fn_ptr s env_ptr → i { # i ( __recovers ( __closure [( @ v )] # *u fn_ptr # *u env_ptr ) ) }
 
 unsafe @ __recovers ( @ v ) body → b {
+    : i outer_message ( __recovery_start )
+    : b panicked ( __catch body )
+    ( __recovery_end outer_message panicked )
+    panicked
+}
+
+// From here a panic unwinds. Gives the message of one that is already under way.
+unsafe @ __recovery_start → i {
     : *i words ( __thread_words )
     : i outer_message . words __PENDING_MESSAGE
     = . words __PENDING_MESSAGE 0
     = . words __RECOVER_DEPTH + . words __RECOVER_DEPTH 1
-    : b panicked ( __catch body )
+    outer_message
+}
+
+unsafe @ __recovery_end i outer_message b panicked → v {
+    : *i words ( __thread_words )
     = . words __RECOVER_DEPTH - . words __RECOVER_DEPTH 1
     ? panicked { ( __set_last_message . words __PENDING_MESSAGE ) } {}
     = . words __PENDING_MESSAGE outer_message
-    panicked
 }
+
+unsafe @ __last_message → *u { # *u . ( __thread_words ) __LAST_MESSAGE }
 
 unsafe @ __set_last_message i message → v {
     : *i words ( __thread_words )

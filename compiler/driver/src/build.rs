@@ -1,6 +1,5 @@
 //! One build, from the source file to its published products.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -65,8 +64,6 @@ struct Request<'a> {
     options: &'a BuildOptions,
     /// Absolute. The program has it built in.
     coverage_data: Option<PathBuf>,
-    /// A shared library's header is made from it.
-    library_name: Option<&'a OsStr>,
     cache: Cache,
 }
 
@@ -93,7 +90,6 @@ pub fn produce(
         out,
         options,
         coverage_data: options.coverage.then(|| executable.with_added_extension("gcda")),
-        library_name: out.file_stem().filter(|_| options.shared && product == Product::Executable),
         cache: Cache::from_env()?,
     };
     let (summary, bytes) = request.obtain(&mut effort)?;
@@ -129,11 +125,7 @@ impl Request<'_> {
                 std::env::current_dir().ok(),
                 std::env::var_os("NURL_STDLIB"),
             ),
-            (
-                format!("{:?}", self.options),
-                self.coverage_data.as_deref().map(Path::as_os_str),
-                self.library_name,
-            ),
+            (format!("{:?}", self.options), self.coverage_data.as_deref().map(Path::as_os_str)),
             (chosen, tool_environment()),
         ));
         self.cache.remembered(Kind::Build, key, &witness, |seen| self.make(compiler, seen, effort))
@@ -167,7 +159,7 @@ impl Request<'_> {
             };
             let product_bytes = bytes.len();
             bytes.extend_from_slice(compiled.module.coverage_notes.as_deref().unwrap_or_default());
-            let header = None;
+            let header = compiled.c_header().filter(|_| self.product == Product::Executable);
             let (sources, warnings) = (compiled.sources(), compiled.warnings);
             Ok((Summary { product_bytes, parts, library_units, header, sources, warnings }, bytes))
         })

@@ -58,8 +58,11 @@ pub(crate) fn compile_witnessed<T>(
                 && !options.coverage
                 && options.sanitizers.names().is_empty(),
             simd_copies: cfg!(target_arch = "x86_64") && options.opt_level != OptLevel::O0,
+            shared: options.shared,
+            sandbox: options.sandbox.clone(),
         };
         let module = nurl_mir::build(program, &lowering);
+        program.diagnostics.extend(module.iter().flat_map(crate::exports::clashes));
         let rendered = render(program.diagnostics.clone(), &program.sources, options);
         let module = module
             .filter(|_| !program.has_errors())
@@ -87,8 +90,7 @@ fn with_program<T>(
     witness: &Witness,
     act: impl FnOnce(&mut Program) -> Result<T, BuildError>,
 ) -> Result<T, BuildError> {
-    let (files, root) =
-        Files::open(input, &options.import_roots, witness).map_err(BuildError::Unreadable)?;
+    let (files, root) = Files::open(input, options, witness).map_err(BuildError::Unreadable)?;
     let checking = nurl_sema::Options {
         lint: options.lint,
         lax_arity: options.lax_arity,
@@ -232,6 +234,11 @@ impl Compiled<'_> {
     pub fn whole_llvm(&self) -> String {
         let whole = self.module.partition(1);
         self.llvm(&whole, &whole.parts[0])
+    }
+
+    /// Of a shared library.
+    pub fn c_header(&self) -> Option<String> {
+        self.module.library.as_ref().map(|library| c::header(self.program, library))
     }
 
     pub fn mir(&self) -> String {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
 
 use crate::{
@@ -30,7 +31,7 @@ pub struct SourceFlags {
     #[arg(long, value_name = "N")]
     split: Option<usize>,
     /// Refuse a program that can reach files, the network, foreign code or the OS, but for those named
-    #[arg(long, value_name = "ALLOWED", value_delimiter = ',', num_args = 0.., require_equals = true)]
+    #[arg(long, value_name = "ALLOWED", value_delimiter = ',', num_args = 0.., require_equals = true, value_parser = capability())]
     sandbox: Option<Vec<Capability>>,
     /// How diagnostics are printed
     #[arg(long, value_name = "FORMAT")]
@@ -78,6 +79,12 @@ impl Sanitizers {
             thread: self.thread || named.contains(&Sanitizer::Thread),
         }
     }
+}
+
+fn capability() -> impl TypedValueParser<Value = Capability> {
+    let named = |name: String| Capability::ALL.into_iter().find(|known| known.name() == name);
+    PossibleValuesParser::new(Capability::ALL.map(Capability::name))
+        .try_map(move |name| named(name).ok_or("no such capability"))
 }
 
 impl SourceFlags {

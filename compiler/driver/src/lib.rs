@@ -6,6 +6,7 @@ mod compile;
 mod effort;
 mod embedded;
 mod error;
+mod exports;
 mod flags;
 mod native;
 mod options;

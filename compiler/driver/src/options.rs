@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+pub use nurl_mir::sandbox::Capability;
+
 /// How hard the back end optimises: `-O0` to `-O3`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum OptLevel {
@@ -78,15 +80,6 @@ pub enum Backend {
     Llvm,
     C,
     Interp,
-}
-
-/// Something that a sandboxed program may be allowed to use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Capability {
-    Files,
-    Net,
-    Ffi,
-    Os,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

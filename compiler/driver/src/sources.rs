@@ -37,6 +37,8 @@ pub(crate) struct Files<'a> {
     /// `$NURL_STDLIB/stdlib`, which replaces the embedded library.
     library_folder: Option<PathBuf>,
     import_roots: Option<Vec<PathBuf>>,
+    /// A diagnostic quotes its file, which would let a sandboxed program read any.
+    only_sources: bool,
     stand_in: Option<(PathBuf, &'a str)>,
     /// Every look at the disk goes through it, or the cache would serve an outdated build.
     witness: &'a Witness,
@@ -45,7 +47,7 @@ pub(crate) struct Files<'a> {
 impl<'a> Files<'a> {
     pub fn open(
         input: Input<'a>,
-        import_roots: &[PathBuf],
+        options: &crate::BuildOptions,
         witness: &'a Witness,
     ) -> Result<(Self, Located), String> {
         let cause = |path: &Path, cause: std::io::Error| format!("{}: {cause}", path.display());
@@ -59,7 +61,7 @@ impl<'a> Files<'a> {
                     .map_err(|error| cause(&folder, error) + " (from NURL_STDLIB)")
             })
             .transpose()?;
-        let roots = import_roots
+        let roots = (options.import_roots)
             .iter()
             .map(|root| witness.canonicalize(root).map_err(|error| cause(root, error)))
             .collect::<Result<Vec<_>, _>>()?;
@@ -73,6 +75,7 @@ impl<'a> Files<'a> {
         let files = Self {
             library_folder,
             import_roots: (!roots.is_empty()).then_some(roots),
+            only_sources: options.sandbox.is_some(),
             stand_in,
             witness,
         };
@@ -121,6 +124,7 @@ impl<'a> Files<'a> {
                 self.import_roots
                     .as_ref()
                     .is_none_or(|roots| roots.iter().any(|root| path.starts_with(root)))
+                    && (!self.only_sources || path.extension() == Some("nu".as_ref()))
             };
             let path = self
                 .witness

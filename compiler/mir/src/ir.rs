@@ -24,6 +24,8 @@ pub struct Module {
     pub live_statics: Vec<StaticId>,
     /// The `.gcno` file of a coverage build.
     pub coverage_notes: Option<Vec<u8>>,
+    /// Of a shared library.
+    pub library: Option<crate::Library>,
 }
 
 /// What a function is made from.
@@ -33,6 +35,8 @@ pub enum Origin {
     Glue(Glue),
     /// C's `main`, or a library's constructor.
     Entry,
+    /// One of the functions that a shared library's host calls, by its number.
+    Export(u32),
     /// A function of the runtime that no library file declares.
     Runtime(&'static str),
     /// A copy of a `simd` function, for one level of x86-64.

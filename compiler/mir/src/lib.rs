@@ -10,11 +10,13 @@ mod coverage;
 mod generate;
 mod graph;
 mod ir;
+mod library;
 mod lower;
 mod ownership;
 mod partition;
 mod passes;
 mod print;
+pub mod sandbox;
 mod verify;
 
 use std::os::unix::ffi::OsStrExt;
@@ -24,6 +26,7 @@ use nurl_sema::{FuncId, FunctionKind, Program};
 
 pub use coverage::{Coverage, Graph, outline};
 pub use ir::*;
+pub use library::{Crossing, Export, Library};
 pub use partition::{Part, Partition};
 pub use print::print;
 pub use verify::verify;
@@ -41,12 +44,22 @@ pub struct Options {
     pub keep_frames: bool,
     /// Give `simd` functions their copies, which are for x86-64 only.
     pub simd_copies: bool,
+    /// Make a library for a C host, even of a program that has a `main`.
+    pub shared: bool,
+    /// Refuse a program that reaches any capability but these.
+    pub sandbox: Option<Vec<sandbox::Capability>>,
+}
+
+impl Options {
+    fn keeps(&self, function: &str) -> bool {
+        self.keep.iter().any(|name| name.replace("::", "__") == function.replace("::", "__"))
+    }
 }
 
 /// `None` if the program has an error, which is then among its diagnostics.
 pub fn build(program: &mut Program, options: &Options) -> Option<Module> {
     // A library's host may recover. In a program, only lowering shows whether anything does.
-    let mut unwinds = program.main().is_none();
+    let mut unwinds = program.main().is_none() || options.shared;
     while program.declarations_are_sound() {
         let (reported, vtables) = (program.diagnostics.len(), program.vtables.len());
         let mut build = Build {
@@ -204,6 +217,7 @@ impl Build<'_, '_> {
             .map(|(_, template, counters)| [Operand::Static(template), Operand::Static(counters)]);
         let entry = self.context.function(Origin::Entry);
         self.context.module.functions[entry] = generate::entry(&mut self.context, args);
+        let exports = self.context.options.shared.then(|| generate::exports(&mut self.context));
         self.complete();
         if let Some((coverage, template, counters)) = coverage {
             self.graphs.extend(outline(self.context.program, false));
@@ -219,31 +233,37 @@ impl Build<'_, '_> {
         if self.context.unwinds {
             passes::expand_unwinding(&mut self.context);
         }
-        let roots = self.kept_functions().into_iter().chain([entry]).collect();
+        let kept = self.kept_functions().into_iter().chain(exports.into_iter().flatten());
+        let roots: Vec<_> = kept.chain([entry]).collect();
         let mut module = self.context.module;
         let untidy = module.functions.iter_mut().filter(|(id, _)| !self.simplified.contains(*id));
         untidy.for_each(|(_, function)| passes::simplify(function));
+        // Before any optimisation, so that no verdict depends on the build mode.
+        if let Some(allowed) = &self.context.options.sandbox {
+            let errors = sandbox::check(self.context.program, &module, &roots, allowed);
+            self.context.program.diagnostics.extend(errors);
+        }
         passes::keep_reached(&mut module, roots);
         module
     }
 
     fn kept_functions(&mut self) -> Vec<FnId> {
         let (options, is_library) = (self.context.options, self.context.program.main().is_none());
-        let (mut kept, mut symbols) = (Vec::new(), rustc_hash::FxHashSet::default());
+        let exports = self.context.module.library.iter().flat_map(|library| &library.exports);
+        let mut symbols: rustc_hash::FxHashSet<_> =
+            exports.map(|export| export.symbol.clone()).collect();
+        let mut kept = Vec::new();
         for instance in self.context.program.roots().to_vec() {
             let (id, source) =
                 (self.context.instance(instance), &self.context.program.functions[instance]);
             let is_free = matches!(source.kind, FunctionKind::Source)
                 && !source.name.contains('[')
                 && Some(instance) != self.context.program.main();
-            let is_named = options
-                .keep
-                .iter()
-                .any(|name| name.replace("::", "__") == source.name.replace("::", "__"));
+            // A shared library's functions are exported through functions of their own.
+            let is_wanted = !options.shared && (is_library || options.keeps(&source.name));
             // Several files may each have a private function of one name.
-            let is_exported = is_free
-                && (is_library || source.is_exported || is_named)
-                && symbols.insert(source.name.clone());
+            let is_exported =
+                is_free && (is_wanted || source.is_exported) && symbols.insert(source.name.clone());
             if is_exported {
                 self.context.module.functions[id].linkage = Linkage::Exported;
             }

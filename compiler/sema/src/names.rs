@@ -243,6 +243,14 @@ impl Program<'_> {
         })
     }
 
+    /// Whether it is a free function that other files may call.
+    pub fn is_public(&self, id: crate::FuncId) -> bool {
+        let function = &self.functions[id];
+        let entries = self.names.get(&function.name).and_then(|name| self.items.by_name.get(&name));
+        (entries.into_iter().flatten())
+            .any(|entry| entry.span == function.span && entry.reach == Reach::Everywhere)
+    }
+
     pub(crate) fn find_in_library(&self, name: Symbol, space: Namespace) -> Option<Entry> {
         self.find(FileId::from_u32(0), name, space)
     }

@@ -273,6 +273,15 @@ impl Program<'_> {
         }
     }
 
+    /// Where the program has an `unsafe` impl, as of `Send`.
+    pub fn unchecked_promises(&self) -> impl Iterator<Item = Span> {
+        (self.impls.blocks.iter())
+            .filter(|(block, _)| {
+                block.ast.prefixes.is_unsafe && !self.sources[block.file].is_library
+            })
+            .map(|(block, _)| block.ast.trait_name.span)
+    }
+
     fn check_impl(
         &mut self,
         Declared { file, ast: block }: &Declared<ast::Impl>,

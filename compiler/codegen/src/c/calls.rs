@@ -79,7 +79,9 @@ impl Unit<'_> {
     pub fn declare_own(&mut self, id: FnId, is_named: bool) {
         let function = &self.module.functions[id];
         let name = match function.linkage {
-            Linkage::Exported if function.is_generated() => names::identifier("nu.gen.main"),
+            Linkage::Exported if function.is_generated() => {
+                names::identifier(&own_symbol(function))
+            }
             Linkage::Exported => names::variant(&function.name, "exported"),
             _ if function.is_generated() => names::identifier(&function.symbol),
             _ => names::function_identifier(&function.name, &function.symbol),

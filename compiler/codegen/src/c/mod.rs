@@ -5,6 +5,7 @@
 
 mod calls;
 mod function;
+mod header;
 mod lines;
 mod machine;
 mod names;
@@ -19,6 +20,8 @@ use nurl_mir::{FnId, Module, Part, Partition, StaticId};
 use nurl_sema::Program;
 use rustc_hash::FxHashMap;
 
+pub use self::header::header;
+pub use self::names::is_known_to_gcc;
 use crate::Options;
 
 /// What any C compiler is to be given. Columns would be those of the C, and no operation may be fused with another.

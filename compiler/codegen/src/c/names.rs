@@ -7,17 +7,24 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-/// C's keywords, the macros that compilers predefine, and the prelude's names. Sorted.
-#[rustfmt::skip]
-const RESERVED: &[&str] = &[
-    "AT", "HAS_LAYOUT", "HAS_OFFSET", "IN_MEMORY", "LANE_MASK", "LOAD", "STORE", "address", "alignas", "alignof",
-    "asm", "auto", "bool", "break", "case", "char", "const", "constexpr", "continue", "default",
-    "do", "double", "else", "enum", "extern", "f32", "f64", "false", "float", "for", "goto", "i16",
-    "i32", "i64", "i8", "if", "inline", "int", "linux", "long", "main", "nullptr", "register",
-    "restrict", "return", "short", "signed", "sizeof", "static", "static_assert", "struct",
-    "switch", "thread_local", "true", "typedef", "typeof", "typeof_unqual", "u16", "u32", "u64",
-    "u8", "union", "unix", "unsigned", "v128", "void", "volatile", "while",
-];
+/// With the macros that compilers predefine.
+const KEYWORDS: &str = "
+    alignas alignof asm auto bool break case char const constexpr continue default do double else enum extern
+    false float for goto if inline int linux long nullptr register restrict return short signed sizeof static
+    static_assert struct switch thread_local true typedef typeof typeof_unqual union unix unsigned void
+    volatile while";
+
+/// What the prelude defines, and the one function whose type C prescribes.
+const PRELUDE: &str = "AT HAS_LAYOUT HAS_OFFSET IN_MEMORY LANE_MASK LOAD STORE address f32 f64 i16 i32 i64 i8 u16 u32 u64 u8 v128 main";
+
+fn words(text: &'static str) -> FxHashSet<&'static str> {
+    text.split_whitespace().collect()
+}
+
+pub(super) fn is_keyword(name: &str) -> bool {
+    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| words(KEYWORDS));
+    WORDS.contains(name)
+}
 
 fn escape(name: &str, keeps_dots: bool) -> String {
     let mut text = String::with_capacity(name.len());
@@ -33,15 +40,16 @@ fn escape(name: &str, keeps_dots: bool) -> String {
 
 /// Names that start with `_` are the C compiler's, or our temporaries'.
 pub(super) fn identifier(name: &str) -> String {
-    let is_taken = name.starts_with('_') || RESERVED.binary_search(&name).is_ok();
+    static OURS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| words(PRELUDE));
+    let is_taken = name.starts_with('_') || is_keyword(name) || OURS.contains(name);
     escape(name, false) + if is_taken { "$$" } else { "" }
 }
 
 /// gcc warns of any function, even a `static` one, that is named like one of the C library's but typed otherwise.
-fn is_known_to_gcc(name: &str) -> bool {
+pub fn is_known_to_gcc(name: &str) -> bool {
     const ENDINGS: &str = " f l _r f_r l_r _unlocked f16 f32 f64 f128 f32x f64x d32 d64 d128";
     static STEMS: LazyLock<FxHashSet<&str>> =
-        LazyLock::new(|| include_str!("library_names.txt").split_whitespace().collect());
+        LazyLock::new(|| words(include_str!("library_names.txt")));
     ENDINGS
         .split(' ')
         .filter_map(|ending| name.strip_suffix(ending))
@@ -77,7 +85,6 @@ mod tests {
 
     #[test]
     fn a_name_stays_as_it_is_wherever_c_allows() {
-        assert!(RESERVED.is_sorted());
         assert_eq!(identifier("area"), "area");
         assert_eq!(identifier("default"), "default$$");
         assert_eq!(identifier("__LINE__"), "__LINE__$$");

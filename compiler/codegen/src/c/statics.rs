@@ -71,7 +71,10 @@ impl Unit<'_> {
 
     fn thread_model(&self, id: StaticId) -> &'static str {
         match self.module.statics[id].origin {
-            StaticOrigin::ThreadWords => " __attribute__((tls_model(\"initial-exec\")))",
+            // A library that is loaded late may find no room for that model.
+            StaticOrigin::ThreadWords if self.module.library.is_none() => {
+                " __attribute__((tls_model(\"initial-exec\")))"
+            }
             _ => "",
         }
     }

@@ -1,4 +1,4 @@
-//! How arguments and results travel: between NURL functions, and by the x86-64 C convention for foreign ones.
+//! How arguments and results travel: between NURL functions, and by the x86-64 C convention for foreign and exported ones.
 
 use std::rc::Rc;
 
@@ -66,14 +66,14 @@ impl Unit<'_> {
 
     fn passing(&mut self, ty: Ty, linkage: &Linkage, free: &mut (usize, usize)) -> Passing {
         let types = &self.program.types;
-        if matches!(linkage, Linkage::Foreign { .. }) && !types.is_scalar(ty) && types.size(ty) > 0
-        {
+        let meets_c = matches!(linkage, Linkage::Foreign { .. } | Linkage::Exported);
+        if meets_c && !types.is_scalar(ty) && types.size(ty) > 0 {
             return self.classify(ty, free);
         }
         let register = if ty.is_float() { &mut free.1 } else { &mut free.0 };
         *register = register.saturating_sub(1);
-        let extension = match (types.size(ty), linkage) {
-            (1 | 2, Linkage::Foreign { .. } | Linkage::Exported) if types.is_scalar(ty) => {
+        let extension = match types.size(ty) {
+            1 | 2 if meets_c && types.is_scalar(ty) => {
                 ["zeroext ", "signext "][usize::from(ty.is_signed())]
             }
             _ => "",

@@ -94,11 +94,11 @@ impl Printer<'_, '_> {
     }
 
     /// C's words may reach past the end of the struct that they carry.
-    fn room_for_words(&mut self) -> Pointer {
+    pub fn room_for_words(&mut self) -> Pointer {
         self.alloca(16, 8)
     }
 
-    fn argument(&mut self, arg: Operand, (passing, ty): &(Passing, Ty)) -> Vec<Value> {
+    pub fn argument(&mut self, arg: Operand, (passing, ty): &(Passing, Ty)) -> Vec<Value> {
         let stored = self.operand(arg);
         match passing {
             Passing::Leaves(..) => self.in_registers(stored, *ty),

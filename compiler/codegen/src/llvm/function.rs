@@ -211,6 +211,11 @@ impl Printer<'_, '_> {
                 Passing::Leaves(leaves, _) => {
                     Stored::Leaves(incoming.by_ref().take(leaves.len()).collect())
                 }
+                Passing::Words(words) => {
+                    let room = self.room_for_words();
+                    self.store_leaves(&room, words, incoming.by_ref().take(words.len()).collect());
+                    Stored::Memory(room)
+                }
                 _ => {
                     Stored::Memory(Pointer::at(incoming.next().unwrap_or(Value::constant("null"))))
                 }
@@ -316,6 +321,7 @@ impl Printer<'_, '_> {
                 let stored = self.operand(Operand::Local(result));
                 self.in_registers(stored, ty)
             }
+            Passing::Words(_) => self.argument(Operand::Local(result), &signature.result),
             _ => Vec::new(),
         };
         values.extend(

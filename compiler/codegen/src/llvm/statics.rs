@@ -68,7 +68,10 @@ impl Unit<'_> {
             }
             &Contents::Variable(_, ty) => format!("global [{} x i8]", self.program.types.size(ty)),
             Contents::ZeroedWords(count) if definition.origin == StaticOrigin::ThreadWords => {
-                format!("thread_local(initialexec) global [{count} x i64]")
+                // A library that is loaded late may find no room for `initialexec`.
+                let model =
+                    if self.module.library.is_some() { "localdynamic" } else { "initialexec" };
+                format!("thread_local({model}) global [{count} x i64]")
             }
             Contents::ZeroedWords(count) => format!("global [{count} x i64]"),
             Contents::Table(entries) => format!("constant [{} x ptr]", entries.len()),

@@ -9,7 +9,7 @@ use crate::ir::*;
 
 /// `coverage` has the addresses of the data file's template and of the counters.
 pub(crate) fn entry(context: &mut Context, coverage: Option<[Operand; 2]>) -> Function {
-    let main = context.program.main();
+    let main = context.program.main().filter(|_| !context.options.shared);
     let (name, result, linkage) = if main.is_some() {
         ("main", Ty::I32, Linkage::Exported)
     } else {

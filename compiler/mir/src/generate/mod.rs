@@ -2,12 +2,14 @@
 
 mod entry;
 mod environments;
+mod exports;
 mod glue;
 mod simd;
 
 use nurl_sema::{FuncId, Hook, Ty, VtableId};
 
 pub(crate) use entry::entry;
+pub(crate) use exports::exports;
 pub(crate) use glue::glue;
 pub(crate) use simd::add_simd_copies;
 

@@ -28,7 +28,7 @@ use nurl_syntax::{Diagnostic, Span, with_stack};
 use rustc_hash::FxHashMap;
 
 pub(crate) use closures::{CaptureKind, Environment};
-pub(crate) use convention::{Convention, Passing};
+pub(crate) use convention::{Convention, Parameter, Passing};
 
 use self::bindings::{Binding, Facts};
 use self::values::{Evaluated, Value, Want};

@@ -44,6 +44,8 @@ codes! {
     BadInitialiser "E0212"
     BadMain "E0213"
     ForeignMissing "E0214"
+    OutsideSandbox "E0215"
+    ExportClash "E0216"
 
     Mismatch "E0301"
     BadOperand "E0302"
@@ -94,6 +96,7 @@ codes! {
     NeedlessMutable "W0006"
     RedundantFree "W0007"
     SkippedDestructor "W0008"
+    NotExported "W0009"
 }
 
 impl Code {
