@@ -84,6 +84,15 @@ pub(crate) fn compile_witnessed<T>(
     })
 }
 
+/// Reads a program's declarations, for a tool that takes it on from there itself.
+pub fn load<T>(
+    input: Input,
+    options: &BuildOptions,
+    act: impl FnOnce(&mut Program) -> Result<T, BuildError>,
+) -> Result<T, BuildError> {
+    with_program(input, options, &Witness::default(), act)
+}
+
 fn with_program<T>(
     input: Input,
     options: &BuildOptions,
@@ -97,6 +106,7 @@ fn with_program<T>(
         sanitize_address: options.sanitizers.address,
         sanitize_thread: options.sanitizers.thread,
         tests: options.tests.clone(),
+        has_harness: options.harness.is_some(),
     };
     match Program::load(root, &files, checking) {
         Ok(mut program) => act(&mut program),

@@ -16,7 +16,7 @@ mod toolchain;
 
 pub use build::{Built, Product, build, produce};
 pub use cache::{Cache, Kind as CacheKind};
-pub use compile::{Compiled, compile, defines_main, render};
+pub use compile::{Compiled, compile, defines_main, load, render};
 pub use effort::Effort;
 pub use embedded::{library_folder, runtime_object};
 pub use error::BuildError;

@@ -111,6 +111,8 @@ pub struct BuildOptions {
     pub lint: bool,
     /// If there are any, the program runs the one whose index `NURL_TEST` gives, in place of `main`.
     pub tests: Vec<nurl_sema::TestFunction>,
+    /// NURL that follows the root file's own. The program starts in its function `_harness`, in place of `main`.
+    pub harness: Option<String>,
     /// A block after a `?` with an unbraced arm is only a warning.
     pub lax_arity: bool,
     pub error_format: ErrorFormat,

@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use nurl_sema::{ImportError, Located, SourceProvider};
 use nurl_syntax::SourceFile;
 
+use crate::BuildOptions;
 use crate::cache::Witness;
 
 /// Debug info and coverage notes name the embedded library's files under this folder.
@@ -40,6 +41,8 @@ pub(crate) struct Files<'a> {
     /// A diagnostic quotes its file, which would let a sandboxed program read any.
     only_sources: bool,
     stand_in: Option<(PathBuf, &'a str)>,
+    /// The root file, and the text that follows it.
+    harness: Option<(PathBuf, &'a str)>,
     /// Every look at the disk goes through it, or the cache would serve an outdated build.
     witness: &'a Witness,
 }
@@ -47,7 +50,7 @@ pub(crate) struct Files<'a> {
 impl<'a> Files<'a> {
     pub fn open(
         input: Input<'a>,
-        options: &crate::BuildOptions,
+        options: &'a BuildOptions,
         witness: &'a Witness,
     ) -> Result<(Self, Located), String> {
         let cause = |path: &Path, cause: std::io::Error| format!("{}: {cause}", path.display());
@@ -77,6 +80,7 @@ impl<'a> Files<'a> {
             import_roots: (!roots.is_empty()).then_some(roots),
             only_sources: options.sandbox.is_some(),
             stand_in,
+            harness: options.harness.as_deref().map(|text| (path.clone(), text)),
             witness,
         };
         let root = Located {
@@ -85,6 +89,19 @@ impl<'a> Files<'a> {
             path,
         };
         Ok((files, root))
+    }
+
+    fn text_of(&self, file: &Located) -> Result<Cow<'static, str>, ImportError> {
+        if let Some((_, text)) = self.stand_in.as_ref().filter(|stand_in| stand_in.0 == file.path) {
+            return Ok(text.to_string().into());
+        }
+        if let Some(text) = library_source(&file.path).filter(|_| file.is_library) {
+            return Ok(text.into());
+        }
+        self.witness
+            .read(&file.path)
+            .map(Cow::Owned)
+            .map_err(|cause| ImportError::Unreadable(format!("{}: {cause}", file.name)))
     }
 
     fn is_in_library(&self, path: &Path) -> bool {
@@ -180,16 +197,11 @@ impl SourceProvider for Files<'_> {
     }
 
     fn read(&self, file: &Located) -> Result<Cow<'static, str>, ImportError> {
-        if let Some((_, text)) = self.stand_in.as_ref().filter(|stand_in| stand_in.0 == file.path) {
-            return Ok(text.to_string().into());
-        }
-        if let Some(text) = library_source(&file.path).filter(|_| file.is_library) {
-            return Ok(text.into());
-        }
-        self.witness
-            .read(&file.path)
-            .map(Cow::Owned)
-            .map_err(|cause| ImportError::Unreadable(format!("{}: {cause}", file.name)))
+        let text = self.text_of(file)?;
+        Ok(match self.harness.as_ref().filter(|harness| harness.0 == file.path) {
+            Some((_, harness)) => format!("{text}\n{harness}").into(),
+            None => text,
+        })
     }
 
     fn library_modules(&self) -> Vec<String> {

@@ -13,6 +13,10 @@ static STEPS: AtomicU64 = AtomicU64::new(0);
 
 pub fn set_budget(steps: Option<u64>) {
     BUDGET.store(steps.unwrap_or(u64::MAX), Relaxed);
+    restart_count();
+}
+
+pub extern "C" fn restart_count() {
     STEPS.store(0, Relaxed);
 }
 

@@ -15,7 +15,12 @@ mod scalars;
 mod translate;
 
 use std::ffi::{CString, OsString, c_char};
+use std::fs::File;
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStringExt;
+use std::os::unix::process::ExitStatusExt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::ExitStatus;
 use std::{io, ptr};
 
 use nurl_mir::Module;
@@ -25,7 +30,7 @@ pub use fault::OUT_OF_STEPS;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// How many calls and rounds of loops the program may make, all threads together.
+    /// How many calls and rounds of loops the program may make, all threads together. A `fork` starts the count again.
     pub max_steps: Option<u64>,
 }
 
@@ -45,6 +50,7 @@ pub enum LoadError {
 }
 
 /// A program that is ready to run. It lasts as long as the process.
+#[derive(Clone, Copy)]
 pub struct Loaded {
     main: &'static foreign::Callable,
 }
@@ -70,6 +76,27 @@ impl Loaded {
         let status = self.main.call(&[count, words.as_ptr() as u64]);
         // SAFETY: this is what C does with the result of `main`.
         unsafe { libc::exit(status as i32) }
+    }
+}
+
+/// Does `work`, which is to run a program, in a copy of this process that reads nothing and prints to `output`.
+/// What it returns is the copy's exit status.
+pub fn apart(output: &File, work: impl FnOnce() -> i32) -> io::Result<ExitStatus> {
+    let (nothing, mut status) = (File::open("/dev/null")?, 0);
+    // SAFETY: glibc keeps its allocator and streams usable in the child, which never returns to the caller's code.
+    unsafe {
+        match libc::fork() {
+            -1 => Err(io::Error::last_os_error()),
+            0 => {
+                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+                for (stream, file) in (0..).zip([&nothing, output, output]) {
+                    libc::dup2(file.as_raw_fd(), stream);
+                }
+                libc::_exit(catch_unwind(AssertUnwindSafe(work)).unwrap_or(libc::EXIT_FAILURE))
+            }
+            child if libc::waitpid(child, &mut status, 0) < 0 => Err(io::Error::last_os_error()),
+            _ => Ok(ExitStatus::from_raw(status)),
+        }
     }
 }
 

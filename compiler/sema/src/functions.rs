@@ -197,7 +197,8 @@ impl Program<'_> {
             return self.check_redeclaration(id, file, ast.name);
         }
         self.instances.roots.push(id);
-        if ast.name.symbol != sym::MAIN || self.files[file].alias.is_some() {
+        let entry = if self.options.has_harness { "_harness" } else { "main" };
+        if &self.names[ast.name.symbol] != entry || self.files[file].alias.is_some() {
             return Ok(());
         }
         if !function.params.is_empty()

@@ -44,6 +44,8 @@ pub struct Options {
     pub sanitize_thread: bool,
     /// If there are any, the program runs one of them in place of `main`.
     pub tests: Vec<TestFunction>,
+    /// The root file has a function `_harness`, which runs in place of `main` and may call `core/harness`.
+    pub has_harness: bool,
 }
 
 /// Why the checking of one declaration ended early.
@@ -74,6 +76,8 @@ pub struct Program<'p> {
     options: Options,
     provider: &'p dyn SourceProvider,
     root: Option<FileId>,
+    /// The library files after this one are read for its sake alone, and the program does not see their names.
+    harness_module: Option<FileId>,
     /// Only while [`Self::survey`] runs.
     survey: Option<Box<Survey>>,
     files: load::Files,
@@ -105,6 +109,7 @@ impl<'p> Program<'p> {
             options,
             provider,
             root: None,
+            harness_module: None,
             survey: None,
             files: Default::default(),
             items: Default::default(),

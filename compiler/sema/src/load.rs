@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::{Program, suggest};
 
 const PRELUDE: &str = "stdlib/core/builtins.nu";
+const HARNESS: &str = "stdlib/core/harness.nu";
 const VECTOR_PRELUDE: &str = "stdlib/core/builtins_vector.nu";
 
 /// A file that exists.
@@ -70,6 +71,10 @@ impl Program<'_> {
         });
         if !self.options.tests.is_empty() {
             self.load_prelude(crate::test_entry::MODULE, &mut loaded)?;
+        }
+        if self.options.has_harness {
+            self.harness_module = Some(self.files.next_key());
+            self.load_prelude(HARNESS, &mut loaded)?;
         }
         let is_vector = |name: &str| {
             ["nurl_v128_", "nurl_v256_", "nurl_v512_"].iter().any(|prefix| name.starts_with(prefix))

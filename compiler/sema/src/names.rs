@@ -157,8 +157,12 @@ impl Program<'_> {
         space: Namespace,
     ) -> impl Iterator<Item = &Entry> {
         let from_library = self.sources[file].is_library;
+        let is_hidden = |file| {
+            self.harness_module.is_some_and(|last| file > last) && !self.files[file].is_prelude
+        };
         self.items.by_name.get(&name).into_iter().flatten().filter(move |entry| {
             entry.item.namespace() == space
+                && (from_library || !is_hidden(entry.file))
                 && (!from_library || self.sources[entry.file].is_library)
                 && !matches!(entry.reach, Reach::Only(only) if only != file)
         })

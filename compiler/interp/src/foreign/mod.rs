@@ -99,6 +99,7 @@ pub fn take_over_process() {
                 libc::signal(signal, libc::SIG_IGN);
             }
         }
+        libc::pthread_atfork(Some(crate::execute::restart_count), None, None);
         let (ss_sp, ss_flags) = (std::ptr::null_mut(), libc::SS_DISABLE);
         libc::sigaltstack(&libc::stack_t { ss_sp, ss_flags, ss_size: 0 }, std::ptr::null_mut());
         nurl_runtime::host::install(crate::leak(host));

@@ -29,7 +29,7 @@ const STANDARD_STREAMS: &str = "
     nurl_stdin_read nurl_stdin_eof";
 
 const THE_PROCESS: &str = "
-    __nurl_start __nurl_abort __nurl_out_of_memory __nurl_call nurl_exit _exit nurl_argc nurl_argv nurl_version
+    __nurl_start __nurl_abort __nurl_out_of_memory __nurl_call nurl_exit _exit alarm nurl_argc nurl_argv nurl_version
     nurl_cpu_x86_v3 nurl_errno_get nurl_errno_set nurl_native_constant nurl_native_sizeof sysconf
     clock_gettime clock_nanosleep localtime_r tzset getrandom";
 
