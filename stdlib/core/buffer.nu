@@ -68,9 +68,6 @@ inline unsafe @ __buffer_with_capacity i capacity i size → *__Buffer {
 
 unsafe @ __buffer_apart i bytes i capacity → *__Buffer { ( __buffer_over ( __allocate bytes ) 0 capacity ) }
 
-// The mask tells the optimiser that a length is not negative, so that a loop's test covers its index checks.
-inline unsafe @ __buffer_length * __Buffer buffer → i { & . buffer length 0x7fffffffffffffff }
-
 inline unsafe @ __buffer_capacity * __Buffer buffer → i { ( __max . buffer capacity - 0 . buffer capacity ) }
 
 // Whether the elements have an allocation to themselves.

@@ -78,7 +78,7 @@ unsafe @ vec_zeroed [A] i n → ( Vec A ) {
 
 /// The number of elements.
 ///     ( vec_len [i] ( vec_iota 0 3 ) )  // => 3
-unsafe @ vec_len [A] ( Vec A ) v → i { ( __buffer_length . v ctl ) }
+unsafe @ vec_len [A] ( Vec A ) v → i { . # *__Buffer . v ctl length }
 
 /// How many elements fit before the buffer has to grow.
 unsafe @ vec_cap [A] ( Vec A ) v → i { ( __buffer_capacity . v ctl ) }
@@ -92,7 +92,7 @@ unsafe @ vec_cap [A] ( Vec A ) v → i { ( __buffer_capacity . v ctl ) }
 ///     ( vec_get [i] ( vec_iota 5 8 ) -1 )  // => F
 unsafe @ vec_get [A] ( Vec A ) v i idx → ?A {
     : *__Buffer buffer . v ctl
-    ? >= # u64 idx ( __buffer_length buffer ) { ^ @ ?A { F } } {}
+    ? >= # u64 idx . buffer length { ^ @ ?A { F } } {}
     : *A data . buffer data
     @ ?A { T ( __element_of v . data idx ) }
 }
@@ -102,7 +102,7 @@ unsafe @ vec_get [A] ( Vec A ) v i idx → ?A {
 unsafe @ vec_at [A] ( Vec A ) v i idx → A {
     : *__Buffer buffer . v ctl
     : *A data . buffer data
-    ? >= # u64 idx ( __buffer_length buffer ) { ( __panic_index idx ? == data 0 0 . buffer length ) } {}
+    ? >= # u64 idx . buffer length { ( __panic_index idx ? == data 0 0 . buffer length ) } {}
     ( __element_of v . data idx )
 }
 
@@ -129,7 +129,7 @@ unsafe @ vec_put [A] ( Vec A ) v i idx A x → v {
     ( __replaces [A] v )
     : *__Buffer buffer . v ctl
     : *A data . buffer data
-    ? >= # u64 idx ( __buffer_length buffer ) { ( __panic_index idx ? == data 0 0 . buffer length ) } {}
+    ? >= # u64 idx . buffer length { ( __panic_index idx ? == data 0 0 . buffer length ) } {}
     : A old ( __taken_from v . data idx )
     = . data idx ( __stored_in v x )
 }
@@ -139,7 +139,7 @@ unsafe @ vec_put [A] ( Vec A ) v i idx A x → v {
 unsafe @ vec_replace [A] ( Vec A ) v i idx A x → ?A {
     ( __replaces [A] v )
     : *__Buffer buffer . v ctl
-    ? >= # u64 idx ( __buffer_length buffer ) { ^ @ ?A { F } } {}
+    ? >= # u64 idx . buffer length { ^ @ ?A { F } } {}
     : *A data . buffer data
     : A old ( __taken_from v . data idx )
     = . data idx ( __stored_in v x )
@@ -228,7 +228,7 @@ unsafe @ vec_insert [A] ( Vec A ) v i idx A x → b {
 unsafe @ vec_remove [A] ( Vec A ) v i idx → ?A {
     ( __removes [A] v )
     : *__Buffer buffer . v ctl
-    ? >= # u64 idx ( __buffer_length buffer ) { ^ @ ?A { F } } {}
+    ? >= # u64 idx . buffer length { ^ @ ?A { F } } {}
     : i last - . buffer length 1
     : *A slot ( __offset . buffer data * idx Z A )
     : A x ( __taken_from v . slot 0 )

@@ -24,6 +24,7 @@ pub struct Options {
     pub frame_pointers: bool,
 }
 
+/// Whether there are coverage counters for threads to race on.
 fn has_threads(module: &nurl_mir::Module) -> bool {
-    module.live_functions.iter().any(|&id| module.functions[id].symbol == "pthread_create")
+    module.coverage_notes.is_some() && module.live_functions.iter().any(|&id| module.functions[id].symbol == "pthread_create")
 }

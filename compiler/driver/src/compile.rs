@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use nurl_codegen::{c, llvm};
-use nurl_mir::{Module, Part, Partition};
+use nurl_mir::{Cut, Module, Part, Partition};
 use nurl_sema::{ImportError, Program};
 use nurl_syntax::diagnostic::{counted, render_human, render_json};
 use nurl_syntax::{Diagnostic, Interner, SourceMap, lex, parser, sym};
@@ -14,9 +14,6 @@ use crate::{BuildError, BuildOptions, ErrorFormat, Input, OptLevel, Split};
 
 /// Later errors mostly follow from earlier ones.
 const MAX_ERRORS: usize = 20;
-/// In the units of `Module::weight`. A part of this size takes clang long enough to be worth a process.
-const PART_WEIGHT: usize = 6000;
-const MAX_AUTOMATIC_PARTS: usize = 32;
 
 /// A program that the compiler has accepted.
 pub struct Compiled<'a> {
@@ -195,7 +192,6 @@ impl Compiled<'_> {
         refuse_as_output(out, &self.sources())
     }
 
-    /// The count of parts follows the program's size, never the machine's, so that every machine builds the same program.
     pub fn partition(&self) -> Partition {
         let own_bytes: usize = self
             .program
@@ -204,12 +200,21 @@ impl Compiled<'_> {
             .filter(|(_, file)| !file.is_library)
             .map(|(_, file)| file.text().len())
             .sum();
-        self.module.partition(match self.options.split {
-            _ if own_bytes < self.options.split_min_bytes => 1,
-            Split::OneModule => 1,
-            Split::Parts(parts) => parts,
-            Split::Auto => (self.module.weight() / PART_WEIGHT).min(MAX_AUTOMATIC_PARTS),
+        self.cut(match self.options.split {
+            _ if own_bytes < self.options.split_min_bytes => Cut::Parts(1),
+            Split::OneModule => Cut::Parts(1),
+            Split::Parts(parts) => Cut::Parts(parts),
+            Split::Auto => Cut::BySize,
         })
+    }
+
+    /// The program in one part.
+    pub(crate) fn whole(&self) -> Partition {
+        self.cut(Cut::Parts(1))
+    }
+
+    fn cut(&self, cut: Cut) -> Partition {
+        self.module.partition(self.program, cut, self.options.opt_level != OptLevel::O0)
     }
 
     fn printing(&self) -> nurl_codegen::Options {
@@ -235,14 +240,14 @@ impl Compiled<'_> {
 
     /// The whole program as one file, for people to read: it always has its lines and its variables' names.
     pub fn whole_c(&self) -> String {
-        let whole = self.module.partition(1);
+        let whole = self.whole();
         let options = nurl_codegen::Options { debug_info: true, ..self.printing() };
         c::print(self.program, self.module, &whole, &whole.parts[0], &options)
     }
 
     /// The whole program as one module.
     pub fn whole_llvm(&self) -> String {
-        let whole = self.module.partition(1);
+        let whole = self.whole();
         self.llvm(&whole, &whole.parts[0])
     }
 

@@ -12,6 +12,7 @@ mod graph;
 mod ir;
 mod library;
 mod lower;
+mod memory;
 mod ownership;
 mod partition;
 mod passes;
@@ -27,7 +28,7 @@ use nurl_sema::{FuncId, FunctionKind, Program};
 pub use coverage::{Coverage, Graph, outline};
 pub use ir::*;
 pub use library::{Crossing, Export, Library};
-pub use partition::{Part, Partition};
+pub use partition::{Cut, Inlining, Part, Partition};
 pub use print::print;
 pub use verify::verify;
 

@@ -139,6 +139,23 @@ impl Program<'_> {
         matches!(self.types[ty], TyKind::Struct(id, _) if self.sources[self.items.structs[id].file].is_library)
     }
 
+    /// Whether spelling `ty` takes a name that the library does not declare.
+    pub fn mentions_own_type(&self, ty: Ty) -> bool {
+        let any = |types: &[Ty]| types.iter().any(|&ty| self.mentions_own_type(ty));
+        match self.types[ty] {
+            TyKind::Struct(_, ref arguments) => !self.is_library_type(ty) || any(arguments),
+            TyKind::Enum(id) => !self.sources[self.items.enums[id].file].is_library,
+            TyKind::Dyn(id) => !self.sources[self.items.traits[id].file].is_library,
+            TyKind::Pointer(part) | TyKind::Option(part) | TyKind::Slice(part) => any(&[part]),
+            TyKind::Result(ok, error) => any(&[ok, error]),
+            TyKind::Closure { result, ref params } => {
+                any(&[result]) || params.iter().any(|param| any(&[param.1]))
+            }
+            TyKind::Record(ref fields) => any(fields),
+            _ => false,
+        }
+    }
+
     /// The types that a value of `ty` holds directly. A library handle holds its type arguments.
     pub fn parts(&self, ty: Ty) -> Vec<Ty> {
         let is_handle = self.hook_of(ty, Hook::Drop).is_some();

@@ -61,8 +61,7 @@ pub fn print(
         foreign_symbols: FxHashMap::default(),
         has_threads: crate::has_threads(module),
     };
-    let copies = if options.optimised { &part.copies[..] } else { &[] };
-    let defined = || part.functions.iter().chain(copies).copied();
+    let defined = || part.functions.iter().chain(&part.copies).copied();
     let mut is_named = SecondaryMap::<FnId, bool>::new();
     for id in defined() {
         let callees = module.functions[id].referenced_functions();

@@ -122,7 +122,7 @@ impl Unit<'_> {
             self.variables,
             "static {declarator} __asm__(\"{symbol}\") __attribute__((aligned(8))){model} = {value};"
         );
-        if self.partition.parts.len() > 1 {
+        if self.partition.is_shared_static[id] {
             let (_, declaration) = self.shared_static(id);
             put!(self.variables, "{declaration} __attribute__((alias(\"{symbol}\")));");
         }

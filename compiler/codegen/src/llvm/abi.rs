@@ -2,21 +2,22 @@
 
 use std::rc::Rc;
 
-use nurl_mir::{Function, Linkage};
+use nurl_mir::{FnId, Function, Linkage};
 use nurl_sema::Ty;
 
 use super::Unit;
-use super::shapes::{Leaf, Scalar};
+use super::shapes::{Leaf, Leaves, Scalar};
+use super::text::{Commas, Piece};
 
 const INTEGER_REGISTERS: usize = 6;
 const FLOAT_REGISTERS: usize = 8;
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(super) enum Passing {
     /// As its own leaves, with an attribute that C wants on a narrow integer.
-    Leaves(Rc<[Leaf]>, &'static str),
+    Leaves(Leaves, &'static str),
     /// As these scalars, read from its bytes.
-    Words(Rc<[Leaf]>),
+    Words(Leaves),
     /// By address. A NURL callee copies it before any change.
     Address,
     /// As a copy on the stack.
@@ -26,20 +27,27 @@ pub(super) enum Passing {
 pub(super) struct Signature {
     pub params: Vec<(Passing, Ty)>,
     pub result: (Passing, Ty),
-    pub has_result_flag: bool,
+    /// What comes back in registers, and its type.
+    pub returned: Vec<Scalar>,
+    pub return_type: String,
+    /// The hidden first parameter, for a result in memory.
+    pub result_parameter: Option<String>,
+    /// The LLVM type and attributes of each parameter that carries some of an argument.
+    pub parameter_types: Vec<String>,
     /// How many parameters come before a `...`.
     pub fixed_params: Option<usize>,
 }
 
 impl Unit<'_> {
-    pub fn signature_of(&mut self, function: &Function) -> Signature {
+    pub fn signature_of(&mut self, id: FnId) -> Rc<Signature> {
+        if let Some(known) = self.signatures.get(&id) {
+            return known.clone();
+        }
+        let function = &self.module.functions[id];
         let params: Vec<_> = function.params.iter().map(|&param| function.ty(param)).collect();
-        self.signature(
-            Some(function),
-            &params,
-            function.ty(function.result),
-            function.result_flag.is_some(),
-        )
+        let (result, has_flag) = (function.ty(function.result), function.result_flag.is_some());
+        let signature = self.signature(Some(function), &params, result, has_flag);
+        self.signatures.entry(id).or_insert(signature).clone()
     }
 
     /// Without a callee, the call is through a pointer to a NURL function.
@@ -49,7 +57,7 @@ impl Unit<'_> {
         args: &[Ty],
         result: Ty,
         has_result_flag: bool,
-    ) -> Signature {
+    ) -> Rc<Signature> {
         let linkage = callee.map_or(&Linkage::Internal, |callee| &callee.linkage);
         let fixed_params = callee
             .filter(|_| matches!(linkage, Linkage::Foreign { variadic: true, .. }))
@@ -60,8 +68,30 @@ impl Unit<'_> {
             passing => passing,
         };
         free.0 -= usize::from(matches!(result_passing, Passing::Address));
-        let params = args.iter().map(|&ty| (self.passing(ty, linkage, &mut free), ty)).collect();
-        Signature { params, result: (result_passing, result), has_result_flag, fixed_params }
+        let params: Vec<_> =
+            args.iter().map(|&ty| (self.passing(ty, linkage, &mut free), ty)).collect();
+        let leaves = match result_passing {
+            Passing::Leaves(leaves, _) | Passing::Words(leaves) => leaves,
+            _ => Leaves::NONE,
+        };
+        let flag = has_result_flag.then_some(Scalar::Int(8));
+        let returned: Vec<_> = leaves.iter().map(|leaf| leaf.scalar).chain(flag).collect();
+        let return_type = match &returned[..] {
+            [] => "void".into(),
+            [only] => only.text(),
+            several => ("{ ", Commas(several.iter()), " }").text(),
+        };
+        // LLVM allows `sret` only where nothing else is returned.
+        let marker = (!has_result_flag).then(|| ("sret([", self.program.types.size(result), " x i8]) "));
+        Rc::new(Signature {
+            result_parameter: matches!(result_passing, Passing::Address).then(|| ("ptr noalias ", marker).text()),
+            parameter_types: params.iter().flat_map(|param| self.parameter_types(param)).collect(),
+            params,
+            result: (result_passing, result),
+            returned,
+            return_type,
+            fixed_params,
+        })
     }
 
     fn passing(&mut self, ty: Ty, linkage: &Linkage, free: &mut (usize, usize)) -> Passing {
@@ -91,7 +121,7 @@ impl Unit<'_> {
         let Some(leaves) = self.leaves(ty, 16).filter(|_| size <= 16) else {
             return Passing::Stack;
         };
-        let word = |offset: u64| {
+        let word = |offset: u32| {
             let scalars: Vec<_> = leaves
                 .iter()
                 .filter(|leaf| leaf.offset / 8 == offset / 8)
@@ -105,7 +135,7 @@ impl Unit<'_> {
             };
             Some(Leaf { offset, scalar })
         };
-        let words: Rc<[Leaf]> = [0, 8].into_iter().filter_map(word).collect();
+        let words: Leaves = [0, 8].into_iter().filter_map(word).collect();
         let integers = words
             .iter()
             .filter(|word| matches!(word.scalar, Scalar::Int(_) | Scalar::Pointer))
@@ -119,57 +149,22 @@ impl Unit<'_> {
         }
     }
 
-    /// The LLVM type and attributes of each parameter that carries one value.
     pub fn parameter_types(&self, (passing, ty): &(Passing, Ty)) -> Vec<String> {
         let layout = self.program.types.layout(*ty);
         match passing {
             Passing::Leaves(leaves, extension) => {
-                leaves.iter().map(|leaf| format!("{} {extension}", leaf.scalar)).collect()
+                leaves.iter().map(|leaf| (leaf.scalar, " ", extension).text()).collect()
             }
-            Passing::Words(words) => words.iter().map(|word| format!("{} ", word.scalar)).collect(),
+            Passing::Words(words) => words.iter().map(|word| (word.scalar, " ").text()).collect(),
             Passing::Address => vec!["ptr noalias ".into()],
             Passing::Stack => {
                 vec![format!("ptr byval([{} x i8]) align {} ", layout.size, layout.align.max(8))]
             }
         }
     }
-
-    /// The hidden first parameter, for a result in memory.
-    pub fn result_parameter(&self, signature: &Signature) -> Option<String> {
-        let size = self.program.types.size(signature.result.1);
-        // LLVM allows `sret` only where nothing else is returned.
-        let marker =
-            if signature.has_result_flag { String::new() } else { format!("sret([{size} x i8]) ") };
-        matches!(signature.result.0, Passing::Address).then(|| format!("ptr noalias {marker}"))
-    }
 }
 
 impl Signature {
-    /// What comes back in registers.
-    pub fn returned(&self) -> Vec<Scalar> {
-        let leaves = if let Passing::Leaves(leaves, _) | Passing::Words(leaves) = &self.result.0 {
-            &leaves[..]
-        } else {
-            &[]
-        };
-        leaves
-            .iter()
-            .map(|leaf| leaf.scalar)
-            .chain(self.has_result_flag.then_some(Scalar::Int(8)))
-            .collect()
-    }
-
-    pub fn return_type(&self) -> String {
-        match &self.returned()[..] {
-            [] => "void".into(),
-            [only] => only.to_string(),
-            several => format!(
-                "{{ {} }}",
-                several.iter().map(Scalar::to_string).collect::<Vec<_>>().join(", ")
-            ),
-        }
-    }
-
     pub fn return_attribute(&self) -> &'static str {
         if let Passing::Leaves(_, extension) = self.result.0 { extension } else { "" }
     }

@@ -1,115 +1,107 @@
 //! Calls.
 
+use std::ops::Range;
+
 use nurl_mir::*;
 use nurl_sema::Ty;
 
 use super::abi::{Passing, Signature};
-use super::function::{Printer, Value};
+use super::function::Printer;
 use super::places::{Pointer, Stored};
+use super::text::{Commas, Piece};
 
-impl Printer<'_, '_> {
+impl<'a> Printer<'_, 'a> {
     pub fn call(&mut self, call: &Call) {
         let (function, module) = (self.function, self.unit.module);
         let (callee, code) = match call.callee {
-            Callee::Function(id) => {
-                (Some(&module.functions[id]), Value::constant(self.unit.function_name(id)))
-            }
+            Callee::Function(id) => (Some(&module.functions[id]), self.unit.function_name(id)),
             Callee::Pointer(code) | Callee::Closure { code, .. } => {
                 (None, self.scalar_operand(code))
             }
         };
-        let (types, ty): (Vec<_>, _) =
-            (call.args.iter().map(|arg| arg.ty(function)).collect(), function.ty(call.result));
-        let signature = self.unit.signature(callee, &types, ty, call.result_flag.is_some());
-
-        let mut args = Vec::new();
-        if let Some(parameter) = self.unit.result_parameter(&signature) {
-            args.push(format!("{parameter}{}", self.slot(call.result).base));
-        }
-        for (&arg, param) in call.args.iter().zip(&signature.params) {
-            let values = self.argument(arg, param);
-            args.extend(
-                self.unit
-                    .parameter_types(param)
-                    .into_iter()
-                    .zip(values)
-                    .map(|(ty, value)| format!("{ty}{value}")),
-            );
-        }
-        // Each failed check keeps its own line in a backtrace.
-        let fails = callee.is_some_and(|callee| callee.attributes.cold);
-        let (tail, merging) = if fails { ("notail ", " nomerge") } else { ("", "") };
-        let instruction = format_args!(
-            "{tail}call {}{} {code}({}){merging}",
-            signature.return_attribute(),
-            self.callee_type(&signature),
-            args.join(", ")
-        );
-        let count = signature.returned().len();
-        let mut values = match count {
-            0 => return self.emit(instruction),
-            1 => vec![self.compute(instruction)],
+        let ty = function.ty(call.result);
+        let signature = match call.callee {
+            Callee::Function(id) if module.functions[id].params.len() == call.args.len() => {
+                self.unit.signature_of(id)
+            }
             _ => {
-                let (all, returned) = (self.compute(instruction), signature.return_type());
-                (0..count)
-                    .map(|index| {
-                        self.compute(format_args!("extractvalue {returned} {all}, {index}"))
-                    })
-                    .collect()
+                let types: Vec<_> = call.args.iter().map(|arg| arg.ty(function)).collect();
+                self.unit.signature(callee, &types, ty, call.result_flag.is_some())
             }
         };
-        if let Some(flag) = call.result_flag {
-            let value = values.split_off(count - 1);
-            self.set_local(flag, Stored::Leaves(value), Ty::BYTE);
+
+        let mut values = Vec::with_capacity(signature.parameter_types.len() + 1);
+        if signature.result_parameter.is_some() {
+            values.push(self.slot(call.result).base);
         }
-        match &signature.result.0 {
-            Passing::Leaves(..) => self.set_local(call.result, Stored::Leaves(values), ty),
+        for (&arg, &(passing, ty)) in call.args.iter().zip(&signature.params) {
+            let leaves = self.argument(arg, passing, ty);
+            values.extend(&self.buffers.values[leaves]);
+        }
+        let args = signature.result_parameter.iter().chain(&signature.parameter_types).zip(&values);
+        // Each failed check keeps its own line in a backtrace.
+        let fails = callee.is_some_and(|callee| callee.attributes.cold);
+        let (head, tail) = if fails { ("notail call ", ") nomerge") } else { ("call ", ")") };
+        let result = (signature.return_attribute(), &signature.return_type, self.fixed_types(&signature));
+        let instruction = (head, result, " ", code, "(", Commas(args), tail);
+        let count = signature.returned.len();
+        if count == 0 {
+            return self.emit(instruction);
+        }
+        let (all, first) = (self.compute(instruction), self.buffers.values.len());
+        for index in 0..count {
+            let value = match count {
+                1 => all,
+                _ => self.compute(("extractvalue ", &signature.return_type, " ", all, ", ", index)),
+            };
+            self.buffers.values.push(value);
+        }
+        let leaves = first..first + count - usize::from(call.result_flag.is_some());
+        if let Some(flag) = call.result_flag {
+            self.set_local(flag, Stored::leaves(leaves.end..leaves.end + 1), Ty::BYTE);
+        }
+        match signature.result.0 {
+            Passing::Leaves(..) => self.set_local(call.result, Stored::leaves(leaves), ty),
             Passing::Words(words) => {
                 let room = self.room_for_words();
-                self.store_leaves(&room, words, values);
+                self.store_leaves(room, &words, leaves);
                 self.set_local(call.result, Stored::Memory(room), ty);
             }
             Passing::Address | Passing::Stack => {}
         }
     }
 
-    /// The result type, with the parameters' too where the callee is variadic.
-    fn callee_type(&self, signature: &Signature) -> String {
-        let Some(fixed) = signature.fixed_params else { return signature.return_type() };
-        let params = self.unit.result_parameter(signature).into_iter().chain(
-            signature.params[..fixed].iter().flat_map(|param| self.unit.parameter_types(param)),
-        );
-        let bare = |param: String| {
-            if param.starts_with('<') {
-                param
-            } else {
-                param.split(' ').next().unwrap_or_default().to_owned()
-            }
+    /// The parameters' types, which the call of a variadic function repeats.
+    fn fixed_types(&self, signature: &Signature) -> Option<String> {
+        let fixed = signature.params[..signature.fixed_params?].iter();
+        let params = fixed.flat_map(|param| self.unit.parameter_types(param));
+        let bare = |param: String| match param.split_once(' ') {
+            Some((ty, _)) if !param.starts_with('<') => ty.to_owned(),
+            _ => param,
         };
-        format!(
-            "{} ({})",
-            signature.return_type(),
-            params.map(bare).chain(["...".into()]).collect::<Vec<_>>().join(", ")
-        )
+        let types = signature.result_parameter.clone().into_iter().chain(params).map(bare);
+        Some((" (", Commas(types.chain(["...".into()])), ")").text())
     }
 
     /// C's words may reach past the end of the struct that they carry.
-    pub fn room_for_words(&mut self) -> Pointer {
+    pub fn room_for_words(&mut self) -> Pointer<'a> {
         self.alloca(16, 8)
     }
 
-    pub fn argument(&mut self, arg: Operand, (passing, ty): &(Passing, Ty)) -> Vec<Value> {
+    pub fn argument(&mut self, arg: Operand, passing: Passing, ty: Ty) -> Range<usize> {
         let stored = self.operand(arg);
         match passing {
-            Passing::Leaves(..) => self.in_registers(stored, *ty),
+            Passing::Leaves(..) => self.in_registers(stored, ty),
             Passing::Words(words) => {
                 let room = self.room_for_words();
-                self.store(&room, stored, *ty);
-                self.load_leaves(&room, words)
+                self.store(room, stored, ty);
+                self.load_leaves(room, &words)
             }
             Passing::Address | Passing::Stack => {
-                let pointer = self.in_memory(stored, *ty);
-                vec![self.address(&pointer)]
+                let pointer = self.in_memory(stored, ty);
+                let address = self.address(pointer);
+                let held = self.hold([address]);
+                self.in_registers(held, Ty::ADDRESS)
             }
         }
     }

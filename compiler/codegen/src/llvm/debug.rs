@@ -72,8 +72,12 @@ impl Unit<'_> {
 
     pub fn finish_debug_unit(&mut self) -> Option<Node> {
         let unit = self.options.debug_info.then(|| self.debug_unit())?;
+        let span = match self.part.functions[..] {
+            [only] if self.part.is_library => self.module.functions[only].span,
+            _ => self.program.root_span(),
+        };
         let (file, globals, optimised) = (
-            self.debug_file(self.program.root_span()),
+            self.debug_file(span),
             list(&self.debug.globals),
             self.options.optimised,
         );
@@ -200,13 +204,13 @@ impl Printer<'_, '_> {
                 .then(|| sources.position(span))
                 .map_or((0, 0), |at| (at.line, at.column.min(u16::MAX.into())));
             unit.metadata
-                .add(format_args!("!DILocation(line: {line}, column: {column}, scope: {scope})"))
+                .add(("!DILocation(line: ", line, ", column: ", column, ", scope: ", scope, ")"))
         }))
     }
 
     pub fn locate(&mut self, span: Span) {
-        if let Some(location) = self.debug_location(span) {
-            self.location = format!(", !dbg {location}");
+        if self.scopes.is_some() {
+            self.location = self.debug_location(span);
         }
     }
 
@@ -231,9 +235,9 @@ impl Printer<'_, '_> {
         );
         let name = &self.unit.program.names[variable.name];
         let node = self.unit.metadata.add(format_args!("!DILocalVariable(name: \"{name}\"{argument}, scope: {scope}, file: {file}, line: {line}, type: {ty})"));
-        let (slot, outer) = (self.slot(local).base, self.location.clone());
+        let (slot, outer) = (self.slot(local).base, self.location);
         self.locate(at);
-        let (slot, expression) = (format!("ptr {slot}"), format!("!DIExpression({expression})"));
+        let (slot, expression) = (("ptr ", slot), ("!DIExpression(", expression, ")"));
         self.call_intrinsic(
             "void",
             "dbg.declare",

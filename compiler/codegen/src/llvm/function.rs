@@ -1,17 +1,16 @@
 //! One function: its header, its blocks and their statements.
 
-use std::fmt;
-use std::rc::Rc;
-
 use cranelift_entity::SecondaryMap;
 use nurl_mir::*;
 use nurl_syntax::Span;
 
+use super::Unit;
 use super::abi::{Passing, Signature};
 use super::debug::Scopes;
+use super::metadata::Node;
 use super::places::{Pointer, Stored};
 use super::shapes::Scalar;
-use super::{Mention, Unit, global};
+use super::text::{Commas, Piece, Value};
 use crate::usage::{Usage, usage};
 
 /// Functions of libm that programs call for their value alone, so that LLVM may inline or hoist them.
@@ -20,67 +19,47 @@ const PURE_MATH: [&str; 22] = [
     "sin", "cos", "tan", "pow", "atan2", "cbrt", "hypot", "sqrtf", "fabsf", "floorf", "ceilf",
 ];
 
-#[derive(Clone)]
-pub(super) enum Value {
-    Register(u32),
-    /// Or a stack slot with a name.
-    Constant(Rc<str>),
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Register(number) => write!(out, "%v{number}"),
-            Self::Constant(text) => out.write_str(text),
-        }
-    }
-}
-
-impl Value {
-    pub fn constant(text: impl Into<Rc<str>>) -> Self {
-        Self::Constant(text.into())
-    }
+/// Kept from one function to the next, for their capacity.
+#[derive(Default)]
+pub(super) struct Buffers<'a> {
+    body: String,
+    /// What [`Stored::Leaves`] points into.
+    pub values: Vec<Value<'a>>,
+    pub locals: SecondaryMap<Local, Option<Stored<'a>>>,
+    /// The pointers that came from indexing.
+    pub is_element: SecondaryMap<Local, bool>,
 }
 
 pub(super) struct Printer<'p, 'a> {
     pub unit: &'p mut Unit<'a>,
+    pub buffers: &'p mut Buffers<'a>,
     pub function: &'a Function,
     pub usage: SecondaryMap<Local, Usage>,
-    pub locals: SecondaryMap<Local, Option<Stored>>,
-    /// The pointers that came from indexing.
-    pub is_element: SecondaryMap<Local, bool>,
     pub scopes: Option<Scopes>,
-    /// `, !dbg !N` for the current statement.
-    pub location: String,
+    /// Of the current statement.
+    pub location: Option<Node>,
     /// The variable that the next stack slot is for. ASan's reports quote it.
     pub slot_name: Option<&'a str>,
-    allocas: String,
-    body: String,
     registers: u32,
 }
 
-/// `define … @name(…) attributes`, with a name for each parameter from `name_parameter`.
-fn header(
-    unit: &Unit,
-    function: &Function,
-    signature: &Signature,
-    mut name_parameter: impl FnMut() -> String,
-) -> String {
-    let types = unit
-        .result_parameter(signature)
-        .into_iter()
-        .chain(signature.params.iter().flat_map(|param| unit.parameter_types(param)));
-    let params: Vec<_> = types
-        .map(|ty| ty + &name_parameter())
-        .chain(signature.fixed_params.map(|_| "...".into()))
-        .collect();
-    let Attributes { inline, cold, never_returns, features } = function.attributes;
-    let is_main = function.symbol == "nu.main";
+/// Prints `type @name(…) attributes`, and gives the count of parameters, which a definition numbers.
+fn header(unit: &mut Unit, id: FnId, signature: &Signature, is_definition: bool) -> u32 {
+    let function = &unit.module.functions[id];
+    let types = signature.result_parameter.iter().chain(&signature.parameter_types);
+    let count = types.clone().count() as u32;
+    let params = types.zip(1..).map(|(ty, number)| (ty, is_definition.then_some(Value::Register(number))));
+    let rest = signature.fixed_params.map(|fixed| if fixed == 0 { "..." } else { ", ..." });
+    let result = (signature.return_attribute(), &signature.return_type);
+    (result, " ", Value::Global(&function.symbol), "(", Commas(params), rest, ")").put(&mut unit.text);
+
+    let Attributes { cold, never_returns, features, .. } = function.attributes;
+    let inlining = is_definition.then(|| unit.partition.inlining[id]);
     let attributes = [
         (!function.is_foreign(), " #0"),
-        (inline && !cold && !is_main, " alwaysinline"),
+        (inlining == Some(Inlining::Always), " alwaysinline"),
+        (inlining == Some(Inlining::Never), " noinline"),
         (cold, " cold"),
-        (cold || is_main, " noinline"),
         (never_returns, " noreturn"),
         (features == Simd::V3, " \"target-cpu\"=\"x86-64-v3\""),
         (features == Simd::V4, " \"target-cpu\"=\"x86-64-v4\""),
@@ -89,142 +68,138 @@ fn header(
             " nounwind readnone willreturn",
         ),
     ];
-    let attributes: String =
-        attributes.iter().filter(|attribute| attribute.0).map(|attribute| attribute.1).collect();
-    format!(
-        "{}{} {}({}){attributes}",
-        signature.return_attribute(),
-        signature.return_type(),
-        global(&function.symbol),
-        params.join(", ")
-    )
+    unit.text.extend(attributes.iter().filter(|attribute| attribute.0).map(|attribute| attribute.1));
+    count
 }
 
 pub(super) fn declare(unit: &mut Unit, id: FnId) {
-    let function = &unit.module.functions[id];
-    let signature = unit.signature_of(function);
-    let visibility = if function.linkage == Linkage::Internal { "hidden " } else { "" };
-    let header = header(unit, function, &signature, String::new);
-    put!(unit.text, "declare {visibility}{header}");
+    let signature = unit.signature_of(id);
+    let is_hidden = unit.module.functions[id].linkage == Linkage::Internal;
+    ("declare ", is_hidden.then_some("hidden ")).put(&mut unit.text);
+    header(unit, id, &signature, false);
+    unit.text.push('\n');
 }
 
-/// A copy is only for inlining: its definition is in another part.
-pub(super) fn print(unit: &mut Unit, id: FnId, is_copy: bool) {
+pub(super) fn print<'a>(unit: &mut Unit<'a>, buffers: &mut Buffers<'a>, id: FnId, is_copy: bool) {
     let function = &unit.module.functions[id];
-    unit.functions[id] = Mention::Defined;
-    let linkage = match (&function.linkage, is_copy) {
-        (Linkage::Exported, false) => "dso_local",
-        (Linkage::Exported, true) => "available_externally dso_local",
-        (_, true) => "available_externally hidden",
-        _ if unit.partition.is_shared[id] => "hidden",
-        _ => "internal",
+    let linkage = match function.linkage {
+        _ if is_copy => "internal ",
+        Linkage::Exported => "dso_local ",
+        _ if unit.partition.is_shared[id] => "hidden ",
+        _ => "internal ",
     };
-    let (signature, mut registers) = (unit.signature_of(function), 0);
-    let header = header(unit, function, &signature, || {
-        registers += 1;
-        Value::Register(registers).to_string()
-    });
+    let signature = unit.signature_of(id);
+    ("define ", linkage).put(&mut unit.text);
+    let registers = header(unit, id, &signature, true);
     let scopes = unit.options.debug_info.then(|| unit.subprogram(function));
-    let subprogram =
-        scopes.as_ref().map_or(String::new(), |scopes| format!(" !dbg {}", scopes.subprogram));
-    let (usage, locals, is_element) =
-        (usage(function), SecondaryMap::with_capacity(function.locals.len()), SecondaryMap::new());
-    let mut printer = Printer {
-        unit,
-        function,
-        usage,
-        locals,
-        is_element,
-        scopes,
-        location: String::new(),
-        slot_name: None,
-        allocas: String::new(),
-        body: String::new(),
-        registers,
-    };
+    // Stack slots go straight to the unit's text, ahead of the body.
+    (scopes.as_ref().map(|scopes| (" !dbg ", scopes.subprogram)), " {\nbb0:\n").put(&mut unit.text);
+
+    buffers.body.clear();
+    buffers.values.clear();
+    buffers.locals.clear();
+    buffers.locals.resize(function.locals.len());
+    buffers.is_element.clear();
+    let usage = usage(function);
+    let mut printer =
+        Printer { unit, buffers, function, usage, scopes, location: None, slot_name: None, registers };
     printer.receive_parameters(&signature);
     for (id, block) in function.blocks.iter() {
         printer.block(id, block, &signature);
     }
-    let Printer { allocas, body, .. } = printer;
-    put!(unit.text, "define {linkage} {header}{subprogram} {{\nbb0:\n{allocas}{body}}}\n");
+    (&buffers.body, "}\n\n").put(&mut unit.text);
 }
 
-impl Printer<'_, '_> {
-    pub fn emit(&mut self, instruction: fmt::Arguments) {
-        put!(self.body, "  {instruction}{}", self.location);
+impl<'a> Printer<'_, 'a> {
+    pub fn emit(&mut self, instruction: impl Piece) {
+        ("  ", instruction).put(&mut self.buffers.body);
+        self.end_line();
     }
 
-    pub fn compute(&mut self, instruction: fmt::Arguments) -> Value {
+    pub fn compute(&mut self, instruction: impl Piece) -> Value<'a> {
+        let register = self.start_assignment();
+        instruction.put(&mut self.buffers.body);
+        self.end_line();
+        register
+    }
+
+    fn start_assignment(&mut self) -> Value<'a> {
         self.registers += 1;
-        put!(self.body, "  %v{} = {instruction}{}", self.registers, self.location);
+        ("  %v", self.registers, " = ").put(&mut self.buffers.body);
         Value::Register(self.registers)
     }
 
+    fn end_line(&mut self) {
+        (self.location.map(|location| (", !dbg ", location)), "\n").put(&mut self.buffers.body);
+    }
+
     /// Room for `size` bytes in the frame.
-    pub fn alloca(&mut self, size: u64, align: u64) -> Pointer {
-        self.reserve(format_args!("[{size} x i8], align {align}"))
+    pub fn alloca(&mut self, size: u64, align: u64) -> Pointer<'a> {
+        self.reserve(("[", size, " x i8], align ", align))
     }
 
     /// A slot of a scalar's own type, which LLVM turns into a register in its first pass.
-    pub fn scalar_alloca(&mut self, scalar: Scalar) -> Pointer {
-        self.reserve(format_args!("{}", scalar.in_memory()))
+    pub fn scalar_alloca(&mut self, scalar: Scalar) -> Pointer<'a> {
+        self.reserve(scalar.in_memory())
     }
 
-    fn reserve(&mut self, ty: fmt::Arguments) -> Pointer {
+    fn reserve(&mut self, ty: impl Piece) -> Pointer<'a> {
         self.registers += 1;
         let slot = match self.slot_name.take() {
-            Some(name) => Value::constant(format!("%\"{name}.{}\"", self.registers)),
+            Some(name) => Value::Slot(name, self.registers),
             None => Value::Register(self.registers),
         };
-        put!(self.allocas, "  {slot} = alloca {ty}");
+        ("  ", slot, " = alloca ", ty, "\n").put(&mut self.unit.text);
         Pointer::at(slot)
     }
 
-    pub fn call_intrinsic(
+    /// Declares the intrinsic, and gives the text of a call.
+    pub fn intrinsic<'t>(
         &mut self,
-        result: &str,
-        name: &str,
-        args: &[(&str, &dyn fmt::Display)],
-    ) -> Value {
-        let types: Vec<_> = args.iter().map(|arg| arg.0).collect();
-        self.unit.intrinsics.insert(format!("{result} @llvm.{name}({})", types.join(", ")));
-        let args: Vec<_> = args.iter().map(|(ty, value)| format!("{ty} {value}")).collect();
-        let call = format_args!("call {result} @llvm.{name}({})", args.join(", "));
+        result: &'t str,
+        name: &'t str,
+        args: &'t [(&'t str, &'t dyn Piece)],
+    ) -> impl Piece + use<'t> {
+        if !self.unit.intrinsics.contains_key(name) {
+            let declaration = (result, " @llvm.", name, "(", Commas(args.iter().map(|arg| arg.0)), ")");
+            self.unit.intrinsics.insert(name.into(), declaration.text());
+        }
+        ("call ", result, " @llvm.", name, "(", Commas(args.iter().map(|arg| (arg.0, " ", arg.1))), ")")
+    }
+
+    pub fn call_intrinsic(&mut self, result: &str, name: &str, args: &[(&str, &dyn Piece)]) -> Value<'a> {
+        let call = self.intrinsic(result, name, args);
         if result != "void" {
             return self.compute(call);
         }
         self.emit(call);
-        Value::constant("")
+        Value::Word("")
     }
 
     fn receive_parameters(&mut self, signature: &Signature) {
         let mut incoming = (1..).map(Value::Register);
         if let Passing::Address = signature.result.0 {
-            self.locals[self.function.result] =
+            self.buffers.locals[self.function.result] =
                 incoming.next().map(|address| Stored::Memory(Pointer::at(address)));
         }
         for (position, (&param, (passing, ty))) in
             self.function.params.iter().zip(&signature.params).enumerate()
         {
             let value = match passing {
-                Passing::Leaves(leaves, _) => {
-                    Stored::Leaves(incoming.by_ref().take(leaves.len()).collect())
-                }
+                Passing::Leaves(leaves, _) => self.hold(incoming.by_ref().take(leaves.len())),
                 Passing::Words(words) => {
-                    let room = self.room_for_words();
-                    self.store_leaves(&room, words, incoming.by_ref().take(words.len()).collect());
+                    let (room, held) = (self.room_for_words(), self.hold(incoming.by_ref().take(words.len())));
+                    let values = self.in_registers(held, *ty);
+                    self.store_leaves(room, words, values);
                     Stored::Memory(room)
                 }
-                _ => {
-                    Stored::Memory(Pointer::at(incoming.next().unwrap_or(Value::constant("null"))))
-                }
+                _ => Stored::Memory(Pointer::at(incoming.next().unwrap_or(Value::Word("null")))),
             };
             if matches!(value, Stored::Memory(_))
                 && !self.usage[param].is_changed
                 && !self.is_shown(param)
             {
-                self.locals[param] = Some(value);
+                self.buffers.locals[param] = Some(value);
             } else {
                 self.set_local(param, value, *ty);
             }
@@ -234,7 +209,7 @@ impl Printer<'_, '_> {
 
     fn block(&mut self, id: BlockId, block: &Block, signature: &Signature) {
         if id != Function::ENTRY {
-            put!(self.body, "{id}:");
+            (id, ":\n").put(&mut self.buffers.body);
         }
         for statement in &block.statements {
             self.locate(statement.span);
@@ -246,30 +221,24 @@ impl Printer<'_, '_> {
             block.span
         });
         match &block.terminator {
-            Terminator::Goto(next) => self.emit(format_args!("br label %{next}")),
+            Terminator::Goto(next) => self.emit(("br label %", next)),
             Terminator::Branch { condition, then, otherwise } => {
                 let condition = self.scalar_operand(*condition);
-                self.emit(format_args!("br i1 {condition}, label %{then}, label %{otherwise}"));
+                self.emit(("br i1 ", condition, ", label %", then, ", label %", otherwise));
             }
             Terminator::Switch { value, cases, otherwise } => {
                 let ty = value.ty(self.function);
                 let (scalar, value) = (self.unit.scalar(ty), self.scalar_operand(*value));
-                let cases: String = cases
-                    .iter()
-                    .map(|&(case, next)| {
-                        format!(" {scalar} {}, label %{next}", self.unit.integer(case, ty))
-                    })
-                    .collect();
-                self.emit(format_args!("switch {scalar} {value}, label %{otherwise} [{cases} ]"));
+                let mut list = String::new();
+                for &(case, next) in cases {
+                    (" ", scalar, " ", self.unit.integer(case, ty), ", label %", next).put(&mut list);
+                }
+                self.emit((("switch ", scalar, " ", value), ", label %", otherwise, " [", list, " ]"));
             }
             Terminator::Return => self.return_result(signature),
-            Terminator::Resume if signature.returned().is_empty() => {
-                self.emit(format_args!("ret void"))
-            }
-            Terminator::Resume => {
-                self.emit(format_args!("ret {} zeroinitializer", signature.return_type()))
-            }
-            Terminator::Unreachable => self.emit(format_args!("unreachable")),
+            Terminator::Resume if signature.returned.is_empty() => self.emit("ret void"),
+            Terminator::Resume => self.emit(("ret ", &signature.return_type, " zeroinitializer")),
+            Terminator::Unreachable => self.emit("unreachable"),
         }
     }
 
@@ -286,7 +255,9 @@ impl Printer<'_, '_> {
             | StatementKind::Note(_)
             | StatementKind::Line => {}
         }
-        statement.for_each_output(|local| self.describe_variable(local, None));
+        if self.scopes.is_some() {
+            statement.for_each_output(|local| self.describe_variable(local, None));
+        }
     }
 
     /// ASan then catches the use of an address after its variable's scope.
@@ -316,30 +287,24 @@ impl Printer<'_, '_> {
 
     fn return_result(&mut self, signature: &Signature) {
         let (result, ty) = (self.function.result, signature.result.1);
-        let mut values = match signature.result.0 {
-            Passing::Leaves(ref leaves, _) if !leaves.is_empty() => {
+        let leaves = match signature.result.0 {
+            Passing::Leaves(leaves, _) if !leaves.is_empty() => {
                 let stored = self.operand(Operand::Local(result));
                 self.in_registers(stored, ty)
             }
-            Passing::Words(_) => self.argument(Operand::Local(result), &signature.result),
-            _ => Vec::new(),
+            words @ Passing::Words(_) => self.argument(Operand::Local(result), words, ty),
+            _ => 0..0,
         };
-        values.extend(
-            self.function.result_flag.map(|flag| self.scalar_operand(Operand::Local(flag))),
-        );
-        let returned = signature.return_type();
-        let value = match &values[..] {
-            [] => return self.emit(format_args!("ret void")),
-            [only] => only.clone(),
-            _ => values.iter().zip(signature.returned()).enumerate().fold(
-                Value::constant("poison"),
-                |so_far, (index, (value, scalar))| {
-                    self.compute(format_args!(
-                        "insertvalue {returned} {so_far}, {scalar} {value}, {index}"
-                    ))
-                },
-            ),
-        };
-        self.emit(format_args!("ret {returned} {value}"));
+        let flag = self.function.result_flag.map(|flag| self.scalar_operand(Operand::Local(flag)));
+        let (returned, mut whole) = (&signature.return_type, Value::Word("poison"));
+        for (index, &scalar) in signature.returned.iter().enumerate() {
+            let leaf = leaves.clone().nth(index).map(|at| self.buffers.values[at]);
+            let value = leaf.or(flag).unwrap_or(whole);
+            whole = match signature.returned.len() {
+                1 => value,
+                _ => self.compute((("insertvalue ", returned, " ", whole), ", ", scalar, " ", value, ", ", index)),
+            };
+        }
+        self.emit(("ret ", returned, (!signature.returned.is_empty()).then_some((" ", whole))));
     }
 }

@@ -4,8 +4,9 @@ use nurl_mir::{MachineOp, Operand};
 use nurl_sema::Ty;
 use nurl_sema::typed::{AtomicOp, BitOp, LaneOp, Ordering};
 
-use super::function::{Printer, Value};
+use super::function::Printer;
 use super::shapes::Scalar;
+use super::text::{Piece, Value};
 
 const WORD: (Scalar, bool) = (Scalar::Int(64), false);
 
@@ -22,14 +23,14 @@ impl std::fmt::Display for Lanes {
     }
 }
 
-impl Printer<'_, '_> {
-    pub fn machine(&mut self, op: &MachineOp, operands: &[Operand], result: Ty) -> Option<Value> {
+impl<'a> Printer<'_, 'a> {
+    pub fn machine(&mut self, op: &MachineOp, operands: &[Operand], result: Ty) -> Option<Value<'a>> {
         let values: Vec<_> = operands.iter().map(|&operand| self.scalar_operand(operand)).collect();
         let ty = operands[0].ty(self.function);
         Some(match *op {
             MachineOp::Reinterpret => match (self.unit.scalar(ty), self.unit.scalar(result)) {
                 (from, to) if from == Scalar::Pointer || to == Scalar::Pointer => {
-                    self.cast(values[0].clone(), (from, false), (to, false))
+                    self.cast(values[0], (from, false), (to, false))
                 }
                 (from, to) => self.compute(format_args!("bitcast {from} {} to {to}", values[0])),
             },
@@ -46,13 +47,13 @@ impl Printer<'_, '_> {
         })
     }
 
-    fn bits(&mut self, op: BitOp, ty: Ty, values: &[Value]) -> Value {
+    fn bits(&mut self, op: BitOp, ty: Ty, values: &[Value<'a>]) -> Value<'a> {
         let (scalar, sign) = (self.unit.scalar(ty), if ty.is_signed() { 's' } else { 'u' });
         let name = scalar.to_string();
-        let operand = |index: usize| (&*name, &values[index] as &dyn std::fmt::Display);
+        let operand = |index: usize| (&*name, &values[index] as &dyn Piece);
         let (intrinsic, args) = match op {
-            BitOp::TrailingZeros => ("cttz", vec![operand(0), ("i1", &false)]),
-            BitOp::LeadingZeros => ("ctlz", vec![operand(0), ("i1", &false)]),
+            BitOp::TrailingZeros => ("cttz", vec![operand(0), ("i1", &"false")]),
+            BitOp::LeadingZeros => ("ctlz", vec![operand(0), ("i1", &"false")]),
             BitOp::Ones => ("ctpop", vec![operand(0)]),
             BitOp::SwapBytes => ("bswap", vec![operand(0)]),
             BitOp::RotateLeft => ("fshl", vec![operand(0), operand(0), operand(1)]),
@@ -89,8 +90,8 @@ impl Printer<'_, '_> {
         wide: &str,
         shift: &str,
         signed: bool,
-        values: &[Value],
-    ) -> Value {
+        values: &[Value<'a>],
+    ) -> Value<'a> {
         let extension = if signed { "sext" } else { "zext" };
         let [left, right] = [0, 1].map(|index| {
             self.compute(format_args!("{extension} {narrow} {} to {wide}", values[index]))
@@ -105,8 +106,8 @@ impl Printer<'_, '_> {
         op: AtomicOp,
         ordering: Ordering,
         ty: Ty,
-        values: &[Value],
-    ) -> Option<Value> {
+        values: &[Value<'a>],
+    ) -> Option<Value<'a>> {
         let (scalar, pointer) = (self.unit.scalar(ty), &values[0]);
         let (align, order) = (
             scalar.align(),
@@ -152,7 +153,7 @@ impl Printer<'_, '_> {
         Lanes { count: self.unit.program.types.size(ty) as u16 * 8 / u16::from(bits), bits }
     }
 
-    fn vector(&mut self, op: &MachineOp, ty: Ty, values: &[Value], result: Ty) -> Value {
+    fn vector(&mut self, op: &MachineOp, ty: Ty, values: &[Value<'a>], result: Ty) -> Value<'a> {
         let bits = match *op {
             MachineOp::Lanes(_, bits)
             | MachineOp::Shuffle(bits, _)
@@ -187,7 +188,7 @@ impl Printer<'_, '_> {
                 ))
             }
             MachineOp::Splat(_) => {
-                let value = self.cast(values[0].clone(), WORD, lane);
+                let value = self.cast(values[0], WORD, lane);
                 let first = self
                     .compute(format_args!("insertelement {lanes} poison, i{bits} {value}, i32 0"));
                 self.compute(format_args!(
@@ -196,7 +197,7 @@ impl Printer<'_, '_> {
                 ))
             }
             MachineOp::WithLane(_) => {
-                let (vector, value) = (split(self, 0), self.cast(values[2].clone(), WORD, lane));
+                let (vector, value) = (split(self, 0), self.cast(values[2], WORD, lane));
                 self.compute(format_args!(
                     "insertelement {lanes} {vector}, i{bits} {value}, i64 {}",
                     values[1]
@@ -220,7 +221,7 @@ impl Printer<'_, '_> {
         self.compute(format_args!("bitcast {lanes} {value} to {whole}"))
     }
 
-    fn lane_by_lane(&mut self, op: LaneOp, lanes: Lanes, operands: &[Value; 2]) -> Value {
+    fn lane_by_lane(&mut self, op: LaneOp, lanes: Lanes, operands: &[Value<'a>; 2]) -> Value<'a> {
         let instruction = match op {
             LaneOp::Add => "add",
             LaneOp::Sub => "sub",

@@ -6,9 +6,16 @@ use nurl_sema::Ty;
 use rustc_hash::FxHashMap;
 
 use super::Unit;
+use super::text::Piece;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Node(u32);
+
+impl Piece for Node {
+    fn put(&self, out: &mut String) {
+        ("!", self.0).put(out);
+    }
+}
 
 impl fmt::Display for Node {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -29,6 +36,7 @@ pub(super) struct Metadata {
     text: String,
     count: u32,
     alias_root: Option<Node>,
+    not_negative: Option<Node>,
     alias_tags: FxHashMap<Alias, Node>,
 }
 
@@ -39,11 +47,11 @@ impl Metadata {
         Node(self.count - 1)
     }
 
-    pub fn define(&mut self, node: Node, contents: fmt::Arguments) {
-        put!(self.text, "{node} = {contents}");
+    pub fn define(&mut self, node: Node, contents: impl Piece) {
+        (node, " = ", contents, "\n").put(&mut self.text);
     }
 
-    pub fn add(&mut self, contents: fmt::Arguments) -> Node {
+    pub fn add(&mut self, contents: impl Piece) -> Node {
         let node = self.reserve();
         self.define(node, contents);
         node
@@ -59,6 +67,13 @@ pub(super) fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
 }
 
 impl Unit<'_> {
+    /// A `!range` for an `i64`.
+    pub fn not_negative(&mut self) -> Node {
+        let metadata = &mut self.metadata;
+        let range = metadata.not_negative.unwrap_or_else(|| metadata.add(("!{i64 0, i64 ", i64::MIN, "}")));
+        *metadata.not_negative.insert(range)
+    }
+
     pub fn alias_tag(&mut self, alias: Alias) -> Node {
         if let Some(&known) = self.metadata.alias_tags.get(&alias) {
             return known;

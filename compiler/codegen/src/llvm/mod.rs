@@ -11,18 +11,20 @@ mod places;
 mod scalars;
 mod shapes;
 mod statics;
+mod text;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use cranelift_entity::SecondaryMap;
 use nurl_mir::{FnId, Linkage, Module, Part, Partition, StaticId};
 use nurl_sema::{Program, Ty};
 use nurl_syntax::Symbol;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::text::{Escaped, Piece, Value};
 pub use crate::Options;
 
-/// One part of the program, as a module of its own.
+/// One part of the program, as a module of its own. Its text and its cost depend on nothing outside the part.
 pub fn print(
     program: &Program,
     module: &Module,
@@ -34,93 +36,72 @@ pub fn print(
         program,
         module,
         partition,
+        part,
         options,
         text: String::new(),
         shapes: FxHashMap::default(),
+        signatures: FxHashMap::default(),
         strings: FxHashMap::default(),
-        functions: SecondaryMap::new(),
-        statics: SecondaryMap::new(),
-        intrinsics: BTreeSet::new(),
+        functions: FxHashSet::default(),
+        statics: FxHashSet::default(),
+        intrinsics: BTreeMap::new(),
         metadata: Default::default(),
         debug: Default::default(),
         has_threads: crate::has_threads(module),
     };
     put!(unit.text, "target triple = \"{}\"\n", options.target_triple);
-    part.functions.iter().for_each(|&id| function::print(&mut unit, id, false));
-    part.copies
-        .iter()
-        .filter(|_| options.optimised)
-        .for_each(|&id| function::print(&mut unit, id, true));
+    let mut buffers = Default::default();
+    part.functions.iter().for_each(|&id| function::print(&mut unit, &mut buffers, id, false));
+    part.copies.iter().for_each(|&id| function::print(&mut unit, &mut buffers, id, true));
     part.statics.iter().for_each(|&id| unit.define_static(id));
-    unit.finish(part)
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Mention {
-    #[default]
-    None,
-    Named,
-    Defined,
+    unit.finish()
 }
 
 struct Unit<'a> {
     program: &'a Program<'a>,
     module: &'a Module,
     partition: &'a Partition,
+    part: &'a Part,
     options: &'a Options,
     text: String,
-    shapes: FxHashMap<Ty, shapes::Shape>,
-    strings: FxHashMap<Symbol, usize>,
-    functions: SecondaryMap<FnId, Mention>,
-    statics: SecondaryMap<StaticId, Mention>,
-    /// Their declarations.
-    intrinsics: BTreeSet<String>,
+    shapes: FxHashMap<Ty, Option<shapes::Leaves>>,
+    signatures: FxHashMap<FnId, Rc<abi::Signature>>,
+    strings: FxHashMap<Symbol, u32>,
+    /// Those that have been named.
+    functions: FxHashSet<FnId>,
+    statics: FxHashSet<StaticId>,
+    /// The declaration for each name.
+    intrinsics: BTreeMap<String, String>,
     metadata: metadata::Metadata,
     debug: debug::DebugInfo,
     /// Coverage counters must then be atomic.
     has_threads: bool,
 }
 
-/// Bytes between the quotes of a name or string.
 fn escaped(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for &byte in bytes {
-        match byte {
-            b' '..=b'~' if byte != b'"' && byte != b'\\' => text.push(byte.into()),
-            _ => text += &format!("\\{byte:02X}"),
-        }
-    }
-    text
+    Escaped(bytes).text()
 }
 
-fn global(symbol: &str) -> String {
-    format!("@\"{}\"", escaped(symbol.as_bytes()))
-}
-
-impl Unit<'_> {
-    fn function_name(&mut self, id: FnId) -> String {
-        if self.functions[id] == Mention::None {
-            self.functions[id] = Mention::Named;
-        }
-        global(&self.module.functions[id].symbol)
+impl<'a> Unit<'a> {
+    fn function_name(&mut self, id: FnId) -> Value<'a> {
+        self.functions.insert(id);
+        Value::Global(&self.module.functions[id].symbol)
     }
 
-    fn finish(mut self, part: &Part) -> String {
-        let module = self.module;
-        for &id in &module.live_statics {
-            if self.statics[id] == Mention::Named {
-                self.declare_static(id);
-            }
-        }
+    fn finish(mut self) -> String {
+        let (module, part) = (self.module, self.part);
+        part.statics.iter().for_each(|id| _ = self.statics.remove(id));
+        let mut statics = Vec::from_iter(self.statics.drain());
+        statics.sort_by_key(|&id| &module.statics[id].symbol);
+        statics.into_iter().for_each(|id| self.declare_static(id));
+
         // A program may declare one C symbol several times, or define it too.
-        let defined =
-            module.live_functions.iter().filter(|&&id| self.functions[id] == Mention::Defined);
+        let defined = part.functions.iter().chain(&part.copies);
         let mut symbols: FxHashSet<_> = defined.map(|&id| &module.functions[id].symbol).collect();
-        for &id in &module.live_functions {
-            if self.functions[id] == Mention::Named && symbols.insert(&module.functions[id].symbol)
-            {
-                function::declare(&mut self, id);
-            }
+        let mut named = Vec::from_iter(self.functions.drain());
+        named.sort_by_key(|&id| (&module.functions[id].symbol, module.functions[id].span));
+        for id in named.into_iter().filter(|&id| symbols.insert(&module.functions[id].symbol)) {
+            function::declare(&mut self, id);
         }
         for &id in part
             .functions
@@ -134,7 +115,7 @@ impl Unit<'_> {
             );
         }
         self.define_strings();
-        self.intrinsics.iter().for_each(|declaration| put!(self.text, "declare {declaration}"));
+        self.intrinsics.values().for_each(|declaration| put!(self.text, "declare {declaration}"));
         let attributes = self.common_attributes();
         put!(self.text, "\nattributes #0 = {{ {attributes} }}");
         self.finish_metadata();

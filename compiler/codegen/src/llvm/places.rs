@@ -1,52 +1,63 @@
 //! Reads and writes of locals and memory.
 
+use std::ops::Range;
+
 use nurl_mir::*;
 use nurl_sema::{Layout, Ty, TyKind};
 
-use super::function::{Printer, Value};
+use super::function::Printer;
 use super::metadata::Alias;
-use super::shapes::{Leaf, Scalar};
+use super::shapes::{Leaf, Leaves, Scalar};
+use super::text::{Piece, Value};
 
-#[derive(Clone)]
-pub(super) struct Pointer {
-    pub base: Value,
+#[derive(Clone, Copy)]
+pub(super) struct Pointer<'a> {
+    pub base: Value<'a>,
     offset: u64,
     alias: Option<Alias>,
     /// Threads may race on a scalar global.
     is_atomic: bool,
+    is_length: bool,
 }
 
-impl Pointer {
-    pub fn at(base: Value) -> Self {
-        Self { base, offset: 0, alias: None, is_atomic: false }
+impl<'a> Pointer<'a> {
+    pub fn at(base: Value<'a>) -> Self {
+        Self { base, offset: 0, alias: None, is_atomic: false, is_length: false }
     }
 
-    fn plus(&self, offset: u64) -> Self {
-        Self { offset: self.offset + offset, ..self.clone() }
+    fn plus(self, offset: u64) -> Self {
+        Self { offset: self.offset + offset, ..self }
     }
 }
 
 /// Where a value is.
-#[derive(Clone)]
-pub(super) enum Stored {
-    Leaves(Vec<Value>),
-    Memory(Pointer),
+#[derive(Clone, Copy)]
+pub(super) enum Stored<'a> {
+    /// Between these positions of the printer's values.
+    Leaves(usize, usize),
+    Memory(Pointer<'a>),
     Zero,
 }
 
-impl Stored {
-    pub fn scalar(value: Value) -> Self {
-        Self::Leaves(vec![value])
+impl Stored<'_> {
+    pub fn leaves(range: Range<usize>) -> Self {
+        Self::Leaves(range.start, range.end)
     }
 }
 
-impl Printer<'_, '_> {
+impl<'a> Printer<'_, 'a> {
+    pub fn hold(&mut self, values: impl IntoIterator<Item = Value<'a>>) -> Stored<'a> {
+        let first = self.buffers.values.len();
+        self.buffers.values.extend(values);
+        Stored::Leaves(first, self.buffers.values.len())
+    }
+
     fn layout(&self, ty: Ty) -> &Layout {
         self.unit.program.types.layout(ty)
     }
 
     /// Memory for one value.
-    pub fn room_for(&mut self, ty: Ty) -> Pointer {
+    pub fn room_for(&mut self, ty: Ty) -> Pointer<'a> {
         match self.unit.shape(ty).as_deref() {
             Some([only]) if self.unit.program.types.is_scalar(ty) => {
                 self.scalar_alloca(only.scalar)
@@ -56,9 +67,9 @@ impl Printer<'_, '_> {
     }
 
     /// The stack slot of a local that is not held in registers.
-    pub fn slot(&mut self, local: Local) -> Pointer {
-        if let Some(Stored::Memory(slot)) = &self.locals[local] {
-            return slot.clone();
+    pub fn slot(&mut self, local: Local) -> Pointer<'a> {
+        if let Some(Stored::Memory(slot)) = self.buffers.locals[local] {
+            return slot;
         }
         if let Role::Variable(variable) = self.function.locals[local].role
             && self.unit.options.sanitize_address
@@ -66,140 +77,136 @@ impl Printer<'_, '_> {
             self.slot_name = Some(&self.unit.program.names[variable.name]);
         }
         let slot = self.room_for(self.function.ty(local));
-        self.locals[local] = Some(Stored::Memory(slot.clone()));
+        self.buffers.locals[local] = Some(Stored::Memory(slot));
         slot
     }
 
     fn is_in_registers(&mut self, local: Local) -> bool {
-        let has_slot = matches!(self.locals[local], Some(Stored::Memory(_)));
+        let has_slot = matches!(self.buffers.locals[local], Some(Stored::Memory(_)));
         self.usage[local].is_single_assignment
             && !has_slot
-            && !self.is_shown(local)
+            && !(self.scopes.is_some() && self.is_shown(local))
             && self.unit.shape(self.function.ty(local)).is_some()
     }
 
-    fn local(&mut self, local: Local) -> Stored {
-        if self.is_in_registers(local) {
-            self.locals[local].clone().unwrap_or(Stored::Zero)
-        } else {
-            Stored::Memory(self.slot(local))
+    fn local(&mut self, local: Local) -> Stored<'a> {
+        let known = self.buffers.locals[local];
+        match known {
+            Some(stored) => stored,
+            None if self.is_in_registers(local) => Stored::Zero,
+            None => Stored::Memory(self.slot(local)),
         }
     }
 
-    pub fn set_local(&mut self, local: Local, value: Stored, ty: Ty) {
+    pub fn set_local(&mut self, local: Local, value: Stored<'a>, ty: Ty) {
         if self.is_in_registers(local) {
-            self.locals[local] = Some(Stored::Leaves(self.in_registers(value, ty)));
+            self.buffers.locals[local] = Some(Stored::leaves(self.in_registers(value, ty)));
         } else if self.layout(ty).size > 0 {
             let slot = self.slot(local);
-            self.store(&slot, value, ty);
+            self.store(slot, value, ty);
         }
     }
 
-    pub fn operand(&mut self, operand: Operand) -> Stored {
+    pub fn operand(&mut self, operand: Operand) -> Stored<'a> {
         match operand {
             Operand::Local(local) => self.local(local),
             Operand::Zero(_) => Stored::Zero,
-            constant => Stored::scalar(Value::constant(self.unit.constant(constant))),
+            constant => {
+                let value = self.unit.constant(constant);
+                self.hold([value])
+            }
         }
     }
 
-    pub fn scalar_operand(&mut self, operand: Operand) -> Value {
+    pub fn scalar_operand(&mut self, operand: Operand) -> Value<'a> {
         let stored = self.operand(operand);
-        self.in_registers(stored, operand.ty(self.function))
-            .pop()
-            .unwrap_or(Value::constant("poison"))
+        self.in_register(stored, operand.ty(self.function))
     }
 
-    pub fn address(&mut self, pointer: &Pointer) -> Value {
+    fn in_register(&mut self, scalar: Stored<'a>, ty: Ty) -> Value<'a> {
+        let position = self.in_registers(scalar, ty).next_back();
+        position.map_or(Value::Word("poison"), |at| self.buffers.values[at])
+    }
+
+    pub fn address(&mut self, pointer: Pointer<'a>) -> Value<'a> {
         match pointer.offset {
-            0 => pointer.base.clone(),
-            offset => self.compute(format_args!(
-                "getelementptr inbounds i8, ptr {}, i64 {offset}",
-                pointer.base
-            )),
+            0 => pointer.base,
+            offset => self.compute(("getelementptr inbounds i8, ptr ", pointer.base, ", i64 ", offset)),
         }
     }
 
-    /// What follows the operands of a load or store.
-    fn access_suffix(&mut self, pointer: &Pointer, scalar: Scalar) -> (&'static str, String) {
-        let alias = pointer
-            .alias
-            .map_or(String::new(), |alias| format!(", !tbaa {}", self.unit.alias_tag(alias)));
-        let (atomic, ordering) =
-            if pointer.is_atomic { ("atomic ", " monotonic") } else { ("", "") };
-        (atomic, format!("{ordering}, align {}{alias}", scalar.align()))
+    /// The end of a load or store, from its address on.
+    fn access(&mut self, pointer: Pointer<'a>, leaf: Leaf) -> impl Piece + use<'a> {
+        let address = self.address(pointer.plus(leaf.offset.into()));
+        let alias = pointer.alias.map(|alias| (", !tbaa ", self.unit.alias_tag(alias)));
+        let ordering = pointer.is_atomic.then_some(" monotonic");
+        (", ptr ", address, ordering, ", align ", leaf.scalar.align(), alias)
     }
 
-    pub fn load_leaves(&mut self, from: &Pointer, leaves: &[Leaf]) -> Vec<Value> {
-        let load = |&Leaf { offset, scalar }: &Leaf| {
-            let (address, (atomic, suffix)) =
-                (self.address(&from.plus(offset)), self.access_suffix(from, scalar));
-            let value = self.compute(format_args!(
-                "load {atomic}{}, ptr {address}{suffix}",
-                scalar.in_memory()
-            ));
-            if scalar == Scalar::Bool {
-                self.compute(format_args!("trunc i8 {value} to i1"))
-            } else {
-                value
+    pub fn load_leaves(&mut self, from: Pointer<'a>, leaves: &[Leaf]) -> Range<usize> {
+        let first = self.buffers.values.len();
+        for &leaf in leaves {
+            let (access, atomic) = (self.access(from, leaf), from.is_atomic.then_some("atomic "));
+            // A loop's test of its index then covers the index check.
+            let range = from.is_length.then(|| (", !range ", self.unit.not_negative()));
+            let mut value = self.compute(("load ", atomic, leaf.scalar.in_memory(), access, range));
+            if leaf.scalar == Scalar::Bool {
+                value = self.compute(("trunc i8 ", value, " to i1"));
             }
-        };
-        leaves.iter().map(load).collect()
+            self.buffers.values.push(value);
+        }
+        first..first + leaves.len()
     }
 
-    pub fn store_leaves(&mut self, to: &Pointer, leaves: &[Leaf], values: Vec<Value>) {
-        for (&Leaf { offset, scalar }, mut value) in leaves.iter().zip(values) {
-            if scalar == Scalar::Bool {
-                value = self.compute(format_args!("zext i1 {value} to i8"));
+    pub fn store_leaves(&mut self, to: Pointer<'a>, leaves: &[Leaf], values: Range<usize>) {
+        for (&leaf, at) in leaves.iter().zip(values) {
+            let mut value = self.buffers.values[at];
+            if leaf.scalar == Scalar::Bool {
+                value = self.compute(("zext i1 ", value, " to i8"));
             }
-            let (address, (atomic, suffix)) =
-                (self.address(&to.plus(offset)), self.access_suffix(to, scalar));
-            self.emit(format_args!(
-                "store {atomic}{} {value}, ptr {address}{suffix}",
-                scalar.in_memory()
-            ));
+            let (access, atomic) = (self.access(to, leaf), to.is_atomic.then_some("atomic "));
+            self.emit(("store ", atomic, leaf.scalar.in_memory(), " ", value, access));
         }
     }
 
-    pub fn in_registers(&mut self, value: Stored, ty: Ty) -> Vec<Value> {
-        let leaves = self.unit.shape(ty).unwrap_or_default();
-        match value {
-            Stored::Leaves(values) => values,
-            Stored::Memory(from) => self.load_leaves(&from, &leaves),
-            Stored::Zero => leaves.iter().map(|leaf| Value::constant(leaf.scalar.zero())).collect(),
+    /// The positions of its leaves among the printer's values.
+    pub fn in_registers(&mut self, value: Stored<'a>, ty: Ty) -> Range<usize> {
+        if let Stored::Leaves(start, end) = value {
+            return start..end;
         }
+        let leaves = self.unit.shape(ty).unwrap_or(Leaves::NONE);
+        if let Stored::Memory(from) = value {
+            return self.load_leaves(from, &leaves);
+        }
+        let zeros = self.hold(leaves.iter().map(|leaf| Value::Word(leaf.scalar.zero())));
+        self.in_registers(zeros, ty)
     }
 
-    pub fn in_memory(&mut self, value: Stored, ty: Ty) -> Pointer {
+    pub fn in_memory(&mut self, value: Stored<'a>, ty: Ty) -> Pointer<'a> {
         if let Stored::Memory(pointer) = value {
             return pointer;
         }
         let room = self.room_for(ty);
-        self.store(&room, value, ty);
+        self.store(room, value, ty);
         room
     }
 
-    pub fn store(&mut self, to: &Pointer, value: Stored, ty: Ty) {
+    pub fn store(&mut self, to: Pointer<'a>, value: Stored<'a>, ty: Ty) {
         if let Some(leaves) = self.unit.shape(ty) {
             let values = self.in_registers(value, ty);
             return self.store_leaves(to, &leaves, values);
         }
-        let (size, to) = (self.layout(ty).size, self.address(to));
-        match value {
-            Stored::Memory(from) => {
-                let from = self.address(&from);
-                self.call_intrinsic(
-                    "void",
-                    "memcpy.p0.p0.i64",
-                    &[("ptr", &to), ("ptr", &from), ("i64", &size), ("i1", &false)],
-                )
-            }
-            _ => self.call_intrinsic(
-                "void",
-                "memset.p0.i64",
-                &[("ptr", &to), ("i8", &0), ("i64", &size), ("i1", &false)],
-            ),
+        let (size, address) = (self.layout(ty).size, self.address(to));
+        let (name, source, alias) = match value {
+            Stored::Memory(from) => ("memcpy.p0.p0.i64", ("ptr", self.address(from)), to.alias.or(from.alias)),
+            _ => ("memset.p0.i64", ("i8", Value::Int(0)), to.alias),
         };
+        // The other side has the element's type, so it is no control block either.
+        let alias = alias.filter(|&alias| alias == Alias::Element);
+        let alias = alias.map(|alias| (", !tbaa ", self.unit.alias_tag(alias)));
+        let args: [(_, &dyn Piece); 4] = [("ptr", &address), (source.0, &source.1), ("i64", &size), ("i1", &"false")];
+        let call = self.intrinsic("void", name, &args);
+        self.emit((call, alias));
     }
 
     fn offset_of(&self, parent: Ty, step: Projection) -> u64 {
@@ -211,14 +218,14 @@ impl Printer<'_, '_> {
     }
 
     /// The positions among a value's leaves of one of its fields.
-    fn leaf_range(&mut self, parent: Ty, step: Projection) -> std::ops::Range<usize> {
+    fn leaf_range(&mut self, parent: Ty, step: Projection) -> Range<usize> {
         let (leaves, offset) =
-            (self.unit.shape(parent).unwrap_or_default(), self.offset_of(parent, step));
-        let position = |offset| leaves.partition_point(|leaf| leaf.offset < offset);
+            (self.unit.shape(parent).unwrap_or(Leaves::NONE), self.offset_of(parent, step));
+        let position = |offset| leaves.partition_point(|leaf| u64::from(leaf.offset) < offset);
         position(offset)..position(offset + self.layout(step.ty()).size)
     }
 
-    fn resolve(&mut self, place: &Place) -> Stored {
+    fn resolve(&mut self, place: &Place) -> Stored<'a> {
         let (mut stored, mut ty) = match place.base {
             Base::Local(local) => (self.local(local), self.function.ty(local)),
             Base::Static(id) => {
@@ -232,18 +239,17 @@ impl Printer<'_, '_> {
                 (
                     Stored::Memory(Pointer {
                         is_atomic,
-                        ..Pointer::at(Value::constant(self.unit.static_name(id)))
+                        ..Pointer::at(self.unit.static_name(id))
                     }),
                     ty,
                 )
             }
         };
-        let is_element = place.local().is_some_and(|local| self.is_element[local]);
+        let is_element = place.local().is_some_and(|local| self.buffers.is_element[local]);
         for (position, &step) in place.path.iter().enumerate() {
             stored = match (step, stored) {
                 (Projection::Deref(target) | Projection::Unbox(target), stored) => {
-                    let base =
-                        self.in_registers(stored, ty).pop().unwrap_or(Value::constant("null"));
+                    let base = self.in_register(stored, ty);
                     let alias = (is_element
                         && position == 0
                         && !self.unit.program.is_control_block(target))
@@ -260,11 +266,13 @@ impl Printer<'_, '_> {
                         } else {
                             parent.alias
                         },
+                        is_length: is_control_field && step.is_length(self.unit.program, ty),
                         ..parent.plus(offset)
                     })
                 }
-                (_, Stored::Leaves(values)) => {
-                    Stored::Leaves(values[self.leaf_range(ty, step)].to_vec())
+                (_, Stored::Leaves(first, _)) => {
+                    let range = self.leaf_range(ty, step);
+                    Stored::Leaves(first + range.start, first + range.end)
                 }
                 (_, Stored::Zero) => Stored::Zero,
             };
@@ -273,51 +281,52 @@ impl Printer<'_, '_> {
         stored
     }
 
-    fn pointer_to(&mut self, place: &Place) -> Pointer {
+    fn pointer_to(&mut self, place: &Place) -> Pointer<'a> {
         let stored = self.resolve(place);
         self.in_memory(stored, place.ty)
     }
 
     pub fn assign(&mut self, to: &Place, value: &Rvalue) {
-        let stored = match *value {
-            Rvalue::Use(operand) => self.operand(operand),
-            Rvalue::Read(ref from) | Rvalue::Take(ref from, _) | Rvalue::Bits(ref from) => {
-                self.resolve(from)
+        let scalar = match *value {
+            Rvalue::Use(operand) => {
+                let stored = self.operand(operand);
+                return self.write(to, stored);
             }
+            Rvalue::Read(ref from) | Rvalue::Take(ref from, _) | Rvalue::Bits(ref from) => {
+                let stored = self.resolve(from);
+                return self.write(to, stored);
+            }
+            Rvalue::Aggregate(ref parts) => return self.aggregate(to, parts),
             Rvalue::Address(ref of) => {
                 let pointer = self.pointer_to(of);
                 self.note_element(to, pointer.alias == Some(Alias::Element));
-                Stored::scalar(self.address(&pointer))
+                self.address(pointer)
             }
-            Rvalue::Aggregate(ref parts) => return self.aggregate(to, parts),
             Rvalue::Offset(pointer, index) => {
                 let TyKind::Pointer(element) = self.unit.program.types[to.ty] else { return };
-                let (stride, pointer, index) = (
-                    self.unit.program.types.stride(element),
-                    self.scalar_operand(pointer),
-                    self.scalar_operand(index),
-                );
-                self.note_element(to, self.indexes_only_elements());
-                Stored::scalar(self.compute(format_args!(
-                    "getelementptr inbounds [{stride} x i8], ptr {pointer}, i64 {index}"
-                )))
+                let stride = self.unit.program.types.stride(element);
+                let (pointer, index) = (self.scalar_operand(pointer), self.scalar_operand(index));
+                self.note_element(to, self.function.indexes_only_elements(self.unit.program));
+                self.compute(("getelementptr inbounds [", stride, " x i8], ptr ", pointer, ", i64 ", index))
             }
-            Rvalue::Binary(op, left, right) => Stored::scalar(self.binary(op, left, right)),
-            Rvalue::Not(operand) => Stored::scalar(self.not(operand)),
-            Rvalue::Convert(operand) => Stored::scalar(self.convert(operand, to.ty)),
-            Rvalue::Machine(ref op, ref operands) => {
-                Stored::Leaves(Vec::from_iter(self.machine(op, operands, to.ty)))
-            }
+            Rvalue::Binary(op, left, right) => self.binary(op, left, right),
+            Rvalue::Not(operand) => self.not(operand),
+            Rvalue::Convert(operand) => self.convert(operand, to.ty),
+            Rvalue::Machine(ref op, ref operands) => match self.machine(op, operands, to.ty) {
+                Some(scalar) => scalar,
+                None => return,
+            },
         };
+        let stored = self.hold([scalar]);
         self.write(to, stored);
     }
 
-    fn write(&mut self, to: &Place, value: Stored) {
+    fn write(&mut self, to: &Place, value: Stored<'a>) {
         match to.as_local() {
             Some(local) => self.set_local(local, value, to.ty),
             None => {
                 let pointer = self.pointer_to(to);
-                self.store(&pointer, value, to.ty);
+                self.store(pointer, value, to.ty);
             }
         }
     }
@@ -326,38 +335,28 @@ impl Printer<'_, '_> {
         if let Some(local) =
             pointer.as_local().filter(|&local| self.usage[local].is_single_assignment)
         {
-            self.is_element[local] = is_element;
+            self.buffers.is_element[local] = is_element;
         }
-    }
-
-    /// A program's raw code, and the builtins that serve it, may index into anything.
-    fn indexes_only_elements(&self) -> bool {
-        let (program, Origin::Instance(id)) = (self.unit.program, self.function.origin) else {
-            return false;
-        };
-        let source = &program.functions[id];
-        !source.is_unsafe()
-            || program.sources.in_library(source.span) && !source.name.starts_with("nurl_")
     }
 
     fn aggregate(&mut self, to: &Place, parts: &[(Projection, Operand)]) {
         let has_payloads = parts.iter().any(|part| matches!(part.0, Projection::Payload(..)));
         if self.unit.shape(to.ty).is_some() && !has_payloads {
-            let mut values = self.in_registers(Stored::Zero, to.ty);
+            let values = self.in_registers(Stored::Zero, to.ty);
             for &(step, operand) in parts {
                 let (range, part) = (self.leaf_range(to.ty, step), self.operand(operand));
                 let part = self.in_registers(part, step.ty());
-                values.splice(range, part);
+                self.buffers.values.copy_within(part, values.start + range.start);
             }
-            return self.write(to, Stored::Leaves(values));
+            return self.write(to, Stored::leaves(values));
         }
         let (pointer, types) = (self.pointer_to(to), &self.unit.program.types);
         if parts.len() != types.fields(to.ty).len() || types.slot_count(to.ty) > 0 {
-            self.store(&pointer, Stored::Zero, to.ty);
+            self.store(pointer, Stored::Zero, to.ty);
         }
         for &(step, operand) in parts {
             let part = self.operand(operand);
-            self.store(&pointer.plus(self.offset_of(to.ty, step)), part, step.ty());
+            self.store(pointer.plus(self.offset_of(to.ty, step)), part, step.ty());
         }
     }
 }

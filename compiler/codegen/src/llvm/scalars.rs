@@ -3,11 +3,12 @@
 use nurl_mir::{BinaryOp, Operand};
 use nurl_sema::Ty;
 
-use super::function::{Printer, Value};
+use super::function::Printer;
 use super::shapes::Scalar;
+use super::text::Value;
 
-impl Printer<'_, '_> {
-    pub fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Value {
+impl<'a> Printer<'_, 'a> {
+    pub fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Value<'a> {
         let ty = left.ty(self.function);
         let [signed, unsigned, float] = match op {
             BinaryOp::Add => ["add", "add", "fadd"],
@@ -31,19 +32,19 @@ impl Printer<'_, '_> {
             if ty.is_float() { float } else { [unsigned, signed][usize::from(ty.is_signed())] };
         let (scalar, left, right) =
             (self.unit.scalar(ty), self.scalar_operand(left), self.scalar_operand(right));
-        self.compute(format_args!("{instruction} {scalar} {left}, {right}"))
+        self.compute((instruction, " ", scalar, " ", left, ", ", right))
     }
 
-    pub fn not(&mut self, operand: Operand) -> Value {
+    pub fn not(&mut self, operand: Operand) -> Value<'a> {
         let (scalar, value) =
             (self.unit.scalar(operand.ty(self.function)), self.scalar_operand(operand));
         match scalar {
-            Scalar::Float(_) => self.compute(format_args!("fneg {scalar} {value}")),
-            _ => self.compute(format_args!("xor {scalar} {value}, -1")),
+            Scalar::Float(_) => self.compute(("fneg ", scalar, " ", value)),
+            _ => self.compute(("xor ", scalar, " ", value, ", -1")),
         }
     }
 
-    pub fn convert(&mut self, operand: Operand, to: Ty) -> Value {
+    pub fn convert(&mut self, operand: Operand, to: Ty) -> Value<'a> {
         let (from, value) = (operand.ty(self.function), self.scalar_operand(operand));
         self.cast(
             value,
@@ -53,7 +54,7 @@ impl Printer<'_, '_> {
     }
 
     /// Each side is a scalar, and whether it is signed.
-    pub fn cast(&mut self, value: Value, from: (Scalar, bool), to: (Scalar, bool)) -> Value {
+    pub fn cast(&mut self, value: Value<'a>, from: (Scalar, bool), to: (Scalar, bool)) -> Value<'a> {
         let instruction = match (from.0, to.0) {
             _ if from.0 == to.0 => return value,
             (Scalar::Int(64), Scalar::Pointer) => "inttoptr",
@@ -70,6 +71,6 @@ impl Printer<'_, '_> {
             (_, Scalar::Bool) => "trunc",
             _ => ["zext", "sext"][usize::from(from.1)],
         };
-        self.compute(format_args!("{instruction} {} {value} to {}", from.0, to.0))
+        self.compute((instruction, " ", from.0, " ", value, " to ", to.0))
     }
 }

@@ -1,11 +1,11 @@
 //! How a value is held: as a few scalars in registers, or in memory.
 
 use std::fmt;
-use std::rc::Rc;
 
 use nurl_sema::{Layout, Ty, TyKind};
 
 use super::Unit;
+use super::text::Piece;
 
 /// A value of more scalars than this stays in memory.
 const MAX_LEAVES: usize = 4;
@@ -22,18 +22,24 @@ pub(super) enum Scalar {
     FloatPair,
 }
 
+impl Piece for Scalar {
+    fn put(&self, out: &mut String) {
+        match *self {
+            Self::Bool => "i1".put(out),
+            Self::Int(64) => "i64".put(out),
+            Self::Int(bits) => ("i", bits).put(out),
+            Self::Float(32) => "float".put(out),
+            Self::Float(_) => "double".put(out),
+            Self::Pointer => "ptr".put(out),
+            Self::Vector(bits) => ("<", bits / 64, " x i64>").put(out),
+            Self::FloatPair => "<2 x float>".put(out),
+        }
+    }
+}
+
 impl fmt::Display for Scalar {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Bool => out.write_str("i1"),
-            Self::Int(64) => out.write_str("i64"),
-            Self::Int(bits) => write!(out, "i{bits}"),
-            Self::Float(32) => out.write_str("float"),
-            Self::Float(_) => out.write_str("double"),
-            Self::Pointer => out.write_str("ptr"),
-            Self::Vector(bits) => write!(out, "<{} x i64>", bits / 64),
-            Self::FloatPair => out.write_str("<2 x float>"),
-        }
+        out.write_str(&self.text())
     }
 }
 
@@ -65,20 +71,48 @@ impl Scalar {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Leaf {
-    pub offset: u64,
+    pub offset: u32,
     pub scalar: Scalar,
 }
 
-/// `None` for a value in memory.
-pub(super) type Shape = Option<Rc<[Leaf]>>;
+/// The scalars of a value that is held in registers.
+#[derive(Clone, Copy)]
+pub(super) struct Leaves {
+    count: u8,
+    leaves: [Leaf; MAX_LEAVES],
+}
+
+impl Leaves {
+    pub const NONE: Self =
+        Self { count: 0, leaves: [Leaf { offset: 0, scalar: Scalar::Bool }; MAX_LEAVES] };
+}
+
+impl FromIterator<Leaf> for Leaves {
+    fn from_iter<I: IntoIterator<Item = Leaf>>(leaves: I) -> Self {
+        let mut all = Self::NONE;
+        for (slot, leaf) in all.leaves.iter_mut().zip(leaves) {
+            (*slot, all.count) = (leaf, all.count + 1);
+        }
+        all
+    }
+}
+
+impl std::ops::Deref for Leaves {
+    type Target = [Leaf];
+
+    fn deref(&self) -> &[Leaf] {
+        &self.leaves[..self.count.into()]
+    }
+}
 
 impl Unit<'_> {
-    pub fn shape(&mut self, ty: Ty) -> Shape {
-        if let Some(known) = self.shapes.get(&ty) {
-            return known.clone();
+    /// `None` for a value in memory.
+    pub fn shape(&mut self, ty: Ty) -> Option<Leaves> {
+        if let Some(&known) = self.shapes.get(&ty) {
+            return known;
         }
-        let shape = self.leaves(ty, MAX_LEAVES).map(Rc::from);
-        self.shapes.entry(ty).or_insert(shape).clone()
+        let shape = self.leaves(ty, MAX_LEAVES).map(Leaves::from_iter);
+        *self.shapes.entry(ty).or_insert(shape)
     }
 
     /// The scalar that a number, address or vector is.
@@ -95,14 +129,14 @@ impl Unit<'_> {
     /// In rising order of offset, unless there are more than `limit`.
     pub fn leaves(&self, ty: Ty, limit: usize) -> Option<Vec<Leaf>> {
         let types = &self.program.types;
-        let (mut leaves, mut pending) = (Vec::new(), vec![(0, ty)]);
+        let (mut leaves, mut pending) = (Vec::new(), vec![(0u32, ty)]);
         while let Some((offset, ty)) = pending.pop() {
             if types.is_scalar(ty) || matches!(types[ty], TyKind::Vector { .. }) {
                 leaves.push(Leaf { offset, scalar: self.scalar(ty) });
             } else if let TyKind::Enum(_) = types[ty] {
                 leaves.push(Leaf { offset, scalar: Scalar::Int(64) });
                 leaves.extend((0..types.slot_count(ty)).map(|slot| Leaf {
-                    offset: offset + Layout::slot_offset(slot),
+                    offset: offset + Layout::slot_offset(slot) as u32,
                     scalar: self.slot_scalar(ty, slot),
                 }));
             } else if types.size(ty) > 0 {
@@ -113,7 +147,7 @@ impl Unit<'_> {
                         .iter()
                         .zip(types.fields(ty))
                         .rev()
-                        .map(|(at, field)| (offset + at, field.ty)),
+                        .map(|(at, field)| (offset.wrapping_add(*at as u32), field.ty)),
                 );
             }
             if leaves.len() > limit {

@@ -4,59 +4,48 @@ use nurl_mir::{Contents, Operand, StaticId, StaticOrigin};
 use nurl_sema::Ty;
 
 use super::shapes::Scalar;
-use super::{Mention, Unit, escaped, global};
+use super::Unit;
+use super::text::{Escaped, Piece, Value};
 
-impl Unit<'_> {
-    pub fn integer(&self, value: i64, ty: Ty) -> String {
+impl<'a> Unit<'a> {
+    pub fn integer(&self, value: i64, ty: Ty) -> Value<'a> {
         match self.scalar(ty) {
-            Scalar::Bool => (value & 1 == 1).to_string(),
-            Scalar::Int(bits) => (value << (64 - bits) >> (64 - bits)).to_string(),
-            _ if value == 0 => "null".into(),
-            _ => format!("inttoptr (i64 {value} to ptr)"),
+            Scalar::Bool => Value::Word(if value & 1 == 1 { "true" } else { "false" }),
+            Scalar::Int(bits) => Value::Int(value << (64 - bits) >> (64 - bits)),
+            _ if value == 0 => Value::Word("null"),
+            _ => Value::Address(value),
         }
     }
 
     /// Of any operand but a local.
-    pub fn constant(&mut self, operand: Operand) -> String {
+    pub fn constant(&mut self, operand: Operand) -> Value<'a> {
         match operand {
             Operand::Int(value, ty) => self.integer(value, ty),
-            // LLVM writes a `float` as the `double` of the same value.
-            Operand::Float(value, ty) => format!(
-                "0x{:016X}",
-                if ty == Ty::F32 { f64::from(value as f32) } else { value }.to_bits()
-            ),
+            Operand::Float(value, Ty::F32) => Value::Float(f64::from(value as f32).to_bits()),
+            Operand::Float(value, _) => Value::Float(value.to_bits()),
             Operand::Text(text) => {
-                let next = self.strings.len();
-                format!("@.text{}", self.strings.entry(text).or_insert(next))
+                let next = self.strings.len() as u32;
+                Value::Text(*self.strings.entry(text).or_insert(next))
             }
             Operand::Function(id) => self.function_name(id),
             Operand::Static(id) => self.static_name(id),
-            Operand::Zero(_) | Operand::Local(_) => "zeroinitializer".into(),
+            Operand::Zero(_) | Operand::Local(_) => Value::Word("zeroinitializer"),
         }
     }
 
     pub fn define_strings(&mut self) {
-        let mut strings: Vec<_> = self
-            .strings
-            .iter()
-            .map(|(&text, &number)| (number, &self.program.names[text]))
-            .collect();
-        strings.sort();
-        for (number, text) in strings {
-            put!(
-                self.text,
-                "@.text{number} = private unnamed_addr constant [{} x i8] c\"{}\\00\", align 1",
-                text.len() + 1,
-                escaped(text.as_bytes())
-            );
+        let mut strings = Vec::from_iter(self.strings.drain());
+        strings.sort_by_key(|string| string.1);
+        for (text, number) in strings {
+            let bytes = self.program.names[text].as_bytes();
+            let head = (Value::Text(number), " = private unnamed_addr constant [", bytes.len() + 1);
+            (head, " x i8] c\"", Escaped(bytes), "\\00\", align 1\n").put(&mut self.text);
         }
     }
 
-    pub fn static_name(&mut self, id: StaticId) -> String {
-        if self.statics[id] == Mention::None {
-            self.statics[id] = Mention::Named;
-        }
-        global(&self.module.statics[id].symbol)
+    pub fn static_name(&mut self, id: StaticId) -> Value<'a> {
+        self.statics.insert(id);
+        Value::Global(&self.module.statics[id].symbol)
     }
 
     /// `global TYPE` or `constant TYPE`, with what comes before it.
@@ -85,10 +74,9 @@ impl Unit<'_> {
     }
 
     pub fn define_static(&mut self, id: StaticId) {
-        self.statics[id] = Mention::Defined;
         let value = match &self.module.statics[id].contents {
             &Contents::Variable(Operand::Int(value, Ty::BOOL), _) => value.to_string(),
-            &Contents::Variable(value, _) => self.constant(value),
+            &Contents::Variable(value, _) => self.constant(value).text(),
             Contents::ZeroedWords(_) => "zeroinitializer".into(),
             Contents::Table(entries) => format!(
                 "[{}]",
@@ -98,9 +86,9 @@ impl Unit<'_> {
                     .collect::<Vec<_>>()
                     .join(", ")
             ),
-            Contents::Bytes(bytes) => format!("c\"{}\"", escaped(bytes)),
+            Contents::Bytes(bytes) => ("c\"", Escaped(bytes), "\"").text(),
         };
-        let linkage = if self.partition.parts.len() > 1 { "hidden" } else { "internal" };
+        let linkage = if self.partition.is_shared_static[id] { "hidden" } else { "internal" };
         let (name, ty, debug) =
             (self.static_name(id), self.static_type(id), self.describe_global(id));
         put!(self.text, "{name} = {linkage} {ty} {value}, align 8{debug}");

@@ -54,7 +54,7 @@ impl<'a> Native<'a> {
     }
 
     pub fn assembly(self, compiled: &Compiled, effort: &mut Effort) -> Result<Vec<u8>, BuildError> {
-        let whole = compiled.module.partition(1);
+        let whole = compiled.whole();
         let source = PathBuf::from("whole").with_extension(self.recipe.extension());
         self.tools.write(&source, self.print(compiled, &whole, &whole.parts[0]).as_bytes())?;
         effort.lap("print");
@@ -89,7 +89,8 @@ impl<'a> Native<'a> {
         let contents = self.link(compiled, objects, linker, witness)?;
         effort.commands = self.tools.into_commands();
         effort.lap("link");
-        Ok(Linked { contents, parts: partition.parts.len(), library_units: 0 })
+        let library_units = partition.parts.iter().filter(|part| part.is_library).count();
+        Ok(Linked { contents, parts: partition.parts.len() - library_units, library_units })
     }
 
     fn judge_compile(&self, finished: &Finished) -> Result<(), BuildError> {
