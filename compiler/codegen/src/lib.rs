@@ -26,5 +26,6 @@ pub struct Options {
 
 /// Whether there are coverage counters for threads to race on.
 fn has_threads(module: &nurl_mir::Module) -> bool {
-    module.coverage_notes.is_some() && module.live_functions.iter().any(|&id| module.functions[id].symbol == "pthread_create")
+    module.coverage_notes.is_some()
+        && module.live_functions.iter().any(|&id| module.functions[id].symbol == "pthread_create")
 }

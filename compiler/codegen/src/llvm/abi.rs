@@ -82,9 +82,11 @@ impl Unit<'_> {
             several => ("{ ", Commas(several.iter()), " }").text(),
         };
         // LLVM allows `sret` only where nothing else is returned.
-        let marker = (!has_result_flag).then(|| ("sret([", self.program.types.size(result), " x i8]) "));
+        let marker =
+            (!has_result_flag).then(|| ("sret([", self.program.types.size(result), " x i8]) "));
         Rc::new(Signature {
-            result_parameter: matches!(result_passing, Passing::Address).then(|| ("ptr noalias ", marker).text()),
+            result_parameter: matches!(result_passing, Passing::Address)
+                .then(|| ("ptr noalias ", marker).text()),
             parameter_types: params.iter().flat_map(|param| self.parameter_types(param)).collect(),
             params,
             result: (result_passing, result),

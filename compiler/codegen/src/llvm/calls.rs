@@ -42,7 +42,8 @@ impl<'a> Printer<'_, 'a> {
         // Each failed check keeps its own line in a backtrace.
         let fails = callee.is_some_and(|callee| callee.attributes.cold);
         let (head, tail) = if fails { ("notail call ", ") nomerge") } else { ("call ", ")") };
-        let result = (signature.return_attribute(), &signature.return_type, self.fixed_types(&signature));
+        let result =
+            (signature.return_attribute(), &signature.return_type, self.fixed_types(&signature));
         let instruction = (head, result, " ", code, "(", Commas(args), tail);
         let count = signature.returned.len();
         if count == 0 {

@@ -76,11 +76,8 @@ impl Unit<'_> {
             [only] if self.part.is_library => self.module.functions[only].span,
             _ => self.program.root_span(),
         };
-        let (file, globals, optimised) = (
-            self.debug_file(span),
-            list(&self.debug.globals),
-            self.options.optimised,
-        );
+        let (file, globals, optimised) =
+            (self.debug_file(span), list(&self.debug.globals), self.options.optimised);
         let producer = concat!("nurlc ", env!("CARGO_PKG_VERSION"));
         self.metadata.define(
             unit,
@@ -203,8 +200,15 @@ impl Printer<'_, '_> {
             let (line, column) = is_here
                 .then(|| sources.position(span))
                 .map_or((0, 0), |at| (at.line, at.column.min(u16::MAX.into())));
-            unit.metadata
-                .add(("!DILocation(line: ", line, ", column: ", column, ", scope: ", scope, ")"))
+            unit.metadata.add((
+                "!DILocation(line: ",
+                line,
+                ", column: ",
+                column,
+                ", scope: ",
+                scope,
+                ")",
+            ))
         }))
     }
 

@@ -48,10 +48,12 @@ fn header(unit: &mut Unit, id: FnId, signature: &Signature, is_definition: bool)
     let function = &unit.module.functions[id];
     let types = signature.result_parameter.iter().chain(&signature.parameter_types);
     let count = types.clone().count() as u32;
-    let params = types.zip(1..).map(|(ty, number)| (ty, is_definition.then_some(Value::Register(number))));
+    let params =
+        types.zip(1..).map(|(ty, number)| (ty, is_definition.then_some(Value::Register(number))));
     let rest = signature.fixed_params.map(|fixed| if fixed == 0 { "..." } else { ", ..." });
     let result = (signature.return_attribute(), &signature.return_type);
-    (result, " ", Value::Global(&function.symbol), "(", Commas(params), rest, ")").put(&mut unit.text);
+    (result, " ", Value::Global(&function.symbol), "(", Commas(params), rest, ")")
+        .put(&mut unit.text);
 
     let Attributes { cold, never_returns, features, .. } = function.attributes;
     let inlining = is_definition.then(|| unit.partition.inlining[id]);
@@ -68,7 +70,8 @@ fn header(unit: &mut Unit, id: FnId, signature: &Signature, is_definition: bool)
             " nounwind readnone willreturn",
         ),
     ];
-    unit.text.extend(attributes.iter().filter(|attribute| attribute.0).map(|attribute| attribute.1));
+    unit.text
+        .extend(attributes.iter().filter(|attribute| attribute.0).map(|attribute| attribute.1));
     count
 }
 
@@ -101,8 +104,16 @@ pub(super) fn print<'a>(unit: &mut Unit<'a>, buffers: &mut Buffers<'a>, id: FnId
     buffers.locals.resize(function.locals.len());
     buffers.is_element.clear();
     let usage = usage(function);
-    let mut printer =
-        Printer { unit, buffers, function, usage, scopes, location: None, slot_name: None, registers };
+    let mut printer = Printer {
+        unit,
+        buffers,
+        function,
+        usage,
+        scopes,
+        location: None,
+        slot_name: None,
+        registers,
+    };
     printer.receive_parameters(&signature);
     for (id, block) in function.blocks.iter() {
         printer.block(id, block, &signature);
@@ -161,13 +172,27 @@ impl<'a> Printer<'_, 'a> {
         args: &'t [(&'t str, &'t dyn Piece)],
     ) -> impl Piece + use<'t> {
         if !self.unit.intrinsics.contains_key(name) {
-            let declaration = (result, " @llvm.", name, "(", Commas(args.iter().map(|arg| arg.0)), ")");
+            let declaration =
+                (result, " @llvm.", name, "(", Commas(args.iter().map(|arg| arg.0)), ")");
             self.unit.intrinsics.insert(name.into(), declaration.text());
         }
-        ("call ", result, " @llvm.", name, "(", Commas(args.iter().map(|arg| (arg.0, " ", arg.1))), ")")
+        (
+            "call ",
+            result,
+            " @llvm.",
+            name,
+            "(",
+            Commas(args.iter().map(|arg| (arg.0, " ", arg.1))),
+            ")",
+        )
     }
 
-    pub fn call_intrinsic(&mut self, result: &str, name: &str, args: &[(&str, &dyn Piece)]) -> Value<'a> {
+    pub fn call_intrinsic(
+        &mut self,
+        result: &str,
+        name: &str,
+        args: &[(&str, &dyn Piece)],
+    ) -> Value<'a> {
         let call = self.intrinsic(result, name, args);
         if result != "void" {
             return self.compute(call);
@@ -188,7 +213,8 @@ impl<'a> Printer<'_, 'a> {
             let value = match passing {
                 Passing::Leaves(leaves, _) => self.hold(incoming.by_ref().take(leaves.len())),
                 Passing::Words(words) => {
-                    let (room, held) = (self.room_for_words(), self.hold(incoming.by_ref().take(words.len())));
+                    let (room, held) =
+                        (self.room_for_words(), self.hold(incoming.by_ref().take(words.len())));
                     let values = self.in_registers(held, *ty);
                     self.store_leaves(room, words, values);
                     Stored::Memory(room)
@@ -231,9 +257,17 @@ impl<'a> Printer<'_, 'a> {
                 let (scalar, value) = (self.unit.scalar(ty), self.scalar_operand(*value));
                 let mut list = String::new();
                 for &(case, next) in cases {
-                    (" ", scalar, " ", self.unit.integer(case, ty), ", label %", next).put(&mut list);
+                    (" ", scalar, " ", self.unit.integer(case, ty), ", label %", next)
+                        .put(&mut list);
                 }
-                self.emit((("switch ", scalar, " ", value), ", label %", otherwise, " [", list, " ]"));
+                self.emit((
+                    ("switch ", scalar, " ", value),
+                    ", label %",
+                    otherwise,
+                    " [",
+                    list,
+                    " ]",
+                ));
             }
             Terminator::Return => self.return_result(signature),
             Terminator::Resume if signature.returned.is_empty() => self.emit("ret void"),
@@ -302,7 +336,15 @@ impl<'a> Printer<'_, 'a> {
             let value = leaf.or(flag).unwrap_or(whole);
             whole = match signature.returned.len() {
                 1 => value,
-                _ => self.compute((("insertvalue ", returned, " ", whole), ", ", scalar, " ", value, ", ", index)),
+                _ => self.compute((
+                    ("insertvalue ", returned, " ", whole),
+                    ", ",
+                    scalar,
+                    " ",
+                    value,
+                    ", ",
+                    index,
+                )),
             };
         }
         self.emit(("ret ", returned, (!signature.returned.is_empty()).then_some((" ", whole))));

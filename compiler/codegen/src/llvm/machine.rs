@@ -24,7 +24,12 @@ impl std::fmt::Display for Lanes {
 }
 
 impl<'a> Printer<'_, 'a> {
-    pub fn machine(&mut self, op: &MachineOp, operands: &[Operand], result: Ty) -> Option<Value<'a>> {
+    pub fn machine(
+        &mut self,
+        op: &MachineOp,
+        operands: &[Operand],
+        result: Ty,
+    ) -> Option<Value<'a>> {
         let values: Vec<_> = operands.iter().map(|&operand| self.scalar_operand(operand)).collect();
         let ty = operands[0].ty(self.function);
         Some(match *op {

@@ -70,7 +70,8 @@ impl Unit<'_> {
     /// A `!range` for an `i64`.
     pub fn not_negative(&mut self) -> Node {
         let metadata = &mut self.metadata;
-        let range = metadata.not_negative.unwrap_or_else(|| metadata.add(("!{i64 0, i64 ", i64::MIN, "}")));
+        let range =
+            metadata.not_negative.unwrap_or_else(|| metadata.add(("!{i64 0, i64 ", i64::MIN, "}")));
         *metadata.not_negative.insert(range)
     }
 

@@ -131,7 +131,9 @@ impl<'a> Printer<'_, 'a> {
     pub fn address(&mut self, pointer: Pointer<'a>) -> Value<'a> {
         match pointer.offset {
             0 => pointer.base,
-            offset => self.compute(("getelementptr inbounds i8, ptr ", pointer.base, ", i64 ", offset)),
+            offset => {
+                self.compute(("getelementptr inbounds i8, ptr ", pointer.base, ", i64 ", offset))
+            }
         }
     }
 
@@ -198,13 +200,16 @@ impl<'a> Printer<'_, 'a> {
         }
         let (size, address) = (self.layout(ty).size, self.address(to));
         let (name, source, alias) = match value {
-            Stored::Memory(from) => ("memcpy.p0.p0.i64", ("ptr", self.address(from)), to.alias.or(from.alias)),
+            Stored::Memory(from) => {
+                ("memcpy.p0.p0.i64", ("ptr", self.address(from)), to.alias.or(from.alias))
+            }
             _ => ("memset.p0.i64", ("i8", Value::Int(0)), to.alias),
         };
         // The other side has the element's type, so it is no control block either.
         let alias = alias.filter(|&alias| alias == Alias::Element);
         let alias = alias.map(|alias| (", !tbaa ", self.unit.alias_tag(alias)));
-        let args: [(_, &dyn Piece); 4] = [("ptr", &address), (source.0, &source.1), ("i64", &size), ("i1", &"false")];
+        let args: [(_, &dyn Piece); 4] =
+            [("ptr", &address), (source.0, &source.1), ("i64", &size), ("i1", &"false")];
         let call = self.intrinsic("void", name, &args);
         self.emit((call, alias));
     }
@@ -237,10 +242,7 @@ impl<'a> Printer<'_, 'a> {
                     };
                 let is_atomic = is_global && self.unit.program.types.is_scalar(ty);
                 (
-                    Stored::Memory(Pointer {
-                        is_atomic,
-                        ..Pointer::at(self.unit.static_name(id))
-                    }),
+                    Stored::Memory(Pointer { is_atomic, ..Pointer::at(self.unit.static_name(id)) }),
                     ty,
                 )
             }
@@ -307,7 +309,14 @@ impl<'a> Printer<'_, 'a> {
                 let stride = self.unit.program.types.stride(element);
                 let (pointer, index) = (self.scalar_operand(pointer), self.scalar_operand(index));
                 self.note_element(to, self.function.indexes_only_elements(self.unit.program));
-                self.compute(("getelementptr inbounds [", stride, " x i8], ptr ", pointer, ", i64 ", index))
+                self.compute((
+                    "getelementptr inbounds [",
+                    stride,
+                    " x i8], ptr ",
+                    pointer,
+                    ", i64 ",
+                    index,
+                ))
             }
             Rvalue::Binary(op, left, right) => self.binary(op, left, right),
             Rvalue::Not(operand) => self.not(operand),

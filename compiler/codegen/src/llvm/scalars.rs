@@ -54,7 +54,12 @@ impl<'a> Printer<'_, 'a> {
     }
 
     /// Each side is a scalar, and whether it is signed.
-    pub fn cast(&mut self, value: Value<'a>, from: (Scalar, bool), to: (Scalar, bool)) -> Value<'a> {
+    pub fn cast(
+        &mut self,
+        value: Value<'a>,
+        from: (Scalar, bool),
+        to: (Scalar, bool),
+    ) -> Value<'a> {
         let instruction = match (from.0, to.0) {
             _ if from.0 == to.0 => return value,
             (Scalar::Int(64), Scalar::Pointer) => "inttoptr",

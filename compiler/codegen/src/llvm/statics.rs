@@ -3,8 +3,8 @@
 use nurl_mir::{Contents, Operand, StaticId, StaticOrigin};
 use nurl_sema::Ty;
 
-use super::shapes::Scalar;
 use super::Unit;
+use super::shapes::Scalar;
 use super::text::{Escaped, Piece, Value};
 
 impl<'a> Unit<'a> {

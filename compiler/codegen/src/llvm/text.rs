@@ -62,7 +62,11 @@ impl Piece for Escaped<'_> {
             return out.push_str(text);
         }
         for &byte in self.0 {
-            if is_plain(byte) { out.push(byte.into()) } else { format_args!("\\{byte:02X}").put(out) }
+            if is_plain(byte) {
+                out.push(byte.into())
+            } else {
+                format_args!("\\{byte:02X}").put(out)
+            }
         }
     }
 }

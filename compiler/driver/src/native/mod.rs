@@ -76,8 +76,8 @@ impl<'a> Native<'a> {
         let partition = compiled.partition();
         let (mut objects, mut jobs) = (Vec::new(), Vec::new());
         for part in &partition.parts {
-            let (object, job) =
-                self.look_up(Kind::Part, &self.print(compiled, &partition, part))?;
+            let kind = if part.is_library { Kind::Library } else { Kind::Part };
+            let (object, job) = self.look_up(kind, &self.print(compiled, &partition, part))?;
             objects.push(object);
             jobs.extend(job);
         }

@@ -27,9 +27,8 @@ pub(super) fn runs(items: &[Item], count: usize, limit: usize) -> Vec<Range<usiz
             continue;
         }
         let off_centre = |at: usize| (2 * (before[at] - before[start])).abs_diff(weight);
-        let fitness = |&at: &usize| {
-            (std::cmp::Reverse(off_centre(at).max(weight / 3)), items[at].rank)
-        };
+        let fitness =
+            |&at: &usize| (std::cmp::Reverse(off_centre(at).max(weight / 3)), items[at].rank);
         let middle = (start + 1..end).max_by_key(fitness).unwrap_or(start + 1);
         open.extend([entry(start, middle), entry(middle, end)]);
     }

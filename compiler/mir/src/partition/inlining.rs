@@ -9,14 +9,13 @@ use crate::ir::*;
 // Sizes are roughly machine instructions, with what is inlined and without the cold paths.
 
 /// No more than a call costs.
-fn knob(name: &str, default: usize) -> usize { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
-static TINY: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| knob("TINY", 8));
+const TINY: usize = 8;
 /// About the most that LLVM inlines at several places.
-static SMALL: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| knob("SMALL", 70));
+const SMALL: usize = 70;
 /// Inlining a function that takes a closure lets the closure be inlined too.
 const SMALL_WITH_CLOSURE: usize = 150;
 /// Beside `malloc` or `free`, a call costs little.
-static SMALL_WITH_ALLOCATION: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| knob("ALLOC", 12));
+const SMALL_WITH_ALLOCATION: usize = 12;
 /// For a function with one call, which is in a loop.
 const CALLED_ONCE: usize = 400;
 /// LLVM's time grows faster than a function does, so one of this size takes in no more of those.
@@ -114,15 +113,15 @@ fn required(program: &Program, function: &Function) -> Option<Inlining> {
 fn chosen(program: &Program, function: &Function, node: &Node) -> Inlining {
     let limit = match () {
         _ if takes_closure(program, function) && !function.is_generated() => SMALL_WITH_CLOSURE,
-        _ if node.allocates && !is_own(program, function) => *SMALL_WITH_ALLOCATION,
-        _ => *SMALL,
+        _ if node.allocates && !is_own(program, function) => SMALL_WITH_ALLOCATION,
+        _ => SMALL,
     };
     match () {
         // One that only fails has no size.
         _ if node.size == 0 => Inlining::Never,
         _ if node.size > limit && !node.is_under_simd => Inlining::Never,
         _ if node.size > limit || node.closes_cycle => Inlining::AtHome,
-        _ if node.weight <= *TINY => Inlining::Always,
+        _ if node.weight <= TINY => Inlining::Always,
         _ => Inlining::Allowed,
     }
 }

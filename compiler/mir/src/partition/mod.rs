@@ -149,7 +149,8 @@ impl Cutter<'_> {
             if !unplaced.contains(&first) {
                 continue;
             }
-            let (mut group, mut pending, mut seen) = (Vec::new(), vec![first], FxHashSet::default());
+            let (mut group, mut pending, mut seen) =
+                (Vec::new(), vec![first], FxHashSet::default());
             while let Some(id) = pending.pop() {
                 group.extend(unplaced.take(&id));
                 pending.extend(neighbours[id].iter().filter(|&&next| seen.insert(next)));
@@ -164,7 +165,8 @@ impl Cutter<'_> {
         let mut previous_file = None;
         let item = |group: &Vec<FnId>| {
             let first = &self.module.functions[group[0]];
-            let file = is_own(self.program, first).then(|| self.program.sources.file_of(first.span));
+            let file =
+                is_own(self.program, first).then(|| self.program.sources.file_of(first.span));
             let starts_file = std::mem::replace(&mut previous_file, file) != file;
             let rank = u64::from(starts_file) << 63 | FxBuildHasher.hash_one(&first.symbol) >> 1;
             cut::Item { weight: self.weight(group), rank }
@@ -201,7 +203,8 @@ impl Cutter<'_> {
         let mut homeless = Vec::new();
         for part in &mut partition.parts {
             let mut seen = FxHashSet::default();
-            let named = part.functions.iter().chain(&part.copies).flat_map(|&id| &self.plan[id].statics);
+            let named =
+                part.functions.iter().chain(&part.copies).flat_map(|&id| &self.plan[id].statics);
             for &id in named.filter(|&&id| seen.insert(id)) {
                 if matches!(self.module.statics[id].contents, Contents::Table(_)) {
                     part.statics.push(id);
