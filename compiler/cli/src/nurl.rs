@@ -5,13 +5,16 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use nurl_driver::{BuildError, BuildOptions, Input, SourceFlags};
-use nurl_syntax::Code;
 
 use crate::build::Build;
 use crate::cache::CacheCommand;
+use crate::doc::Doc;
+use crate::explain::{Explain, Types};
 use crate::fmt::Fmt;
+use crate::lsp::Lsp;
 use crate::run::Run;
 use crate::terminal::{self, Colour};
+use crate::test::Test;
 
 /// Builds and runs NURL programs.
 #[derive(Parser)]
@@ -47,10 +50,20 @@ enum Command {
         #[command(flatten)]
         flags: SourceFlags,
     },
+    /// Run the test_* functions and test programs, each in its own process
+    Test(Test),
+    /// Run the examples in doc comments and Markdown pages
+    Doctest(Test),
+    /// Print the public declarations of modules as Markdown
+    Doc(Doc),
     /// Put source files in their canonical form
     Fmt(Fmt),
-    /// Explain a diagnostic's code, or list all codes
-    Explain { code: Option<String> },
+    /// Show each function's signature, with what the compiler inferred
+    Types(Types),
+    /// Show a file's moves, drops, allocations and hidden copies, or what a diagnostic's code means
+    Explain(Explain),
+    /// Serve an editor, over the Language Server Protocol
+    Lsp(Lsp),
     /// Show or clear the build cache
     Cache(CacheCommand),
     /// Print the path of the runtime's object file, for linking nurlc's output by hand
@@ -71,7 +84,12 @@ pub fn main() -> ExitCode {
             Command::Run(run) => return run.run(options),
             Command::Check { files, flags } => check(&files, flags, options)?,
             Command::Fmt(fmt) => return fmt.run(&options),
-            Command::Explain { code } => terminal::print(&explain(code.as_deref())?)?,
+            Command::Test(test) => return test.test(options),
+            Command::Doctest(test) => return test.doctest(options),
+            Command::Doc(doc) => doc.run(&options)?,
+            Command::Types(types) => types.run(options)?,
+            Command::Explain(explain) => explain.run(options)?,
+            Command::Lsp(lsp) => return lsp.run(options),
             Command::Cache(cache) => cache.run()?,
             Command::RuntimePath => line(nurl_driver::runtime_object()?)?,
             Command::StdlibPath => line(nurl_driver::library_folder()?)?,
@@ -102,16 +120,4 @@ fn check(
         }
     }
     if rejections.is_empty() { Ok(()) } else { Err(BuildError::Rejected(rejections)) }
-}
-
-fn explain(code: Option<&str>) -> Result<String, BuildError> {
-    let Some(code) = code else {
-        return Ok(Code::ALL
-            .iter()
-            .map(|code| format!("{}\n", code.explanation().lines().next().unwrap_or_default()))
-            .collect());
-    };
-    let unknown =
-        || BuildError::Usage(format!("there is no diagnostic {code:?}; `nurl explain` lists them"));
-    Ok(Code::parse(code).ok_or_else(unknown)?.explanation().to_owned())
 }

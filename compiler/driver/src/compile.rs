@@ -136,18 +136,19 @@ fn coverage(
     })
 }
 
-/// In source order, each once, with a closing count if any is an error.
-pub fn render(
-    mut diagnostics: Vec<Diagnostic>,
-    sources: &SourceMap,
-    options: &BuildOptions,
-) -> String {
+/// In source order, each once.
+pub fn in_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     diagnostics.sort_by_key(|diagnostic| (diagnostic.span.start, diagnostic.code.as_str()));
     diagnostics.dedup_by(|later, earlier| {
         (later.span.start, later.code) == (earlier.span.start, earlier.code)
     });
+    diagnostics
+}
+
+/// With a closing count if any is an error.
+pub fn render(diagnostics: Vec<Diagnostic>, sources: &SourceMap, options: &BuildOptions) -> String {
     let (mut text, mut errors) = (String::new(), 0);
-    for diagnostic in &diagnostics {
+    for diagnostic in &in_order(diagnostics) {
         errors += usize::from(diagnostic.is_error());
         match options.error_format {
             ErrorFormat::Json => text += &render_json(diagnostic, sources),
@@ -164,7 +165,7 @@ pub fn render(
 }
 
 /// An output must not replace a source.
-pub(crate) fn refuse_as_output(out: &Path, sources: &[PathBuf]) -> Result<(), BuildError> {
+pub fn refuse_as_output(out: &Path, sources: &[PathBuf]) -> Result<(), BuildError> {
     let is_input = out.canonicalize().is_ok_and(|out| sources.contains(&out));
     if is_input || out.extension().is_some_and(|extension| extension == "nu") {
         let reason = if is_input {

@@ -8,6 +8,7 @@ mod embedded;
 mod error;
 mod exports;
 mod flags;
+mod insight;
 mod native;
 mod options;
 mod publish;
@@ -16,11 +17,13 @@ mod toolchain;
 
 pub use build::{Built, Product, build, produce};
 pub use cache::{Cache, Kind as CacheKind};
-pub use compile::{Compiled, compile, defines_main, load, render};
+pub use compile::{Compiled, compile, defines_main, in_order, load, refuse_as_output, render};
 pub use effort::Effort;
 pub use embedded::{library_folder, runtime_object};
 pub use error::BuildError;
 pub use flags::{BuildFlags, Sanitizer, SourceFlags};
+pub use insight::{HiddenCopy, hidden_copies, inspect};
+pub use nurl_sema::TestFunction;
 pub use options::{
     Backend, BuildOptions, Capability, ErrorFormat, Lto, OptLevel, Sanitizers, Split,
 };

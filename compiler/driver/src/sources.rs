@@ -1,6 +1,7 @@
 //! Finds and reads source files: the program's on disk, and the library's in this binary.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
 use nurl_sema::{ImportError, Located, SourceProvider};
@@ -25,11 +26,13 @@ pub enum Input<'a> {
     File(&'a Path),
     /// Text that stands in for the file at a path, which need not exist.
     Text(&'a Path, &'a str),
+    /// A canonical path, and an editor's buffers, which stand in for the files at theirs.
+    Unsaved(&'a Path, &'a HashMap<PathBuf, String>),
 }
 
 impl Input<'_> {
     pub fn path(&self) -> &Path {
-        let (Self::File(path) | Self::Text(path, _)) = self;
+        let (Self::File(path) | Self::Text(path, _) | Self::Unsaved(path, _)) = self;
         path
     }
 }
@@ -40,7 +43,7 @@ pub(crate) struct Files<'a> {
     import_roots: Option<Vec<PathBuf>>,
     /// A diagnostic quotes its file, which would let a sandboxed program read any.
     only_sources: bool,
-    stand_in: Option<(PathBuf, &'a str)>,
+    stand_ins: Vec<(PathBuf, &'a str)>,
     /// The root file, and the text that follows it.
     harness: Option<(PathBuf, &'a str)>,
     /// Every look at the disk goes through it, or the cache would serve an outdated build.
@@ -71,15 +74,19 @@ impl<'a> Files<'a> {
         let path = match input {
             Input::File(path) => witness.canonicalize(path),
             Input::Text(path, _) => path.canonicalize().or_else(|_| std::path::absolute(path)),
+            Input::Unsaved(path, _) => Ok(path.to_owned()),
         };
         let path = path.map_err(|error| cause(input.path(), error))?;
-        let stand_in =
-            if let Input::Text(_, text) = input { Some((path.clone(), text)) } else { None };
+        let stand_ins = match input {
+            Input::File(_) => Vec::new(),
+            Input::Text(_, text) => vec![(path.clone(), text)],
+            Input::Unsaved(_, all) => all.iter().map(|(at, text)| (at.clone(), &**text)).collect(),
+        };
         let files = Self {
             library_folder,
             import_roots: (!roots.is_empty()).then_some(roots),
             only_sources: options.sandbox.is_some(),
-            stand_in,
+            stand_ins,
             harness: options.harness.as_deref().map(|text| (path.clone(), text)),
             witness,
         };
@@ -92,7 +99,7 @@ impl<'a> Files<'a> {
     }
 
     fn text_of(&self, file: &Located) -> Result<Cow<'static, str>, ImportError> {
-        if let Some((_, text)) = self.stand_in.as_ref().filter(|stand_in| stand_in.0 == file.path) {
+        if let Some((_, text)) = self.stand_ins.iter().find(|stand_in| stand_in.0 == file.path) {
             return Ok(text.to_string().into());
         }
         if let Some(text) = library_source(&file.path).filter(|_| file.is_library) {

@@ -9,6 +9,7 @@ mod context;
 mod coverage;
 mod generate;
 mod graph;
+mod insight;
 mod ir;
 mod library;
 mod lower;
@@ -26,6 +27,7 @@ use cranelift_entity::{EntityRef, EntitySet};
 use nurl_sema::{FuncId, FunctionKind, Program};
 
 pub use coverage::{Coverage, Graph, outline};
+pub use insight::{Event, EventKind, Insight};
 pub use ir::*;
 pub use library::{Crossing, Export, Library};
 pub use partition::{Cut, Inlining, Part, Partition};
@@ -59,6 +61,27 @@ impl Options {
 
 /// `None` if the program has an error, which is then among its diagnostics.
 pub fn build(program: &mut Program, options: &Options) -> Option<Module> {
+    lower_all(program, options, false, |build| build.finish())
+}
+
+/// Adds the diagnostics that [`build`] would, and leaves the caller to free the work at leisure.
+pub fn check(program: &mut Program) -> impl Sized + use<> {
+    lower_all(program, &Options::default(), false, |build| (build.context.module, build.knowledge))
+}
+
+/// `None` if the program has an error.
+pub fn explain(program: &mut Program) -> Option<Vec<Insight>> {
+    lower_all(program, &Options::default(), true, |mut build| {
+        insight::complete(&mut build.context, build.sketches.unwrap_or_default())
+    })
+}
+
+fn lower_all<T>(
+    program: &mut Program,
+    options: &Options,
+    sketches: bool,
+    finish: impl FnOnce(Build) -> T,
+) -> Option<T> {
     // A library's host may recover. In a program, only lowering shows whether anything does.
     let mut unwinds = program.main().is_none() || options.shared;
     while program.declarations_are_sound() {
@@ -71,12 +94,13 @@ pub fn build(program: &mut Program, options: &Options) -> Option<Module> {
             finished: 0,
             simplified: EntitySet::new(),
             is_finishing: false,
+            sketches: sketches.then(Vec::new),
         };
         build.run();
         let is_outdated =
             build.must_start_again() || build.context.program.vtables.len() != vtables;
         if !is_outdated {
-            return (!build.context.program.has_errors()).then(|| build.finish());
+            return (!build.context.program.has_errors()).then(|| finish(build));
         }
         unwinds |= build.context.catches;
         program.retract(reported);
@@ -94,6 +118,8 @@ struct Build<'a, 'p> {
     simplified: EntitySet<FnId>,
     /// All that is left to lower is what the entry calls.
     is_finishing: bool,
+    /// Only for [`explain`].
+    sketches: Option<Vec<insight::Sketch>>,
 }
 
 impl Build<'_, '_> {
@@ -157,6 +183,9 @@ impl Build<'_, '_> {
     }
 
     fn expand(&mut self, instance: FuncId) {
+        if let Some(sketches) = &mut self.sketches {
+            sketches.extend(insight::sketch(&mut self.context, instance));
+        }
         let id = self.context.instance(instance);
         let function = self.context.module.take(id);
         let mut function = passes::expand_ownership(&mut self.context, function);

@@ -170,12 +170,24 @@ impl Program<'_> {
         &self.instances.roots
     }
 
-    pub(crate) fn check_functions(&mut self) {
+    /// With a `focus`, only the functions that touch it are roots.
+    pub(crate) fn check_functions(&mut self, focus: Option<Span>) {
+        let is_wanted = |ast: &ast::Function| {
+            focus.is_none_or(|focus| ast.span.start <= focus.end && focus.start <= ast.span.end)
+        };
+        if focus.is_some() {
+            let declared = |&id: &FuncId| Some(self.functions[id].source.as_ref()?.0);
+            let is_root = |id: &FuncId| {
+                declared(id).is_some_and(|it| is_wanted(&self.items.functions[it].ast))
+            };
+            self.instances.roots.retain(is_root);
+            self.instances.unchecked.retain(is_root);
+        }
         self.instances.declarations_failed |= self.has_errors();
         self.find_disposers();
         for declaration in self.items.functions.keys().take(self.items.free_functions) {
             let Declared { file, ast } = self.items.functions[declaration].clone();
-            if !self.is_own(file) && Some(file) != self.root {
+            if !self.is_own(file) && Some(file) != self.root || !is_wanted(&ast) {
                 continue;
             }
             let checked = match ast.type_params.is_empty() {

@@ -127,10 +127,15 @@ impl<'p> Program<'p> {
 
     /// Checks every declaration of the program's own files, and all that their functions reach.
     pub fn check(&mut self) {
+        self.check_within(None);
+    }
+
+    /// With a `focus`, it leaves out the functions that do not touch it, unless one that does reaches them.
+    pub fn check_within(&mut self, focus: Option<Span>) {
         self.check_types();
         self.check_impls();
         self.check_globals();
-        self.check_functions();
+        self.check_functions(focus);
         self.add_test_entry();
         let advised = std::mem::take(&mut self.diagnostics).into_iter().map(|error| {
             let may_be_habit = error.code.as_str().starts_with("E01")

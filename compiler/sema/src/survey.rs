@@ -131,6 +131,23 @@ impl Program<'_> {
         item.map(|entry| entry.span).or_else(method).map(Meaning::of_item)
     }
 
+    /// The start of the file that an import at the cursor names.
+    pub fn imported_at(&self, file: FileId, cursor: u32) -> Option<Span> {
+        let tokens = self.tokens(file);
+        let [.., sigil, path] = &tokens[..tokens.partition_point(|it| it.span.start <= cursor)]
+        else {
+            return None;
+        };
+        if (sigil.kind, path.kind) != (TokenKind::Dollar, TokenKind::Str) || cursor > path.span.end
+        {
+            return None;
+        }
+        let found =
+            self.provider.locate(&self.names[path.symbol], Some(&self.sources[file])).ok()?;
+        let start = self.sources.iter().find(|(_, source)| source.path == found.path)?.1.start();
+        Some(Span { start, end: start })
+    }
+
     /// Each top-level name and method that `file` may use, with its declaration.
     pub fn names_for(&self, file: FileId) -> Vec<(Symbol, Span)> {
         use Namespace::*;

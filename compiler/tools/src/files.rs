@@ -63,9 +63,13 @@ pub fn read_from(name: &Path, source: impl Read) -> Result<String, BuildError> {
 }
 
 /// A source map of one file, for the tools that follow no imports.
-pub fn alone(path: &Path, text: String) -> Result<(SourceMap, FileId), BuildError> {
+pub fn alone(
+    path: &Path,
+    text: String,
+    is_library: bool,
+) -> Result<(SourceMap, FileId), BuildError> {
     let mut sources = SourceMap::default();
-    let file = sources.add(path.display().to_string(), path.to_owned(), text.into(), false);
+    let file = sources.add(path.display().to_string(), path.to_owned(), text.into(), is_library);
     let too_large = || unreadable(path, format!("it is over {} MiB", SourceMap::MAX_BYTES >> 20));
     Ok((sources, file.ok_or_else(too_large)?))
 }

@@ -54,9 +54,7 @@ impl RunOptions {
     }
 
     pub fn time_limit(seconds: &str) -> Result<Duration, &'static str> {
-        let limit =
-            seconds.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        limit.filter(|limit| !limit.is_zero()).ok_or("expected a number of seconds above 0")
+        Launch::time_limit(seconds)
     }
 }
 

@@ -110,6 +110,13 @@ impl Launch {
         Launch { timeout: Some(limit), ..self }
     }
 
+    /// Reads a limit as a user writes it.
+    pub fn time_limit(seconds: &str) -> Result<Duration, &'static str> {
+        let limit =
+            seconds.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        limit.filter(|limit| !limit.is_zero()).ok_or("expected a number of seconds above 0")
+    }
+
     /// The same run behind a tool such as valgrind: `TOOL TOOL_ARGS PROGRAM ARGS`.
     pub fn under(self, tool: Launch) -> Self {
         let tool = tool.arg(&self.program).args(&self.args);

@@ -60,6 +60,6 @@ fn excerpt<'a>(
 }
 
 /// Messages quote the program, whose control characters must not reach the terminal.
-fn inert(text: &str) -> String {
+pub fn inert(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }

@@ -7,7 +7,7 @@ mod json;
 
 pub use code::Code;
 pub use grouping::grouping;
-pub use human::render_human;
+pub use human::{inert, render_human};
 pub use json::render_json;
 
 use crate::Span;
