@@ -25,7 +25,7 @@
 @ opt_expect [A] ? A o s msg → A { ?? o { T x → x F → ( nurl_panic msg ) } }
 
 /// The value as a success, or `err` as the failure.
-///     ( opt_ok_or [i ParseErr] @ ?i { F } Empty )  // => F empty input
+///     ( opt_ok_or [i ParseErr] @ ?i { F } Empty )  // => F Empty
 @ opt_ok_or [A X] ? A o X err → !A X {
     ?? o {
         T x → @ !A X { T x }

@@ -52,7 +52,7 @@
 }
 
 /// The result that `f` makes of a success.
-///     ( res_and_then [s i ParseErr] @ !s ParseErr { T `x` } \ s text → !i ParseErr { ( int_parse text ) } )  // => F bad format
+///     ( res_and_then [s i ParseErr] @ !s ParseErr { T `x` } \ s text → !i ParseErr { ( int_parse text ) } )  // => F BadFormat
 @ res_and_then [A B X] ! A X r ( @ !B X A ) f → !B X {
     ?? r {
         T x → ( f x )
@@ -61,7 +61,7 @@
 }
 
 /// Applies `fe` to a failure.
-///     ( res_map_err [i i ParseErr] @ !i i { F 2 } \ i code → ParseErr { Overflow } )  // => F overflow
+///     ( res_map_err [i i ParseErr] @ !i i { F 2 } \ i code → ParseErr { Overflow } )  // => F Overflow
 @ res_map_err [A X G] ! A X r ( @ G X ) fe → !A G {
     ?? r {
         T x → @ !A G { T x }

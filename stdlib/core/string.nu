@@ -371,8 +371,8 @@ unsafe @ string_repeat String str i times → String {
 
 /// The whole string as an integer: an optional sign, then only digits.
 ///     ( string_to_int ( string_from `-42` ) )  // => T -42
-///     ( string_to_int ( string_from `9223372036854775808` ) )  // => F overflow
-///     ( string_to_int ( string_from `+` ) )  // => F empty input
+///     ( string_to_int ( string_from `9223372036854775808` ) )  // => F Overflow
+///     ( string_to_int ( string_from `+` ) )  // => F Empty
 @ string_to_int String str → !i ParseErr { ( __parse_int ( string_bytes str ) ) }
 
 /// The whole string as a float written in digits.

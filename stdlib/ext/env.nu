@@ -32,7 +32,7 @@ $ `stdlib/core/posix.nu`
 }
 
 /// Sets a variable. No other thread may be reading the environment.
-///     ( env_set `A=B` `c` )  // => F i/o error
+///     ( env_set `A=B` `c` )  // => F Other
 unsafe @ env_set s name s value → !v IoErr { ( __io_status ( __c_setenv ( __chars name ) ( __chars value ) 1 ) ) }
 
 /// Removes a variable. No other thread may be reading the environment.
@@ -67,7 +67,7 @@ unsafe @ env_cwd → !String IoErr {
 }
 
 /// Changes the working directory.
-///     ( env_chdir `no such folder` )  // => F not found
+///     ( env_chdir `no such folder` )  // => F NotFound
 @ env_chdir s path → !v IoErr { ( __io_status ( __c_chdir path ) ) }
 
 /// Flushes the output and ends the process.

@@ -17,11 +17,11 @@ $ `stdlib/std/utf8.nu`
 
 /// Parses one value. A byte order mark is skipped, and a lone surrogate escape becomes U+FFFD.
 ///     ( json_parse ` {"a": [1, "\u00e4"]} ` )  // => T {"a":[1,"ä"]}
-///     ( json_parse `[1,\n 02]` )  // => F bad format at line 2 col 3
+///     ( json_parse `[1,\n 02]` )  // => F JsonError { BadFormat 6 2 3 }
 @ json_parse s src → !Json JsonError { ( json_parse_slice ( slice_of_str src ) ) }
 
 /// `json_parse` of bytes.
-///     ( json_parse_bytes ( bytes_from_str `1 2` ) )  // => F trailing garbage at line 1 col 3
+///     ( json_parse_bytes ( bytes_from_str `1 2` ) )  // => F JsonError { TrailingGarbage 2 1 3 }
 @ json_parse_bytes ( Vec u ) src → !Json JsonError { ( json_parse_slice ( __view src ) ) }
 
 /// `json_parse` of the `n` bytes at `src`.
@@ -29,7 +29,7 @@ $ `stdlib/std/utf8.nu`
 unsafe @ json_parse_n * u src i n → !Json JsonError { ( json_parse_slice ( slice_from_raw [u] src n ) ) }
 
 /// `json_parse` of a view.
-///     ( json_parse_slice ( slice_of_str ` ` ) )  // => F empty input at line 1 col 2
+///     ( json_parse_slice ( slice_of_str ` ` ) )  // => F JsonError { Empty 1 1 2 }
 @ json_parse_slice ( Slice u ) src → !Json JsonError {
     : i start ( __json_skip_blanks src ( __bom_width src ) )
     ? == start ( slice_len [u] src ) { ^ ( __json_failure src Empty start ) } {}

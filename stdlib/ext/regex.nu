@@ -11,8 +11,8 @@ $ `stdlib/ext/regex_engine.nu`
 : Match { i start i len }
 
 /// Compiles a pattern. A stray `)` is `TrailingGarbage`, and groups nested over 128 deep an `Overflow`.
-///     ( res_err [Regex ParseErr] ( regex_compile `(a` ) )  // => T bad format
-///     ( res_err [Regex ParseErr] ( regex_compile `a)` ) )  // => T trailing garbage
+///     ( res_err [Regex ParseErr] ( regex_compile `(a` ) )  // => T BadFormat
+///     ( res_err [Regex ParseErr] ( regex_compile `a)` ) )  // => T TrailingGarbage
 @ regex_compile s pattern → !Regex ParseErr {
     ? == ( strlen pattern ) 0 { ^ @ !Regex ParseErr { F Empty } } {}
     : ~ _Pattern source @ _Pattern { ( slice_of_str pattern ) 0 0 }
@@ -60,7 +60,7 @@ inline @ __each_match Regex r ( Slice u ) text ( @ b i i ) found → v {
 }
 
 /// The first match.
-///     ( regex_find ( res_unwrap [Regex ParseErr] ( regex_compile `b|bcd|c` ) ) `abcde` )  // => T 1+3
+///     ( regex_find ( res_unwrap [Regex ParseErr] ( regex_compile `b|bcd|c` ) ) `abcde` )  // => T Match { 1 3 }
 @ regex_find Regex r s text → ?Match {
     : ~ Match first @ Match { -1 0 }
     ( __each_match r ( slice_of_str text ) \ i start i end → b {
@@ -71,7 +71,7 @@ inline @ __each_match Regex r ( Slice u ) text ( @ b i i ) found → v {
 }
 
 /// Every match that does not overlap an earlier one, empty ones included.
-///     ( regex_find_all ( res_unwrap [Regex ParseErr] ( regex_compile `a*` ) ) `baa` )  // => [0+0 1+2 3+0]
+///     ( regex_find_all ( res_unwrap [Regex ParseErr] ( regex_compile `a*` ) ) `baa` )  // => [Match { 0 0 } Match { 1 2 } Match { 3 0 }]
 @ regex_find_all Regex r s text → ( Vec Match ) {
     : ( Vec Match ) matches ( vec_new [Match] )
     ( __each_match r ( slice_of_str text ) \ i start i end → b {
@@ -83,7 +83,7 @@ inline @ __each_match Regex r ( Slice u ) text ( @ b i i ) found → v {
 
 /// The first match. `slots` becomes the start and end of each group, from group 0; -1 for an unused one.
 ///     : ( Vec i ) slots ( vec_new [i] )
-///     ( regex_find_caps ( res_unwrap [Regex ParseErr] ( regex_compile `(\w+)=(\d+)?` ) ) ` id=x` slots )  // => T 1+3
+///     ( regex_find_caps ( res_unwrap [Regex ParseErr] ( regex_compile `(\w+)=(\d+)?` ) ) ` id=x` slots )  // => T Match { 1 3 }
 ///     slots  // => [1 4 1 3 -1 -1]
 ///     ( regex_expand ` id=x` slots `<\1|&|\2\&>` )  // => `<id|id=|&>`
 @ regex_find_caps Regex r s text ( Vec i ) slots → ?Match {

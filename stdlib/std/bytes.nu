@@ -37,7 +37,7 @@ inline @ __hex_digit i nibble → i { + nibble ? < nibble 10 48 87 }
 
 /// The bytes that hexadecimal digits spell. `Empty` for none; `BadFormat` for an odd count or a bad digit.
 ///     ( bytes_from_hex `00fF` )  // => T [0 255]
-///     ( bytes_from_hex `abc` )  // => F bad format
+///     ( bytes_from_hex `abc` )  // => F BadFormat
 @ bytes_from_hex s raw → !( Vec u ) ParseErr {
     : ( Slice u ) digits ( slice_of_str raw )
     ? ( slice_is_empty [u] digits ) { ^ @ !( Vec u ) ParseErr { F Empty } } {}

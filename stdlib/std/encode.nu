@@ -147,8 +147,8 @@ raw @ b32_encode_len s str i len → String { ( __base32 ( slice_from_raw [u] st
 
 /// Decodes base64. A bad digit, leftover bits or incomplete padding are `BadFormat`, and data after padding `TrailingGarbage`.
 ///     ( b64_decode `aGk/\nPg` )  // => T `hi?>`
-///     ( b64_decode `aGk=a` )  // => F trailing garbage
-///     ( b64_decode `aGl=` )  // => F bad format
+///     ( b64_decode `aGk=a` )  // => F TrailingGarbage
+///     ( b64_decode `aGl=` )  // => F BadFormat
 @ b64_decode s str → !String ParseErr { @ !String ParseErr { T ( string_from_vec \ ( b64_decode_vec str ) ) } }
 
 /// Decodes base64 with `-` and `_`.
@@ -164,5 +164,5 @@ raw @ b32_encode_len s str i len → String { ( __base32 ( slice_from_raw [u] st
 @ b64_decode_vec s str → !( Vec u ) ParseErr { ( __decode_base64 str __BASE64 ) }
 
 /// `b64_url_decode` as bytes.
-///     ( b64_url_decode_vec `AP/` )  // => F bad format
+///     ( b64_url_decode_vec `AP/` )  // => F BadFormat
 @ b64_url_decode_vec s str → !( Vec u ) ParseErr { ( __decode_base64 str __BASE64_URL ) }

@@ -181,8 +181,8 @@ $ `stdlib/core/string.nu`
 
 /// All of `str` as a float, with spaces and tabs around it allowed. A value out of range is `BadFormat`.
 ///     ( float_parse ` -Infinity\t` )  // => T -inf
-///     ( float_parse `1e-310` )  // => F bad format
-///     ( float_parse ` ` )  // => F empty input
+///     ( float_parse `1e-310` )  // => F BadFormat
+///     ( float_parse ` ` )  // => F Empty
 @ float_parse s str → !f ParseErr {
     : ( Slice u ) text ( slice_of_str str )
     : i start ( __skip_spaces_and_tabs text 0 )

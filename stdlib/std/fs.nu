@@ -44,7 +44,7 @@ unsafe @ __read_descriptor i fd → !( Vec u ) IoErr {
 /// A file's contents, NULs included.
 ///     ( write_file `notes.txt` `one\n` ) ( append_file `notes.txt` `two` )
 ///     ( read_file `notes.txt` )  // => T `one\ntwo`
-///     ( read_file `no such file` )  // => F not found
+///     ( read_file `no such file` )  // => F NotFound
 @ read_file s path → !String IoErr { @ !String IoErr { T ( string_from_vec \ ( read_file_bytes path ) ) } }
 
 /// A file's contents as bytes.
@@ -56,7 +56,7 @@ unsafe @ __read_descriptor i fd → !( Vec u ) IoErr {
 }
 
 /// Creates or replaces a file.
-///     ( write_file `no such folder/a` `` )  // => F not found
+///     ( write_file `no such folder/a` `` )  // => F NotFound
 @ write_file s path s content → !v IoErr { ( __write_path path __OPEN_TRUNCATE ( slice_of_str content ) ) }
 
 /// Adds to the end of a file, creating it if need be.
@@ -86,7 +86,7 @@ unsafe @ __read_descriptor i fd → !( Vec u ) IoErr {
 @ file_size s path → !i IoErr { @ !i IoErr { T . \ ( fs_stat path ) size } }
 
 /// Removes a file or a link.
-///     ( file_delete `no such file` )  // => F not found
+///     ( file_delete `no such file` )  // => F NotFound
 @ file_delete s path → !v IoErr { ( __io_status ( __c_unlink path ) ) }
 
 /// Cuts a file to `len` bytes, or extends it with zeros.
@@ -96,13 +96,13 @@ unsafe @ __read_descriptor i fd → !( Vec u ) IoErr {
 @ set_permissions s path i mode → !v IoErr { ( __io_status ( __c_chmod path mode ) ) }
 
 /// Creates one directory.
-///     ( dir_create `.` )  // => F already exists
+///     ( dir_create `.` )  // => F AlreadyExists
 @ dir_create s path → !v IoErr { ( __io_status ( __c_mkdir path 511 ) ) }
 
 /// Creates a directory and its missing parents. One that exists is no error.
 ///     ( dir_create_all `deep/er/` )  // => T
 ///     ( dir_list `deep` )  // => T [`er`]
-///     ( dir_remove `deep` )  // => F i/o error
+///     ( dir_remove `deep` )  // => F Other
 ///     ( dir_remove_all `deep` )  // => T
 @ dir_create_all s path → !v IoErr {
     : ( Slice u ) text ( slice_of_str path )
@@ -164,7 +164,7 @@ unsafe @ dir_list s path → !( Vec String ) IoErr {
 
 /// Copies a file; a new one gets the permissions of `src`. A file is not copied onto itself.
 ///     ( write_file `original` `text` ) ( fs_copy_file `original` `copy` )
-///     ( fs_copy_file `copy` `./copy` )  // => F i/o error
+///     ( fs_copy_file `copy` `./copy` )  // => F Other
 ///     ( read_file `copy` )  // => T `text`
 unsafe @ fs_copy_file s src s dst → !v IoErr {
     : _Descriptor from \ ( __open src __OPEN_READ 0 )
@@ -217,7 +217,7 @@ unsafe @ fs_readlink s path → !String IoErr {
 }
 
 /// Creates a directory that only its owner can enter, and gives its path.
-///     ( fs_tempdir `no such folder` `job` )  // => F not found
+///     ( fs_tempdir `no such folder` `job` )  // => F NotFound
 @ fs_tempdir s dir s prefix → !String IoErr {
     : String name ( __temporary_name dir prefix )
     ? == ( __c_mkdtemp ( string_data name ) ) 0 { ^ @ !String IoErr { F ( __last_error ) } } {}

@@ -50,7 +50,7 @@ unsafe @ __file_of s path s mode → File { ( file_from_raw ( nurl_file_open pat
 @ file_append s path → !File IoErr { ( __file_open path `abe` ) }
 
 /// A File that is not open.
-///     ( file_flush ( file_none ) )  // => F i/o error
+///     ( file_flush ( file_none ) )  // => F Other
 unsafe @ file_none → File { @ File { ( shared_null [_Stream] ) } }
 
 /// The next `n` bytes, or fewer at the end.

@@ -63,5 +63,5 @@ $ `stdlib/core/string.nu`
 
 /// `string_to_int` for raw text.
 ///     ( int_parse `-9223372036854775808` )  // => T -9223372036854775808
-///     ( int_parse `99999999999999999999x` )  // => F bad format
+///     ( int_parse `99999999999999999999x` )  // => F BadFormat
 @ int_parse s str → !i ParseErr { ( __parse_int ( slice_of_str str ) ) }

@@ -65,7 +65,7 @@ inline @ __floor_mod i n i divisor → i { - n * ( __floor_div n divisor ) divis
 }
 
 /// Unix seconds as a time in UTC.
-///     ( time_from_unix -1 )  // => 1969-12-31T23:59:59Z
+///     ( time_format_iso ( time_from_unix -1 ) )  // => `1969-12-31T23:59:59Z`
 @ time_from_unix i secs → Time {
     : i unix_day ( __floor_div secs __DAY )
     : i days + unix_day __EPOCH_DAY
@@ -98,7 +98,7 @@ inline @ __floor_mod i n i divisor → i { - n * ( __floor_div n divisor ) divis
 
 /// The Unix seconds of a time in UTC; `BadFormat` if there is no such time. `sec` may be 60.
 ///     ( time_make 2000 2 29 0 0 0 )  // => T 951782400
-///     ( time_make 1900 2 29 0 0 0 )  // => F bad format
+///     ( time_make 1900 2 29 0 0 0 )  // => F BadFormat
 @ time_make i year i month i day i hour i min i sec → !i ParseErr {
     : b is_date & >= day 1 <= day ( days_in_month year month )
     : b is_time & ( __is_between hour 0 23 ) & ( __is_between min 0 59 ) ( __is_between sec 0 60 )
@@ -145,7 +145,7 @@ inline @ __floor_mod i n i divisor → i { - n * ( __floor_div n divisor ) divis
 @ time_add_seconds Time t i secs → Time { ( __with_ns ( time_from_unix + ( time_to_unix t ) secs ) . t ns ) }
 
 /// `t` moved by `days`.
-///     ( time_add_days @ Time { 2024 2 28 } 2 )  // => 2024-03-01T00:00:00Z
+///     ( time_format_iso ( time_add_days @ Time { 2024 2 28 } 2 ) )  // => `2024-03-01T00:00:00Z`
 @ time_add_days Time t i days → Time { ( time_add_seconds t * days __DAY ) }
 
 @ __local_zone i secs → _BrokenDown {

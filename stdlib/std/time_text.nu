@@ -157,7 +157,7 @@ $ `stdlib/std/time.nu`
 
 /// The Unix seconds of an RFC 3339 time. A fraction is ignored, no offset means UTC, and under 19 bytes is `Empty`.
 ///     ( time_parse_iso `1970-01-01T02:00:01.5+02:00` )  // => T 1
-///     ( time_parse_iso `1970-13-01T00:00:00Z` )  // => F bad format
+///     ( time_parse_iso `1970-13-01T00:00:00Z` )  // => F BadFormat
 @ time_parse_iso s p → !i ParseErr {
     ? < ( strlen p ) 19 { ^ @ !i ParseErr { F Empty } } {}
     : ~ _DateText date @ _DateText { ( slice_of_str p ) 0 F }
