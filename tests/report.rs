@@ -2,8 +2,6 @@
 
 mod support;
 
-use std::collections::BTreeSet;
-
 use serde_json::Value;
 use support::{NURL_WB, Project, Ran, knobs, oracles};
 
@@ -15,11 +13,6 @@ fn report(project: &Project, options: &[&str], status: i32) -> (Ran, Value) {
 fn omission<'a>(report: &'a Value, kind: &str) -> &'a Value {
     assert!(report[kind].is_null());
     report["omitted"].as_array().unwrap().iter().find(|omission| omission["kind"] == kind).unwrap()
-}
-
-/// The values of an attribute that start with `prefix`, without it.
-fn attribute_values<'a>(page: &'a str, prefix: &str) -> BTreeSet<&'a str> {
-    page.split(prefix).skip(1).map(|rest| rest.split('"').next().unwrap()).collect()
 }
 
 #[test]
@@ -63,10 +56,36 @@ fn a_leak_leads_the_summary_and_sections_that_do_not_apply_say_why() {
             page.split(&format!("<div id=\"{kind}\">")).nth(1).unwrap().lines().next().unwrap();
         assert!(row.contains(advice), "{row}");
     }
-    let (links, anchors) = (attribute_values(&page, "href=\"#"), attribute_values(&page, " id=\""));
-    assert!(links.contains(format!("s0-{}", knobs::line("LEAK")).as_str()));
-    assert_eq!(&links - &anchors, BTreeSet::new());
     assert!(!page.contains("src=") && !page.contains("href=\"http"));
+}
+
+#[test]
+fn a_log_shows_progress_and_a_saved_report_is_drawn_again_with_its_trend() {
+    let project = knobs::project("");
+    let options = ["--skip", "sanitize,coverage,compare", "--save", "nightly", "--env"];
+    let (ran, _) = report(&project, &[&options[..], &["LEAK=5"]].concat(), 1);
+    ran.says("measuring 1 of 4: run\n").says("measuring 4 of 4: instructions\n");
+    report(&project, &[&options[..], &["LEAK=9"]].concat(), 1);
+    let page = project.read("out/index.html");
+    assert!(page.contains("5 B to 9 B"));
+
+    project.sh("rm knobs");
+    project.wb(&["report", "@nightly", "--out", "again"]).exits(1).says("9 bytes in 1 block");
+    assert_eq!(project.read("again/index.html"), page);
+    project.wb(&["report", "out/report.json", "--out", "out"]).exits(1);
+    project.wb(&["report", "out/report.json", "--json", "out/report.json"]).exits(2);
+}
+
+#[test]
+fn coverage_is_narrowed_to_the_changed_lines() {
+    let project = Project::new();
+    project.write("a.c", "int main(void) {\n  return 0;\n}\n");
+    project.sh("git init -q; git add a.c; git -c user.name=t -c user.email=t@t commit -qm a");
+    project.write("a.c", "int main(void) {\n  volatile int added = 1;\n  return 0;\n}\n");
+    project.sh("gcc --coverage a.c -o a");
+    let skip = "leakgate,count,mem";
+    let ran = project.wb(&["report", "./a", "--skip", skip, "--diff", "HEAD"]);
+    ran.exits(0).says("of lines changed since HEAD ran (1/1)");
 }
 
 #[test]

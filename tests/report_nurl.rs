@@ -2,7 +2,7 @@
 
 mod support;
 
-use support::{Project, oracles};
+use support::{NURL_WB, Project, Ran, oracles};
 
 const SOURCE: &str = include_str!("programs/primes.nu");
 
@@ -91,6 +91,20 @@ fn a_program_that_does_not_compile_gets_its_diagnostic_once() {
     assert_eq!(ran.stderr.matches("bad.nu:1:").count(), 1, "{}", ran.stderr);
     assert!(!project.path("out").exists());
     project.wb(&["build", "bad.nu"]).exits(2).says("bad.nu:1:");
+}
+
+#[test]
+fn a_mode_that_does_not_build_costs_only_its_own_section() {
+    let project = project();
+    let no_sanitizers = "#!/bin/sh\ncase $* in *-fsanitize*) echo no runtime >&2; exit 1;; esac\nexec clang-19 \"$@\"\n";
+    project.write("clang", no_sanitizers).sh("chmod +x clang");
+    let mut command = project.command(NURL_WB);
+    command.args(["report", "primes.nu", "--skip", "compare,count,mem,leakgate", "--json", "-"]);
+    let ran = Ran::of(command.env("CLANG", project.path("clang")));
+    let report = ran.exits(2).says("building side by side: 0 of 3").says("no runtime").json();
+    assert_eq!(report["omitted"][0]["kind"], "sanitize");
+    assert_eq!(report["crash"]["verdict"], "pass");
+    assert!(report["coverage"]["lines"]["covered"].as_u64() > Some(0));
 }
 
 #[test]

@@ -20,7 +20,7 @@ WHEEL_TURNS = 100
 
 # Returns the line that is drawn in the middle of the viewer, and the one that belongs there.
 JUMP = """async (share) => {
-  const view = document.querySelector(".cov-scroll");
+  const view = document.querySelector(".source-scroll");
   view.scrollTop = share * (view.scrollHeight - view.clientHeight);
   for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
   const box = view.getBoundingClientRect();
@@ -30,12 +30,12 @@ JUMP = """async (share) => {
 
 
 def scroll(page: Page, name: str) -> None:
-    page.locator(".cov-files a", has_text=name).first.dispatch_event("click")
+    page.locator(".files a", has_text=name).first.dispatch_event("click")
     for jump in range(JUMPS + 1):
         drawn, expected = page.evaluate(JUMP, jump * 37 % (JUMPS + 1) / JUMPS)
         if not abs(drawn - expected) <= 1:
             sys.exit(f"line {drawn} is drawn where line {expected} belongs")
-    page.locator(".cov-scroll").hover()
+    page.locator(".source-scroll").hover()
     for _ in range(WHEEL_TURNS):
         page.mouse.wheel(0, -600)
     for key in "nnnnnppppp":

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use nurl_wb_model::coverage::{Coverage, FileCoverage, LineState};
 use nurl_wb_model::memory::{Heap, LeakGate};
-use nurl_wb_model::perf::{Breakdown, Comparison};
+use nurl_wb_model::perf::Breakdown;
 use nurl_wb_model::profile::LineWeights;
 use nurl_wb_model::report::{Omission, Report, Topic};
 use nurl_wb_model::{DeepCopy, Finding, Frame, Measurement, Outcome, Verdict, units};
@@ -44,6 +44,16 @@ impl Status {
             Status::Measured => "measured",
             Status::Fine => "ok",
             Status::NotApplicable => "skipped",
+        }
+    }
+
+    pub fn style(self) -> anstyle::Style {
+        match self {
+            Status::Problem | Status::Unmeasured => text::BAD,
+            Status::Attention => text::WARN,
+            Status::Measured => text::PLACE,
+            Status::Fine => text::GOOD,
+            Status::NotApplicable => text::DIM,
         }
     }
 }
@@ -140,6 +150,16 @@ pub struct Lead {
     pub place: Option<(String, u32)>,
 }
 
+impl Lead {
+    /// Whether it adds nothing to a lead from an earlier measurement.
+    pub(crate) fn repeats(&self, earlier: &Lead) -> bool {
+        let both_faults = self.status == Status::Problem && earlier.status == Status::Problem;
+        self.place.is_some()
+            && self.place == earlier.place
+            && (both_faults || self.label == earlier.label)
+    }
+}
+
 /// Worst first. A fault that two tools found comes once.
 pub fn leads<'a>(
     measurements: impl IntoIterator<Item = &'a Measurement>,
@@ -148,11 +168,7 @@ pub fn leads<'a>(
     let mut leads: Vec<Lead> = Vec::new();
     for measurement in measurements {
         let mut found = of_measurement(measurement, sources);
-        let repeats = |new: &Lead, old: &Lead| {
-            let both_faults = new.status == Status::Problem && old.status == Status::Problem;
-            new.place.is_some() && new.place == old.place && (both_faults || new.label == old.label)
-        };
-        found.retain(|new| !leads.iter().any(|old| repeats(new, old)));
+        found.retain(|new| !leads.iter().any(|earlier| new.repeats(earlier)));
         leads.append(&mut found);
     }
     leads.sort_by_key(|lead| lead.status);
@@ -178,7 +194,9 @@ fn of_measurement(measurement: &Measurement, sources: &Sources) -> Vec<Lead> {
         Measurement::Coverage(measured) => untested(measured),
         Measurement::Count(count) => costs(&count.breakdown, sources),
         Measurement::Record(recording) => costs(&recording.breakdown, sources),
-        Measurement::Compare(comparison) => growth(comparison),
+        Measurement::Compare(comparison) => (comparison.fail_over_percent)
+            .map(|limit| growth(&comparison.check("", "", limit).findings))
+            .unwrap_or_default(),
         Measurement::Mem(mem) => {
             mem.heap.iter().flat_map(|h| holder(h, Status::Measured)).collect()
         }
@@ -280,16 +298,14 @@ fn costs(breakdown: &Breakdown, sources: &Sources) -> Vec<Lead> {
     hot.chain(copies).collect()
 }
 
-/// Only a comparison that failed its limit has leads.
-fn growth(comparison: &Comparison) -> Vec<Lead> {
-    let Some(limit) = comparison.fail_over_percent else { return Vec::new() };
-    let findings = comparison.check("", "", limit).findings;
-    let leads = findings.into_iter().take(FINDINGS).map(|finding| Lead {
+/// The functions that made a count fail its limit.
+pub(crate) fn growth(findings: &[Finding]) -> Vec<Lead> {
+    let leads = findings.iter().take(FINDINGS).map(|finding| Lead {
         status: Status::Problem,
         topic: Topic::Compare,
         label: "Growth",
         place: owned(finding.stack.first().and_then(Frame::location)),
-        text: finding.message,
+        text: finding.message.clone(),
     });
     leads.collect()
 }

@@ -8,7 +8,7 @@ use nurl_wb_model::{Check, Measurement, Outcome};
 
 use crate::html::{self, Section, Status};
 use crate::text::{self, BAD, BOLD, DIM, GOOD, inert, paint};
-use crate::{ReportError, Sources, ci, report};
+use crate::{ReportError, Sources, attention, ci, report};
 
 const FINDINGS_IN_TEXT: usize = 3;
 const FINDINGS_ON_A_PAGE: usize = 10;
@@ -85,16 +85,14 @@ pub fn sections(run: &GateRun, sources: &Sources) -> Result<Vec<Section>, Report
                 section.body += r##"<p><a href="#coverage">Annotated source</a></p>"##;
             }
             Some(measurement) => {
+                let own = report::section(measurement, sources)?;
                 if matches!(measurement, Measurement::Count(_)) {
                     section.body.extend(findings());
+                    section.leads = attention::growth(&check.findings);
+                } else if check.outcome == Outcome::Fail {
+                    section.leads = own.leads;
                 }
-                let own = report::section(measurement, sources)?;
-                section = Section {
-                    body: section.body + &own.body,
-                    style: own.style,
-                    script: own.script,
-                    ..section
-                };
+                section.body += &own.body;
             }
             None => section.body.extend(findings()),
         }

@@ -3,20 +3,22 @@
 use std::fmt::Write;
 
 use nurl_wb_model::history::{Entry, History, Scale, Trend};
-use nurl_wb_model::store::RunInfo;
+use nurl_wb_model::store::{RunInfo, Store};
 use nurl_wb_model::units;
 
 use crate::ReportError;
 use crate::attention::Headline;
-use crate::html::{Section, Status, escape};
+use crate::html::{self, Section, Status, escape};
 use crate::plot::{self, Axis, Mark, Plot, Series};
 use crate::text::{self, Cell, Table};
 
+const HEADINGS: [&str; 6] = ["Saved (UTC)", "Name", "Commit", "Kind", "Subject", "Result"];
+const RUNS_BESIDE_A_REPORT: usize = 30;
 const MIB: f64 = 1024.0 * 1024.0;
 const SPARKLINE_POINTS: usize = 24;
 
 pub fn text(history: &History) -> String {
-    let mut runs = Table::new(&["Saved (UTC)", "Name", "Commit", "Kind", "Subject", "Result"]);
+    let mut runs = Table::new(&HEADINGS);
     for entry in &history.runs {
         runs.row(cells(entry));
     }
@@ -38,49 +40,47 @@ pub fn text(history: &History) -> String {
     if any_trend { format!("{runs}\n{trends}") } else { runs.to_string() }
 }
 
-pub fn sections(history: &History) -> Result<Vec<Section>, ReportError> {
+/// The trends of the newest runs that are saved under `name`, for the page of the last of them.
+pub fn of_name(store: &Store, name: &str) -> Result<Option<Section>, ReportError> {
+    // A store that cannot be read has already been complained of, by the attempt to save in it.
+    trends_section(&History::read(store, Some(name), RUNS_BESIDE_A_REPORT).unwrap_or_default())
+}
+
+/// `commit 1a2b3c4d · 2027-01-02 10:00 UTC`
+pub fn origin(run: &RunInfo) -> String {
+    let commit = commit(run).map(|commit| format!("commit {commit} · "));
+    format!("{}{} UTC", commit.unwrap_or_default(), saved_at(run))
+}
+
+/// A plot of each figure that has more than one point.
+fn trends_section(history: &History) -> Result<Option<Section>, ReportError> {
     let mut plots = String::new();
     for (trend, first, last) in moving(history) {
         let quantity = &trend.quantity;
-        let note = format!(
-            "{} to {} ({})",
-            quantity.scale.show(first),
-            quantity.scale.show(last),
-            change(trend, first, last)
-        );
+        let [from, to] = [first, last].map(|value| escape(&quantity.scale.show(value)));
         let (subject, name) = (escape(&quantity.subject), escape(&quantity.name));
         let _ = write!(
             plots,
-            r#"<h3>{subject}: {name} <span class="note">{note}</span></h3>{}"#,
+            r#"<div><h3>{subject}: {name} <span class="note">{from} to {to} ({})</span></h3>{}</div>"#,
+            change(trend, first, last),
             plot(history, trend)?
         );
     }
-    let trends = match moving(history).count() {
-        0 => Section::new(
-            "trends",
-            "Trends",
-            Headline::new(Status::NotApplicable, "A trend needs the same figure from two commits"),
-            plots,
-        ),
-        count => Section::new(
-            "trends",
-            "Trends",
-            Headline::new(
-                Status::Measured,
-                format!("{} over time", units::plural(count as u64, "figure")),
-            ),
-            plots,
-        ),
-    };
+    let (figures, runs) = (moving(history).count() as u64, history.runs.len() as u64);
+    let headline =
+        format!("{} over {}", units::plural(figures, "figure"), units::plural(runs, "saved run"));
+    let body = format!(r#"<div class="plots">{plots}</div>"#);
+    Ok((figures > 0)
+        .then(|| Section::new("trends", "Trends", Headline::new(Status::Measured, headline), body)))
+}
 
-    let mut table = String::from(
-        r#"<div class="scroll"><table class="sortable"><thead><tr><th>Saved (UTC)<th>Name<th>Commit<th>Kind<th>Subject<th>Result<tbody>"#,
-    );
+pub fn sections(history: &History) -> Result<Vec<Section>, ReportError> {
+    let mut rows = String::new();
     for entry in history.runs.iter().rev() {
-        table += "<tr>";
-        table.extend(cells(entry).map(|cell| format!("<td>{}", escape(&cell))));
+        rows += "<tr>";
+        rows.extend(cells(entry).map(|cell| format!("<td>{}", escape(&cell))));
     }
-    table += "</table></div>";
+    let mut table = html::table("", &HEADINGS, &rows);
     table.extend(
         history
             .skipped
@@ -88,15 +88,12 @@ pub fn sections(history: &History) -> Result<Vec<Section>, ReportError> {
             .map(|cause| format!(r#"<p class="warn">Skipped: {}</p>"#, escape(cause))),
     );
     let status = if history.skipped.is_empty() { Status::Measured } else { Status::Attention };
-    Ok(vec![
-        trends,
-        Section::new(
-            "runs",
-            "Runs",
-            Headline::new(status, units::plural(history.runs.len() as u64, "saved run")),
-            table,
-        ),
-    ])
+    let (trends, runs) =
+        (trends_section(history)?, units::plural(history.runs.len() as u64, "saved run"));
+    let no_trend =
+        if trends.is_none() { "; a trend needs the same figure from two commits" } else { "" };
+    let runs = Section::new("runs", "Runs", Headline::new(status, runs + no_trend), table);
+    Ok(trends.into_iter().chain([runs]).collect())
 }
 
 /// The trends with more than one point, each with its first and last value.

@@ -2,15 +2,15 @@
 //!
 //! By their own weight, the top functions of most programs are `malloc` and `memcpy`.
 
-use std::fmt::Write;
-
 use nurl_wb_model::profile::FunctionCost;
 use nurl_wb_model::{Frame, Profile, units};
 
+use crate::html::call_tables::function_cell;
 use crate::text::{self, BOLD, Cell, PLACE, Table, paint};
 use crate::{Sources, html};
 
 const SHOWN: usize = 5;
+const OWN_TITLE: &str = "Your costliest functions, with their library calls";
 
 pub(crate) struct HotSpots {
     /// The libraries' own, where none of the user's code has source.
@@ -51,11 +51,7 @@ impl HotSpots {
                 Cell::new(PLACE, place.unwrap_or_default()),
             ]);
         }
-        let title = if self.own {
-            "Your costliest functions, with their library calls"
-        } else {
-            "Costliest functions"
-        };
+        let title = if self.own { OWN_TITLE } else { "Costliest functions" };
         format!("\n{}\n{table}", paint(BOLD, title))
     }
 
@@ -64,22 +60,13 @@ impl HotSpots {
         if !self.own {
             return String::new();
         }
-        let mut out = String::from(
-            r#"<div class="scroll"><table class="data hot-spots"><thead><tr><th>Your function<th>Hottest line<th class="num">With its library calls<th class="num">Share<tbody>"#,
-        );
-        for cost in &self.functions {
-            let link = place(cost)
-                .map(|(file, line)| html::frame_link(file, line, sources))
-                .unwrap_or_default();
-            let (name, count) = (html::escape(&cost.name), units::count(cost.own));
-            let share = html::escape(&units::percent(cost.own, self.total));
-            let bar = format!(r#"<span class="bar" style="--share:{share}"></span>"#);
-            let _ = write!(
-                out,
-                r#"<tr><td><code>{name}</code><td>{link}<td class="num">{count}<td class="num">{share} {bar}"#
-            );
-        }
-        out + "</table></div>"
+        let rows = self.functions.iter().map(|cost| {
+            format!("<tr>{}", function_cell(&cost.name, place(cost), sources))
+                + &html::number_cell(cost.own, &units::count(cost.own))
+                + &html::share_cell(cost.own, self.total)
+        });
+        let table = html::table("", &["Function", ">Cost", ">Share"], &rows.collect::<String>());
+        format!("<h3>{OWN_TITLE}</h3>{table}")
     }
 }
 

@@ -2,21 +2,18 @@
 
 use std::fmt::Write;
 
-use nurl_wb_model::perf::Count;
 use nurl_wb_model::report::{Omission, Report, Topic};
 use nurl_wb_model::{Check, Measurement, Outcome};
 
 use crate::attention::{self, Headline};
 use crate::hot_spots::HotSpots;
 use crate::html::{Section, Status, escape};
-use crate::text::{self, BAD, BOLD, Cell, DIM, GOOD, PLACE, Table, WARN, paint};
+use crate::text::{self, BOLD, Cell, DIM, PLACE, Table, paint};
 use crate::{ReportError, Sources, coverage, faults, memory, perf};
-
-const GAPS: usize = 3;
 
 /// Any measurement's own section.
 pub fn section(measurement: &Measurement, sources: &Sources) -> Result<Section, ReportError> {
-    match measurement {
+    let section = match measurement {
         Measurement::Crash(run) => faults::crash::section(run, sources),
         Measurement::Sanitize(run) => faults::sanitize::section(run, sources),
         Measurement::Coverage(measured) => coverage::section(measured, sources),
@@ -26,17 +23,14 @@ pub fn section(measurement: &Measurement, sources: &Sources) -> Result<Section, 
         Measurement::Mem(mem) => memory::heap::section(mem, sources),
         Measurement::MemGate(gate) => memory::memgate::section(gate, sources),
         Measurement::LeakGate(gate) => memory::leakgate::section(gate, sources),
-    }
+    };
+    Ok(Section { leads: attention::leads([measurement], sources), ..section? })
 }
 
 /// One for each topic. A section that cannot be drawn says so, and the rest stand.
 pub fn sections(report: &Report, sources: &Sources) -> Vec<Section> {
-    let section = |measurement: &Measurement| match measurement {
-        Measurement::Count(count) => count_section(count, sources),
-        _ => section(measurement, sources),
-    };
     let of_topic = |topic: Topic| {
-        let drawn = match report.get(topic).map(section) {
+        let drawn = match report.get(topic).map(|measurement| section(measurement, sources)) {
             Some(Ok(section)) => section,
             Some(Err(error)) => explanation(Status::Unmeasured, &error.to_string()),
             None => omitted(report.omission(topic)?, report),
@@ -44,14 +38,6 @@ pub fn sections(report: &Report, sources: &Sources) -> Vec<Section> {
         Some(Section { id: topic.name().into(), title: topic.title().into(), ..drawn })
     };
     Topic::ALL.into_iter().filter_map(of_topic).collect()
-}
-
-/// It leads with the user's own code, and puts each line's cost beside the source.
-fn count_section(count: &Count, sources: &Sources) -> Result<Section, ReportError> {
-    sources.weigh(&count.breakdown.profile);
-    let mut section = perf::count_section(count, sources)?;
-    section.body.insert_str(0, &HotSpots::of(&count.breakdown.profile, sources).html(sources));
-    Ok(section)
 }
 
 fn omitted(omission: &Omission, report: &Report) -> Section {
@@ -81,18 +67,11 @@ pub fn text(
     let mut sections: Vec<&Section> = sections.iter().collect();
     sections.sort_by_key(|section| section.status);
     let mut table = Table::new(&["", "", ""]);
-    for section in sections {
-        let style = match section.status {
-            Status::Problem | Status::Unmeasured => BAD.bold(),
-            Status::Attention => WARN,
-            Status::Measured => PLACE,
-            Status::Fine => GOOD,
-            Status::NotApplicable => DIM,
-        };
+    for section in &sections {
         let headline_style =
             if section.status == Status::NotApplicable { DIM } else { text::PLAIN };
         table.row([
-            Cell::new(style, section.status.label()),
+            Cell::new(section.status.style(), section.status.label()),
             Cell::new(BOLD, &section.title),
             Cell::new(headline_style, &section.headline),
         ]);
@@ -113,7 +92,7 @@ pub fn text(
             let _ = write!(out, "\n{}", text::finding(&brief, sources));
         }
     }
-    out + &hot_spots(report, sources) + &largest_gaps(report)
+    out + &hot_spots(report, sources) + &worth_a_look(&sections, sources)
 }
 
 fn hot_spots(report: &Report, sources: &Sources) -> String {
@@ -121,24 +100,21 @@ fn hot_spots(report: &Report, sources: &Sources) -> String {
     HotSpots::of(&count.breakdown.profile, sources).text(sources)
 }
 
-fn largest_gaps(report: &Report) -> String {
-    let Some(Measurement::Coverage(coverage)) = report.get(Topic::Coverage) else {
-        return String::new();
-    };
-    let mut gaps: Vec<_> = coverage
-        .files
-        .iter()
-        .flat_map(|file| file.gaps().map(move |gap| (&file.path, gap)))
-        .collect();
-    gaps.sort_by_key(|&(_, (first, last))| std::cmp::Reverse(last - first));
-    let line = |&(path, (first, last)): &(&String, (u32, u32))| {
-        let end = if first == last { String::new() } else { format!("-{last}") };
-        format!("  {}\n", paint(PLACE, format!("{path}:{first}{end}")))
-    };
-    let lines: String = gaps.iter().take(GAPS).map(line).collect();
-    if lines.is_empty() {
-        lines
-    } else {
-        format!("\n{}\n{lines}", paint(BOLD, "Longest stretches that never ran"))
+fn worth_a_look(sections: &[&Section], sources: &Sources) -> String {
+    let leads = sections.iter().flat_map(|section| &section.leads);
+    let mut table = Table::new(&["", "", ""]);
+    for lead in leads.filter(|lead| lead.status == Status::Attention) {
+        let place =
+            lead.place.as_ref().map(|(path, line)| format!("{}:{line}", sources.short(path)));
+        let label = format!("  {}", lead.label);
+        table.row([
+            label.into(),
+            Cell::new(PLACE, place.unwrap_or_default()),
+            Cell::from(&lead.text),
+        ]);
+    }
+    match table.to_string() {
+        table if table.is_empty() => table,
+        table => format!("\n{}\n{table}", paint(BOLD, "Worth a look")),
     }
 }

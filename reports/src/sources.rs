@@ -1,12 +1,13 @@
 //! Finds the source text behind a frame or a coverage record.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use nurl_wb_model::profile::CallTree;
-use nurl_wb_model::{Finding, Frame, Profile, ProfileBuilder, Unit, is_library_source};
+use nurl_wb_model::{DeepCopy, Finding, Frame, Profile, ProfileBuilder, is_library_source};
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
 
 /// Larger files are not shown. SQLite's amalgamation is a thirtieth of this.
 const MAX_SOURCE_BYTES: u64 = 256 << 20;
@@ -49,23 +50,23 @@ pub struct Sources {
     /// Where the root was when the run was made, if that was elsewhere.
     recorded_in: Option<PathBuf>,
     files: Mutex<FxHashMap<String, Option<Arc<SourceFile>>>>,
-    linked: Mutex<BTreeMap<String, LinkedFile>>,
-    weights: OnceLock<LineWeights>,
+    marks: Mutex<BTreeMap<String, Marks>>,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct LinkedFile {
-    pub id: usize,
-    /// The linked lines, each with what was found there.
-    pub lines: BTreeMap<u32, Vec<String>>,
+/// What a page has to say about one file.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Marks {
+    pub linked: BTreeSet<u32>,
+    pub remarks: BTreeMap<u32, Vec<Remark>>,
+    /// A section holds the whole file already.
+    pub stored: bool,
 }
 
-/// What each line costs, with all that it calls.
-#[derive(Debug)]
-pub(crate) struct LineWeights {
-    pub unit: Unit,
-    pub total: u64,
-    pub files: FxHashMap<String, FxHashMap<u32, u64>>,
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub(crate) struct Remark {
+    /// The class that the page draws it in.
+    kind: &'static str,
+    text: String,
 }
 
 impl Default for Sources {
@@ -81,8 +82,7 @@ impl Sources {
             root: root.into(),
             recorded_in: None,
             files: Mutex::default(),
-            linked: Mutex::default(),
-            weights: OnceLock::new(),
+            marks: Mutex::default(),
         }
     }
 
@@ -180,46 +180,44 @@ impl Sources {
         self.culprit(&finding.stack)?.location().map(|(file, line)| (self.short(file), line))
     }
 
-    /// The `href` of a line in the page's source section, which this call adds it to.
-    pub fn link(&self, path: &str, line: u32) -> Option<String> {
-        self.get(path)?.line(line)?;
-        let mut linked = lock(&self.linked);
-        let id = linked.len();
-        let file =
-            linked.entry(path.to_owned()).or_insert(LinkedFile { id, lines: BTreeMap::new() });
-        file.lines.entry(line).or_default();
-        Some(format!("#s{}-{line}", file.id))
+    /// Adds a line to the source that a page holds. False where there is no such line.
+    pub(crate) fn include(&self, path: &str, line: u32) -> bool {
+        let exists = self.get(path).is_some_and(|file| file.line(line).is_some());
+        if exists {
+            self.mark(path, |marks| _ = marks.linked.insert(line));
+        }
+        exists
     }
 
-    /// Puts a remark beside a line of the page's source section.
-    pub fn remark(&self, path: &str, line: u32, remark: &str) {
-        self.link(path, line);
-        let mut linked = lock(&self.linked);
-        let remarks = linked.get_mut(path).and_then(|file| file.lines.get_mut(&line));
-        if let Some(remarks) = remarks.filter(|remarks| {
-            remarks.len() < MAX_REMARKS && !remarks.iter().any(|known| known == remark)
-        }) {
-            remarks.push(remark.to_owned());
+    pub(crate) fn mark_finding(&self, path: &str, line: u32, text: String) {
+        self.remark(path, line, Remark { kind: "finding", text });
+    }
+
+    pub(crate) fn mark_copies(&self, copies: &[DeepCopy]) {
+        for DeepCopy { file, line, message } in copies {
+            self.remark(file, *line, Remark { kind: "copy", text: message.replace('`', "") });
         }
     }
 
-    /// Shows each line's share of `profile` in the page's source section. The first profile stands.
-    pub fn weigh(&self, profile: &Profile) {
-        self.weights.get_or_init(|| {
-            let mut files = FxHashMap::<String, FxHashMap<u32, u64>>::default();
-            for cost in profile.lines() {
-                files.entry(cost.file).or_default().insert(cost.line, cost.total);
+    pub(crate) fn mark_stored(&self, path: &str) {
+        self.mark(path, |marks| marks.stored = true);
+    }
+
+    pub(crate) fn marked(&self) -> BTreeMap<String, Marks> {
+        lock(&self.marks).clone()
+    }
+
+    fn remark(&self, path: &str, line: u32, remark: Remark) {
+        self.mark(path, |marks| {
+            let remarks = marks.remarks.entry(line).or_default();
+            if remarks.len() < MAX_REMARKS && !remarks.contains(&remark) {
+                remarks.push(remark);
             }
-            LineWeights { unit: profile.unit(), total: profile.total(), files }
         });
     }
 
-    pub(crate) fn weights(&self) -> Option<&LineWeights> {
-        self.weights.get()
-    }
-
-    pub(crate) fn linked(&self) -> BTreeMap<String, LinkedFile> {
-        lock(&self.linked).clone()
+    fn mark(&self, path: &str, change: impl FnOnce(&mut Marks)) {
+        change(lock(&self.marks).entry(path.to_owned()).or_default());
     }
 }
 

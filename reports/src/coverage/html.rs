@@ -1,69 +1,52 @@
-//! Coverage as a section of the HTML page: a table of files, and a viewer of their source.
-//!
-//! The source is stored in inert `<script>` blocks, which `viewer.js` turns into rows only as they
-//! scroll into view. That keeps a file of 250,000 lines as light as a short one.
+//! Coverage as a view of the HTML page: a tree of files, and their source with its counts.
 
 use std::cmp::Reverse;
-use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use askama::Template;
-use nurl_wb_model::coverage::{Coverage, FileCoverage, LineState, LineView, Problem, Ratio};
-use nurl_wb_model::{Check, Outcome};
+use nurl_wb_model::coverage::{
+    Coverage, FileCoverage, LineState, LineView, Problem, Ratio, TreeRow,
+};
+use nurl_wb_model::{Check, Outcome, units};
 use nurl_wb_symbols::demangle;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rayon::prelude::*;
-use serde::Serialize;
 
 use super::text::untested;
-use super::{common_folder, gap_list, measured_kinds};
-use crate::highlight::Highlighter;
+use super::{grade, measured_kinds};
+use crate::attention::Headline;
+use crate::html::source::{self, Facts};
 use crate::html::{self, Section};
 use crate::{ReportError, Sources, json};
 
-const BLOCK_LINES: u32 = 100;
 /// How many files are held in memory while a page is written.
 const FILES_AT_ONCE: usize = 64;
-const GAPS_IN_A_ROW: usize = 3;
 const MAX_NOTES: usize = 20;
-const ESCAPED_IN_LINKS: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+/// Folders start open down to the depth that shows no more rows than this.
+const ROWS_AT_FIRST: usize = 200;
 
 #[derive(Template)]
 #[template(path = "coverage/section.html")]
 struct Overview<'a> {
     totals: Vec<(&'static str, Ratio)>,
+    kinds: Vec<(usize, &'static str)>,
     notes: Vec<(&'static str, &'a Problem)>,
-    folder: &'a str,
-    rows: Vec<Row<'a>>,
+    rows: Vec<TreeRow<'a>>,
+    open_depth: usize,
     tests: String,
-    block_lines: u32,
 }
 
-struct Row<'a> {
-    /// The file's position among the stored sources.
-    index: usize,
-    name: &'a str,
-    link: String,
-    ratios: Vec<Ratio>,
-    missed: u64,
-    gaps: String,
-}
-
-/// What the viewer needs to know about a file besides its lines.
-#[derive(Serialize)]
-struct FileFacts<'a> {
-    path: &'a str,
-    lines: u32,
-    note: &'static str,
-    uncalled: Vec<(u32, std::borrow::Cow<'a, str>)>,
+impl Overview<'_> {
+    fn grade(&self, ratio: &Ratio) -> &'static str {
+        grade(*ratio).label()
+    }
 }
 
 /// The section, with all of its source.
 pub fn section(coverage: &Coverage, sources: &Sources) -> Result<Section, ReportError> {
-    let mut section = overview(coverage)?;
+    let mut section = overview(coverage, sources)?;
     each_source(coverage, sources, |blocks| {
-        section.body.write_str(blocks).map_err(io::Error::other)
+        section.body += blocks;
+        Ok(())
     })?;
     Ok(section)
 }
@@ -75,10 +58,14 @@ pub fn write_page(
     check: &Check,
     sources: &Sources,
 ) -> io::Result<()> {
-    let frame = overview(coverage).and_then(|mut section| {
+    let frame = overview(coverage, sources).and_then(|mut section| {
         if check.outcome != Outcome::Pass {
-            let verdict = check.summary.lines().next().unwrap_or_default();
-            (section.status, section.headline) = (check.outcome.into(), verdict.to_owned());
+            section = Section::new(
+                "coverage",
+                "Coverage",
+                Headline::new(check.outcome, &check.summary),
+                section.body,
+            );
         }
         html::page(&check.target, &[section], sources)
     });
@@ -89,39 +76,27 @@ pub fn write_page(
     out.write_all(end.as_bytes())
 }
 
-fn overview(coverage: &Coverage) -> Result<Section, ReportError> {
-    let (summary, kinds, folder) =
-        (coverage.summary(), measured_kinds(coverage), common_folder(coverage));
-    let rows = coverage.files.iter().enumerate().map(|(index, file)| {
-        let summary = file.summary();
-        Row {
-            index,
-            name: &file.path[folder.len()..],
-            link: utf8_percent_encode(&file.path, ESCAPED_IN_LINKS).to_string(),
-            ratios: kinds.iter().map(|&(index, _)| summary.named()[index].1).collect(),
-            missed: summary.lines.missed(),
-            gaps: gap_list(file, GAPS_IN_A_ROW),
-        }
-    });
-    let mut rows: Vec<Row> = rows.collect();
-    rows.sort_by_key(|row| Reverse(row.missed));
+fn overview(coverage: &Coverage, sources: &Sources) -> Result<Section, ReportError> {
+    sources.mark_copies(&coverage.copies);
+    coverage.files.iter().for_each(|file| sources.mark_stored(&coverage.source_path(file)));
+    let rows = coverage.tree(|summary| Reverse(summary.lines.missed()));
+    let mut depths: Vec<usize> = rows.iter().map(|row| row.depth).collect();
+    depths.sort_unstable();
     let notes =
         [("bad", &coverage.failures), ("bad", &coverage.unreadable), ("warn", &coverage.warnings)];
     let notes =
         notes.into_iter().flat_map(|(class, problems)| problems.iter().map(move |p| (class, p)));
     let body = Overview {
-        totals: summary.measured().collect(),
+        totals: coverage.summary().measured().collect(),
+        kinds: measured_kinds(coverage),
         notes: notes.take(MAX_NOTES).collect(),
-        folder,
         rows,
+        open_depth: depths
+            .get(ROWS_AT_FIRST)
+            .map_or(usize::MAX, |depth| depth.saturating_sub(1).max(1)),
         tests: json::for_script(&coverage.tests)?,
-        block_lines: BLOCK_LINES,
     };
-    Ok(Section {
-        style: include_str!("viewer.css"),
-        script: include_str!("viewer.js"),
-        ..Section::new("coverage", "Coverage", super::headline(coverage), body.render()?)
-    })
+    Ok(Section::new("coverage", "Coverage", super::headline(coverage), body.render()?))
 }
 
 fn each_source(
@@ -137,13 +112,13 @@ fn each_source(
     Ok(())
 }
 
-/// Each row is the line's counts, `|`, and its text as HTML, in which `</script` cannot occur.
 fn source_blocks(
     coverage: &Coverage,
     file: &FileCoverage,
     sources: &Sources,
 ) -> io::Result<String> {
-    let source = sources.read(&coverage.source_path(file));
+    let path = coverage.source_path(file);
+    let source = sources.read(&path);
     let (text, lines) =
         source.as_ref().map_or(("", 0), |source| (source.text(), source.line_count()));
     let note = match file.lines.last() {
@@ -153,30 +128,24 @@ fn source_blocks(
     };
     let uncalled = file.functions_by_line().into_iter().filter(|function| function.count == 0);
     let uncalled = uncalled.map(|function| (function.line, demangle(&function.name))).collect();
-    let facts = json::for_script(&FileFacts { path: &file.path, lines, note, uncalled })?;
-
-    let mut out = String::with_capacity(text.len() + text.len() / 2);
-    let _ =
-        write!(out, r#"<div hidden class="cov-source"><script type="application/json">{facts}"#);
-    let mut highlighter = Highlighter::for_path(&file.path);
+    let facts =
+        Facts { path: &file.path, key: sources.short(&path), counted: true, note, uncalled };
     let mut counted = file.line_views().skip_while(|line| line.number == 0).peekable();
-    for (number, line) in (1..).zip(text.lines()) {
-        out +=
-            if number % BLOCK_LINES == 1 { r#"</script><script type="text/plain">"# } else { "\n" };
+    let mut gap_starts = file.gap_starts().skip_while(|&line| line == 0).peekable();
+    let counts = |number, out: &mut String| {
         if let Some(line) = counted.next_if(|line| line.number == number) {
-            write_counts(&line, &mut out);
+            write_counts(&line, gap_starts.next_if_eq(&number).is_some(), out);
         }
-        out.push('|');
-        highlighter.html(line, &mut out);
-    }
-    Ok(out + "</script></div>\n")
+    };
+    source::store(&facts, text, |_| true, counts)
 }
 
 /// `STATE;COUNT;BRANCH COUNTS;TESTS;CONDITIONS`, where a branch that throws ends in `t`.
-fn write_counts(line: &LineView, out: &mut String) {
+fn write_counts(line: &LineView, starts_gap: bool, out: &mut String) {
     let state = match line.state() {
+        LineState::NotRun if starts_gap => "N;",
         LineState::NotRun => "n;",
-        LineState::Partial => "p;",
+        LineState::Partial => "P;",
         LineState::Covered => "c;",
     };
     let mut number = itoa::Buffer::new();

@@ -7,7 +7,7 @@ pub mod lcov;
 mod markdown;
 mod text;
 
-use nurl_wb_model::coverage::{Coverage, FileCoverage, shared_folder};
+use nurl_wb_model::coverage::{Coverage, FileCoverage, Ratio, shared_folder};
 
 pub use html::{section, write_page};
 pub use markdown::markdown;
@@ -23,6 +23,16 @@ pub(crate) fn headline(coverage: &Coverage) -> Headline {
         false => Status::Fine,
     };
     Headline::new(status, coverage.headline())
+}
+
+/// How good a share is, for its colour.
+pub fn grade(ratio: Ratio) -> Status {
+    match ratio.percent() {
+        None => Status::NotApplicable,
+        Some(90.0..) => Status::Fine,
+        Some(60.0..) => Status::Attention,
+        Some(_) => Status::Problem,
+    }
 }
 
 /// The folder, with its slash, that all of the files are in. Tables leave it out of each row.

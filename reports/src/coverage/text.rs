@@ -2,12 +2,11 @@
 
 use std::fmt::Write;
 
-use anstyle::Style;
-use nurl_wb_model::coverage::{Coverage, FileCoverage, LineState, LineView, Ratio, Summary};
+use nurl_wb_model::coverage::{Coverage, FileCoverage, LineState, LineView, Summary};
 
-use super::{common_folder, gap_list, measured_kinds};
+use super::{common_folder, gap_list, grade, measured_kinds};
 use crate::Sources;
-use crate::text::{BAD, BOLD, Cell, DIM, GOOD, PLACE, PLAIN, Table, WARN, inert, paint};
+use crate::text::{BAD, BOLD, Cell, DIM, PLACE, PLAIN, Table, WARN, inert, paint};
 
 const GAPS_IN_A_ROW: usize = 3;
 
@@ -23,7 +22,7 @@ pub fn table(coverage: &Coverage) -> String {
     let mut add_row = |name: Cell, summary: Summary, gaps: String| {
         let figures = kinds.iter().map(|&(index, _)| summary.named()[index].1).flat_map(|ratio| {
             let fraction = if ratio.total > 0 { ratio.fraction() } else { String::new() };
-            [Cell::new(style_of(ratio), ratio), Cell::new(DIM, fraction)]
+            [Cell::new(grade(ratio).style(), ratio), Cell::new(DIM, fraction)]
         });
         table.row([name].into_iter().chain(figures).chain([gaps.into()]));
     };
@@ -37,15 +36,6 @@ pub fn table(coverage: &Coverage) -> String {
     let since = coverage.changed_since.as_ref().map(|rev| format!("Lines changed since {rev}"));
     let captions = place.into_iter().chain(since).map(|caption| paint(DIM, caption) + "\n");
     captions.collect::<String>() + &table.to_string()
-}
-
-fn style_of(ratio: Ratio) -> Style {
-    match ratio.percent() {
-        None => DIM,
-        Some(90.0..) => GOOD,
-        Some(60.0..) => WARN,
-        Some(_) => BAD,
-    }
 }
 
 /// The source of each line that did not run, or left a branch or condition untested.

@@ -45,7 +45,7 @@ pub fn text(run: &CrashRun, sources: &Sources) -> String {
 }
 
 pub fn section(run: &CrashRun, sources: &Sources) -> Result<Section, ReportError> {
-    let note = |text: &str| format!(r#"<p class="note">{}</p>"#, html::escape(text));
+    let note = |text: &str| html::note("note", text);
     let mut body = String::new();
     for crash in &run.crashes {
         body += &html::finding(&crash.to_finding(), sources);

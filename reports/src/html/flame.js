@@ -1,6 +1,11 @@
 // Zoom, search and source links for the frames that inferno drew.
-for (const figure of document.querySelectorAll("figure.flame")) {
-  const CHARACTER_WIDTH = 7;
+const CHARACTER_WIDTH = 7;
+
+/**
+ * Returns what to call when the graph's width has changed.
+ * @param {Element} figure
+ */
+function enliven(figure) {
   const svg = figure.querySelector("svg");
   const links = new Map(Object.entries(JSON.parse(figure.querySelector("script").textContent)));
   const frames = [.../** @type {HTMLCollectionOf<SVGElement>} */ (svg.firstElementChild.children)].map((group) => {
@@ -12,12 +17,10 @@ for (const figure of document.querySelectorAll("figure.flame")) {
   const root = frames.reduce((a, b) => (b.y < a.y ? b : a));
   let zoomed = root;
 
-  const tools = document.createElement("div");
-  tools.className = "flame-tools";
-  tools.innerHTML = '<output></output><a hidden>Go to source</a><input type="search" placeholder="Find a function" aria-label="Find a function"><button>Reset</button>';
-  const [status, source] = [tools.querySelector("output"), tools.querySelector("a")];
-  const [search, reset] = [tools.querySelector("input"), tools.querySelector("button")];
-  figure.prepend(tools);
+  const caption = figure.querySelector("figcaption");
+  const [status, source, reset] = [caption.querySelector("output"), caption.querySelector("a"), caption.querySelector("button")];
+  const hint = status.value;
+  const search = /** @type {HTMLInputElement} */ (figure.closest(".searchable").querySelector("input[type=search]"));
 
   function layOut() {
     const pixels = svg.clientWidth / zoomed.width;
@@ -40,7 +43,7 @@ for (const figure of document.querySelectorAll("figure.flame")) {
   }
 
   function describe() {
-    status.value = zoomed === root ? "Click a frame to zoom; double-click for its source." : zoomed.title;
+    status.value = zoomed === root ? hint : zoomed.title;
     if (!search.value) return;
     // Nested matches count once.
     let covered = 0;
@@ -49,16 +52,24 @@ for (const figure of document.querySelectorAll("figure.flame")) {
       covered += Math.max(0, x + width - Math.max(x, end));
       end = Math.max(end, x + width);
     }
-    status.value = `Matches hold ${((100 * covered) / root.width).toFixed(1)}% of the total.`;
+    status.value = covered ? `Matches hold ${((100 * covered) / root.width).toFixed(1)}% of the total.` : "No frame matches.";
   }
 
   /** @param {typeof root} frame */
   function zoom(frame) {
     zoomed = frame;
     source.hidden = !links.has(frame.name);
-    source.href = links.get(frame.name) ?? "#";
+    source.href = `#${links.get(frame.name) ?? ""}`;
     reset.disabled = frame === root;
     layOut();
+    describe();
+  }
+
+  function find() {
+    const wanted = search.value.toLowerCase();
+    for (const frame of frames) {
+      frame.group.classList.toggle("found", wanted !== "" && frame !== root && frame.name.toLowerCase().includes(wanted));
+    }
     describe();
   }
 
@@ -68,14 +79,22 @@ for (const figure of document.querySelectorAll("figure.flame")) {
   }
   svg.onmouseleave = describe;
   reset.onclick = () => zoom(root);
-  search.oninput = () => {
-    const wanted = search.value.toLowerCase();
-    for (const frame of frames) {
-      frame.group.classList.toggle("found", wanted !== "" && frame !== root && frame.name.toLowerCase().includes(wanted));
-    }
-    describe();
-  };
+  search.addEventListener("input", find);
+  find();
   zoom(root);
-  // The toolbar is as wide as the graph, and its height does not depend on the layout.
-  new ResizeObserver(() => requestAnimationFrame(layOut)).observe(tools);
+  return layOut;
+}
+
+// A graph comes alive when it is first shown. The caption is as wide as the graph, and its height does not depend on the layout.
+for (const figure of document.querySelectorAll("figure.flame")) {
+  /** @type {() => void} */
+  let layOut;
+  new ResizeObserver(([{ contentRect }]) => {
+    if (contentRect.width === 0) return;
+    requestAnimationFrame(() => {
+      if (layOut) layOut();
+      else layOut = enliven(figure);
+      figure.classList.add("live");
+    });
+  }).observe(figure.querySelector("figcaption"));
 }

@@ -1,61 +1,73 @@
-// The theme switch, sortable and foldable tables, and links into folded source.
-(() => {
-  const theme = document.getElementById("theme");
-  let dark = matchMedia("(prefers-color-scheme: dark)").matches;
-  theme.hidden = false;
-  theme.onclick = () => {
-    dark = !dark;
-    document.documentElement.style.colorScheme = dark ? "dark" : "light";
+// The views and their addresses, tabs, the theme and the keys.
+// An address is #VIEW, #VIEW:PATH or #VIEW:PATH:LINE. A link with no VIEW stays in the current one.
+// The source viewer hears of each address through the event "address".
+const views = [...document.querySelectorAll("main > section")];
+const viewLinks = [...document.querySelectorAll("nav a")].map((link) => /** @type {HTMLAnchorElement} */ (link));
+const main = document.querySelector("main");
+/** @type {Map<Element, number>} */
+const scrolled = new Map();
+let current = views[0];
+
+function follow() {
+  const [name, ...place] = location.hash.slice(1).split(":");
+  const stays = name === "" && place.length > 0;
+  const view = stays ? current : (views.find(({ id }) => id === name) ?? views[0]);
+  if (stays) history.replaceState(null, "", `#${[view.id, ...place].join(":")}`);
+  const arrives = view !== current || !document.body.dataset.view;
+  scrolled.set(current, document.body.dataset.view ? main.scrollTop : 0);
+  current = view;
+  for (const other of views) other.classList.toggle("current", other === view);
+  for (const link of viewLinks) link.ariaCurrent = link.hash === `#${view.id}` ? "page" : null;
+  document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  document.body.dataset.view = view.id;
+  dispatchEvent(new CustomEvent("address", { detail: { view, path: place[0], line: place[1] } }));
+  main.scrollTop = scrolled.get(view) ?? 0;
+  // The source takes room, and must not push out what the reader came for.
+  const subject = arrives ? view.querySelector(".profile") : main.querySelector(":focus");
+  if (place.length) subject?.scrollIntoView({ block: arrives ? "start" : "nearest" });
+}
+
+for (const tabs of document.querySelectorAll(".tabs")) {
+  const panels = [...tabs.children];
+  const bar = document.createElement("div");
+  bar.role = "tablist";
+  /** @param {number} chosen */
+  const choose = (chosen) => {
+    for (const [index, panel] of panels.entries()) {
+      panel.classList.toggle("current", index === chosen);
+      bar.children[index].ariaSelected = String(index === chosen);
+    }
   };
-
-  const collator = new Intl.Collator("en", { numeric: true });
-
-  /** @param {HTMLTableCellElement} heading */
-  function sortBy(heading) {
-    const numeric = heading.classList.contains("num");
-    const order = heading.getAttribute("aria-sort");
-    const descending = order ? order === "ascending" : numeric;
-    for (const other of heading.parentElement.children) other.removeAttribute("aria-sort");
-    heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
-
-    const body = heading.closest("table").tBodies[0];
-    const keyed = [...body.rows].map((row) => {
-      const cell = row.cells[heading.cellIndex];
-      const text = cell?.dataset.value ?? cell?.textContent ?? "";
-      return { row, key: numeric ? parseFloat(text.replaceAll(",", "")) || 0 : text };
-    });
-    /** @type {(a: any, b: any) => number} */
-    const compare = numeric ? (a, b) => a - b : collator.compare;
-    keyed.sort((a, b) => (descending ? compare(b.key, a.key) : compare(a.key, b.key)));
-    for (const { row } of keyed) body.append(row);
-  }
-
-  for (const heading of /** @type {NodeListOf<HTMLTableCellElement>} */ (document.querySelectorAll("table.sortable > thead th"))) {
-    heading.tabIndex = 0;
-    heading.onclick = () => sortBy(heading);
-    heading.onkeydown = (event) => event.key === "Enter" && sortBy(heading);
-  }
-
-  const FOLDED_ROWS = 10;
-  for (const table of /** @type {NodeListOf<HTMLTableElement>} */ (document.querySelectorAll("table.sortable"))) {
-    const count = table.tBodies[0]?.rows.length ?? 0;
-    if (count <= FOLDED_ROWS + 2) continue;
-    const button = document.createElement("button");
-    button.className = "unfold";
+  for (const [index, panel] of panels.entries()) {
+    const button = bar.appendChild(document.createElement("button"));
+    button.role = "tab";
+    button.textContent = panel.firstElementChild.textContent;
     button.onclick = () => {
-      button.textContent = table.classList.toggle("folded") ? `Show all ${count} rows` : "Show fewer";
+      choose(index);
+      dispatchEvent(new Event("tabchange"));
     };
-    button.click();
-    table.after(button);
   }
+  choose(0);
+  (tabs.parentElement.querySelector(":scope > .tools") ?? tabs).prepend(bar);
+}
 
-  /** @param {string} hash */
-  function reveal(hash) {
-    const target = document.getElementById(hash.slice(1));
-    for (let box = target?.closest("details"); box; box = box.parentElement.closest("details")) box.open = true;
-    return target;
+document.getElementById("theme").onclick = () => {
+  const { style } = document.documentElement;
+  const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  style.colorScheme = dark ? "light" : "dark";
+};
+
+addEventListener("keydown", (event) => {
+  const typing = /** @type {Element} */ (event.target).matches("input[type=search], select");
+  if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "?") document.getElementById("keys").togglePopover();
+  if (/^[1-9]$/.test(event.key)) viewLinks[Number(event.key) - 1]?.click();
+  const search = [...current.querySelectorAll("input")].find((box) => box.type === "search" && box.checkVisibility());
+  if (event.key === "/" && search) {
+    event.preventDefault();
+    search.select();
   }
-  addEventListener("click", (event) => reveal(/** @type {Element} */ (event.target).closest?.("a")?.hash ?? ""));
-  addEventListener("hashchange", () => reveal(location.hash));
-  reveal(location.hash)?.scrollIntoView();
-})();
+});
+
+addEventListener("hashchange", follow);
+follow();

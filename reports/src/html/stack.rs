@@ -4,14 +4,14 @@ use std::fmt::Write;
 
 use nurl_wb_model::{Finding, Frame};
 
-use super::{escape, listing, prose};
+use super::{escape, prose, source};
 use crate::{Sources, text};
 
 /// `file:line`, as a link where the source is at hand.
 pub fn frame_link(path: &str, line: u32, sources: &Sources) -> String {
     let place = format!("{}:{line}", escape(sources.short(path)));
-    match sources.link(path, line) {
-        Some(href) => format!(r#"<a class="place" href="{href}">{place}</a>"#),
+    match source::link(path, line, sources) {
+        Some(link) => format!(r##"<a class="place" href="#{link}">{place}</a>"##),
         None => format!(r#"<span class="place">{place}</span>"#),
     }
 }
@@ -45,7 +45,7 @@ fn list(frames: &[Frame], first: usize, culprit: Option<&Frame>, sources: &Sourc
             .location()
             .filter(|_| culprit.is_some_and(|culprit| std::ptr::eq(culprit, frame)));
         let excerpt =
-            blamed.map(|(path, line)| listing::excerpt(path, line, sources)).unwrap_or_default();
+            blamed.map(|(path, line)| source::excerpt(path, line, sources)).unwrap_or_default();
         let _ = write!(
             out,
             "<li><code>{}</code> {place}{inlined}{excerpt}</li>",
@@ -57,7 +57,7 @@ fn list(frames: &[Frame], first: usize, culprit: Option<&Frame>, sources: &Sourc
 
 pub fn finding(finding: &Finding, sources: &Sources) -> String {
     if let Some((path, line)) = sources.culprit(&finding.stack).and_then(Frame::location) {
-        sources.remark(path, line, &format!("{}: {}", finding.kind, finding.detail()));
+        sources.mark_finding(path, line, format!("{}: {}", finding.kind, finding.detail()));
     }
     let times = if finding.count > 1 {
         format!(r#" <span class="note">{} times</span>"#, finding.count)

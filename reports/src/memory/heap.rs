@@ -5,11 +5,11 @@ use std::time::Duration;
 use nurl_wb_model::memory::{Heap, Mem, Site, file_name};
 use nurl_wb_model::{Outcome, Profile, Unit, units};
 
-use super::{failure, figures, note, plot};
+use super::{failure, plot};
 use crate::attention::Headline;
-use crate::html::{self, Section, Status, escape};
+use crate::html::{self, Section, Status, escape, figures, note};
 use crate::text::{self, Cell, Table};
-use crate::{ReportError, Sources, flame};
+use crate::{ReportError, Sources};
 
 const SITES_IN_PAGE: usize = 10;
 const LONGEST_NAME: usize = 70;
@@ -62,15 +62,21 @@ impl View {
                 weight,
             ),
         };
-        let row = |site| (site, unit.show(figure(site)), units::percent(figure(site), total));
-        Ranking { heading, rows: sites.iter().map(row).collect() }
+        Ranking {
+            heading,
+            unit,
+            total,
+            rows: sites.iter().map(|site| (site, figure(site))).collect(),
+        }
     }
 }
 
 struct Ranking<'a> {
     heading: &'static str,
-    /// Each site with its figure and its share.
-    rows: Vec<(&'a Site, String, String)>,
+    unit: Unit,
+    total: u64,
+    /// Each site with its figure.
+    rows: Vec<(&'a Site, u64)>,
 }
 
 fn headline_figures(mem: &Mem) -> Vec<(&'static str, String)> {
@@ -103,17 +109,19 @@ pub fn text(mem: &Mem, top: usize, sources: &Sources) -> String {
     }
     let mut out = table.to_string();
     let rankings = mem.heap.iter().flat_map(|heap| View::ALL.map(|view| view.ranking(heap)));
-    for Ranking { heading, rows } in rankings.filter(|ranking| !ranking.rows.is_empty()) {
+    for Ranking { heading, unit, total, rows } in
+        rankings.filter(|ranking| !ranking.rows.is_empty())
+    {
         let mut table = Table::new(&[&format!(">{heading}"), ">share", "function", "place"]);
-        for (site, figure, share) in rows.into_iter().take(top) {
+        for (site, figure) in rows.into_iter().take(top) {
             let place = match site.frame.location() {
                 Some((file, line)) => format!("{}:{line}", sources.short(file)),
                 None => file_name(site.frame.module.as_deref().unwrap_or_default()).to_owned(),
             };
             table.row([
-                figure.into(),
-                share.into(),
-                shortened(&site.frame.function).into(),
+                unit.show(figure).into(),
+                units::percent(figure, total).into(),
+                text::shortened(&site.frame.function, LONGEST_NAME).into(),
                 Cell::new(text::PLACE, place),
             ]);
         }
@@ -132,22 +140,16 @@ pub fn text(mem: &Mem, top: usize, sources: &Sources) -> String {
     out
 }
 
-fn shortened(name: &str) -> String {
-    name.char_indices()
-        .nth(LONGEST_NAME)
-        .map_or_else(|| name.to_owned(), |(end, _)| format!("{}…", &name[..end]))
-}
-
 pub fn section(mem: &Mem, sources: &Sources) -> Result<Section, ReportError> {
+    sources.mark_copies(&mem.copies);
     let mut body = failure(mem.failure.as_ref()) + &figures(headline_figures(mem));
     body += &plot::svg(&mem.rss, mem.heap.as_ref().map_or(&[], |heap| &heap.heap_timeline), &[])?;
     body.extend(
         mem.unmeasured.iter().map(|why| note("warn", &format!("Heap not measured: {why}."))),
     );
     if let Some(heap) = &mem.heap {
-        for view in View::ALL {
-            body += &part(view, heap, sources)?;
-        }
+        let parts = View::ALL.map(|view| Ok((view.title(), part(view, heap, sources)?)));
+        body += &html::tabs(parts.into_iter().collect::<Result<Vec<_>, ReportError>>()?);
     }
     Ok(Section::new("memory", "Memory", headline(mem), body))
 }
@@ -158,30 +160,26 @@ pub(crate) fn headline(mem: &Mem) -> Headline {
 }
 
 pub(super) fn at_peak(heap: &Heap, sources: &Sources) -> Result<String, ReportError> {
-    part(View::AtPeak, heap, sources)
+    Ok(format!("<h3>{}</h3>{}", View::AtPeak.title(), part(View::AtPeak, heap, sources)?))
 }
 
 fn part(view: View, heap: &Heap, sources: &Sources) -> Result<String, ReportError> {
-    let Ranking { heading, rows } = view.ranking(heap);
+    let Ranking { heading, unit, total, rows } = view.ranking(heap);
     if view.profile(heap).total() == 0 {
         return Ok(String::new());
     }
-    let mut out = format!(
-        "<h3>{}</h3>{}",
-        view.title(),
-        flame::html(view.profile(heap), view.title(), sources)?
-    );
-    out += &format!(
-        r#"<div class="scroll"><table class="data"><thead><tr><th class="num">{heading}</th><th class="num">share</th><th>function</th><th>place</th></tr></thead><tbody>"#
-    );
-    for (site, figure, share) in rows.into_iter().take(SITES_IN_PAGE) {
+    let rows = rows.into_iter().take(SITES_IN_PAGE).map(|(site, figure)| {
         let place = site.frame.location().map(|(file, line)| html::frame_link(file, line, sources));
-        out += &format!(
-            r#"<tr><td class="num">{figure}</td><td class="num">{share}</td><td><details><summary><code>{}</code></summary>{}</details></td><td>{}</td></tr>"#,
-            escape(&shortened(&site.frame.function)),
-            html::stack(&site.stack, sources),
-            place.unwrap_or_default(),
-        );
-    }
-    Ok(out + "</tbody></table></div>")
+        let (name, stack) = (escape(&site.frame.function), html::stack(&site.stack, sources));
+        format!(
+            "<tr><td class=name><details><summary><code>{name}</code> {}</summary>{stack}</details>",
+            place.unwrap_or_default()
+        ) + &html::number_cell(figure, &unit.show(figure))
+            + &html::share_cell(figure, total)
+    });
+    let headings = ["Place, and its heaviest stack", &format!(">{heading}"), ">share"];
+    let sites = html::table("", &headings, &rows.collect::<String>());
+    let profile =
+        html::profile::html(view.profile(heap), &view.title().to_lowercase(), None, sources)?;
+    Ok(format!("{profile}<h3>Where</h3>{sites}"))
 }

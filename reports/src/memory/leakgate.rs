@@ -3,10 +3,10 @@
 use nurl_wb_model::memory::{Detector, LeakGate, amount, file_name};
 use nurl_wb_model::{Profile, ProfileBuilder, Unit, units};
 
-use super::{brief_finding, failure, note, verdict_line};
+use super::{brief_finding, failure, verdict_line};
 use crate::attention::Headline;
-use crate::html::{self, Section};
-use crate::{ReportError, Sources, flame, text};
+use crate::html::{self, Section, note};
+use crate::{ReportError, Sources, text};
 
 pub const PROFILE_TITLE: &str = "Bytes leaked";
 const LEAKS_IN_PAGE: usize = 50;
@@ -25,7 +25,7 @@ pub fn section(gate: &LeakGate, sources: &Sources) -> Result<Section, ReportErro
     let mut body = failure(gate.failure.as_ref());
     body.extend(warnings(gate).map(|line| note("warn", &line)));
     if gate.found.leaks.len() > 2 && gate.found.leaked_bytes > 0 {
-        body += &flame::html(&profile(gate), PROFILE_TITLE, sources)?;
+        body += &html::profile::html(&profile(gate), "bytes leaked", None, sources)?;
     }
     body.extend(
         gate.found.findings().take(LEAKS_IN_PAGE).map(|leak| html::finding(&leak, sources)),

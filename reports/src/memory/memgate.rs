@@ -3,9 +3,9 @@
 use nurl_wb_model::memory::{MemGate, file_name};
 use nurl_wb_model::{Verdict, units};
 
-use super::{brief_finding, failure, figures, heap, note, plot, verdict_line};
+use super::{brief_finding, failure, heap, plot, verdict_line};
 use crate::attention::Headline;
-use crate::html::{Section, Status, escape};
+use crate::html::{Section, Status, escape, figures, note, number_cell, table};
 use crate::text::{self, Table};
 use crate::{ReportError, Sources};
 
@@ -54,13 +54,11 @@ pub fn section(gate: &MemGate, sources: &Sources) -> Result<Section, ReportError
     );
     body += &plot::svg(&gate.rss, &[], &limits)?;
     if gate.rss.programs.len() > 1 {
-        body += r#"<table class="data"><thead><tr><th>Program</th><th class="num">Peak RSS</th></tr></thead><tbody>"#;
-        for program in &gate.rss.programs {
-            let (name, peak) =
-                (escape(file_name(&program.executable)), units::bytes(program.peak_rss_bytes));
-            body += &format!(r#"<tr><td>{name}</td><td class="num">{peak}</td></tr>"#);
-        }
-        body += "</tbody></table>";
+        let rows = gate.rss.programs.iter().map(|program| {
+            format!("<tr><td>{}", escape(file_name(&program.executable)))
+                + &number_cell(program.peak_rss_bytes, &units::bytes(program.peak_rss_bytes))
+        });
+        body += &table("", &["Program", ">Peak RSS"], &rows.collect::<String>());
     }
     if let Some(heap) = &gate.explanation {
         body += &note("note", &share_of_heap(gate, heap.peak_heap_bytes));

@@ -26,17 +26,6 @@ fn brief_finding(mut finding: Finding, sources: &Sources) -> String {
     text::finding(&finding, sources)
 }
 
-fn figures<'a>(figures: impl IntoIterator<Item = (&'a str, String)>) -> String {
-    let items = figures
-        .into_iter()
-        .map(|(name, value)| format!("<div><dt>{name}</dt><dd>{}</dd></div>", escape(&value)));
-    format!(r#"<dl class="figures">{}</dl>"#, items.collect::<String>())
-}
-
-fn note(class: &str, text: &str) -> String {
-    format!(r#"<p class="{class}">{}</p>"#, escape(text))
-}
-
 fn failure(failure: Option<&String>) -> String {
     failure.map(|text| format!(r#"<pre class="bad">{}</pre>"#, escape(text))).unwrap_or_default()
 }

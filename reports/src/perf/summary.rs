@@ -44,7 +44,13 @@ pub fn compare_headline(comparison: &Comparison) -> Headline {
         None if comparison.outputs_differ == Some(true) => Status::Attention,
         None => Status::Measured,
     };
-    Headline::new(status, comparison.summary())
+    // Both sides of a split comparison are named after the one file, which the title names already.
+    match comparison.base.target.strip_suffix(" as one module") {
+        Some(file) => {
+            Headline::new(status, comparison.summary().replace(file, "the build")).capitalized()
+        }
+        None => Headline::new(status, comparison.summary()),
+    }
 }
 
 pub fn count_notes(count: &Count) -> Vec<String> {

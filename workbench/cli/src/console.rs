@@ -76,11 +76,14 @@ pub fn note(message: impl Display) {
 
 /// On a terminal, a line of progress that the next one replaces; an empty one clears it.
 pub fn status(message: impl Display) {
-    if std::io::stderr().is_terminal()
-        && std::env::var_os("TERM").is_some_and(|terminal| terminal != "dumb")
-    {
+    if has_status_line() {
         let _ = write!(std::io::stderr(), "\r\x1b[K{}", text::inert(&message.to_string()));
     }
+}
+
+pub fn has_status_line() -> bool {
+    std::io::stderr().is_terminal()
+        && std::env::var_os("TERM").is_some_and(|terminal| terminal != "dumb")
 }
 
 pub fn warning(message: impl Display) {

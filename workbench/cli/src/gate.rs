@@ -10,7 +10,7 @@ use nurl_wb_measure::coverage::{self, Percent};
 use nurl_wb_model::gate::{GateRun, Shard};
 use nurl_wb_model::store::{RunInfo, RunName, Saved, Store};
 use nurl_wb_model::{Check, Document, Outcome, units};
-use nurl_wb_reports::{Sources, gate, json};
+use nurl_wb_reports::{Sources, gate, history, json};
 
 use crate::console::{self, Console};
 use crate::destination::Destination;
@@ -186,7 +186,13 @@ impl Outputs {
             self.common.json.as_ref().map_or(Ok(()), |destination| {
                 destination.write(|out| json::write_value(out, &saved))
             });
-        let page = self.common.write_page("Gates", |sources| gate::sections(run, sources));
+        let page = self.common.write_page("Gates", |sources| {
+            let mut sections = gate::sections(run, sources)?;
+            if info.subject == FILE_NAME {
+                sections.extend(history::of_name(&Store::here(), &info.name)?);
+            }
+            Ok(sections)
+        });
         printed.and(json).and(page).and(self.ci.write(&checks))
     }
 }

@@ -1,22 +1,31 @@
 //! `nurl-wb report`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use nurl_wb_measure::ProgramOutput;
+use nurl_wb_measure::coverage::{self, ReadOptions};
 use nurl_wb_measure::report::{self, Step};
-use nurl_wb_model::report::Topic;
+use nurl_wb_measure::{ProgramOutput, Target};
+use nurl_wb_model::report::{Report, Topic};
+use nurl_wb_model::store::{self, RunFile, RunInfo, Store};
 use nurl_wb_model::{Outcome, units};
 use nurl_wb_reports::text::{self, BOLD};
-use nurl_wb_reports::{Sources, html, json, report as view};
+use nurl_wb_reports::{Sources, history, html, json, report as view};
 
-use crate::console;
+use crate::console::{self, Console};
 use crate::destination::Destination;
-use crate::outputs::{self, CiArgs, OutputArgs};
+use crate::outputs::{CiArgs, OutputArgs};
+use crate::provenance;
 use crate::target_args::TargetArgs;
 
+const COVERAGE: &str = "Coverage";
+const LONGEST_TITLE: usize = 160;
+
 #[derive(Debug, clap::Args)]
+#[command(
+    after_help = "TARGET may also be a saved report, @NAME or its JSON, to draw its page again."
+)]
 pub struct Args {
     /// The folder for index.html and report.json
     #[arg(short, long, value_name = "DIR", default_value = "nurl-wb-report")]
@@ -24,6 +33,18 @@ pub struct Args {
     /// Leave these sections out
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = topic())]
     skip: Vec<Topic>,
+    /// Count only the files that match
+    #[arg(long, value_name = "GLOB", help_heading = COVERAGE)]
+    include: Vec<String>,
+    /// Leave out the files that match
+    #[arg(long, value_name = "GLOB", help_heading = COVERAGE)]
+    exclude: Vec<String>,
+    /// Count only the lines changed since the work tree parted from this git revision
+    #[arg(long, value_name = "REV", help_heading = COVERAGE)]
+    diff: Option<String>,
+    /// Count the objects in this folder that never ran, too
+    #[arg(long, value_name = "DIR", help_heading = COVERAGE)]
+    objects: Option<PathBuf>,
     #[command(flatten)]
     target: TargetArgs,
     #[command(flatten)]
@@ -40,54 +61,103 @@ fn topic() -> impl TypedValueParser<Value = Topic> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    if store::is_reference(&args.target.target) {
+        return args.draw_again();
+    }
     let started = Instant::now();
-    let [page_file, json_file] =
-        ["index.html", "report.json"].map(|name| Some(Destination::Path(args.out.join(name))));
-    let destinations = [&page_file, &json_file]
-        .into_iter()
-        .chain(args.output.destinations())
-        .chain(args.ci.destinations());
-    let (mut target, console) = args.target.open(destinations)?;
+    let files = ["index.html", "report.json"].map(|name| args.file(name));
+    let (mut target, console) = args.target.open(files.iter().chain(args.destinations()))?;
     target.options.output = ProgramOutput::Hidden;
 
-    console::note(format!(
-        "running {} once or more for each measurement, one run after another",
-        target.name
-    ));
-    let measured = report::report(&target, &args.skip, &mut show_progress);
+    let measured = report::report(&target, &args.options(), &mut show_progress);
     console::status("");
     let report = args.ci.guard(&target.name, "report", measured)?;
 
-    let sources = Sources::default();
-    let (sections, checks) = (view::sections(&report, &sources), report::checks(&report));
-    let title = command_line(&target);
-    let page = html::page(&title, &sections, &sources)?;
-    let printed = console.print(view::text(&title, &report, &sections, &checks, &sources));
-    for destination in [&json_file, &args.output.json].into_iter().flatten() {
-        destination.write(|out| json::write(out, &report))?;
-    }
-    for destination in [&page_file, &args.output.html].into_iter().flatten() {
-        destination.write_bytes(&page)?;
-    }
-    args.output.save.iter().try_for_each(|name| outputs::save(name, &target.name, &report))?;
-    args.ci.write(&checks)?;
+    let name = args.output.save.as_ref().map(|name| name.as_str());
+    let run = provenance::describe(name.unwrap_or_default(), &target.name, Path::new("."));
+    let saved = name.map(|_| Store::here().save(&report, &run)).transpose();
+    let json = files[1].iter().try_for_each(|file| file.write(|out| json::write(out, &report)));
+    let presented = args.present(&report, &command_line(&target), Some(&run), console);
+    saved.map_err(anyhow::Error::from).and(json).and(presented)?;
 
     let (runs, time) = (units::plural(report.runs, "run"), units::duration(started.elapsed()));
-    let place = text::paint(BOLD, args.out.join("index.html").display());
-    printed.and(console.print(format!("\n{runs} in {time}. The whole report is {place}\n")))?;
+    console.print(format!("\n{runs}, one after another, in {time}. {}", args.where_it_is()))?;
     Ok(report.verdict)
 }
 
-fn command_line(target: &nurl_wb_measure::Target) -> String {
-    let args = target.options.args.iter().map(|arg| format!(" {}", arg.display()));
-    text::shortened(&args.fold(target.name.clone(), |title, arg| title + &arg), 160).into_owned()
+impl Args {
+    fn draw_again(&self) -> anyhow::Result<Outcome> {
+        let file = RunFile::open(&self.target.target)?;
+        let page = self.file("index.html");
+        let outputs = [&page].into_iter().chain(self.destinations());
+        let console = Console::open(outputs, std::slice::from_ref(&file.path))?;
+        let report: Report = file.parse()?;
+        let title = file.run.as_ref().map_or(&report.target, |run| &run.subject);
+        self.present(&report, title, file.run.as_ref(), console)?;
+        console.print(format!("\n{}", self.where_it_is()))?;
+        Ok(report.verdict)
+    }
+
+    /// Writes every output, whichever of them fails.
+    fn present(
+        &self,
+        report: &Report,
+        title: &str,
+        run: Option<&RunInfo>,
+        console: Console,
+    ) -> anyhow::Result<()> {
+        let (sources, title) = (Sources::default(), text::shortened(title, LONGEST_TITLE));
+        let (mut sections, checks) = (view::sections(report, &sources), report::checks(report));
+        let printed = console.print(view::text(&title, report, &sections, &checks, &sources));
+        if let Some(run) = run.filter(|run| !run.name.is_empty()) {
+            sections.extend(history::of_name(&Store::here(), &run.name)?);
+        }
+        let about = run.map(history::origin).unwrap_or_default();
+        let page = html::page_about(&title, &about, &sections, &sources)?;
+        let pages = [&self.file("index.html"), &self.output.html]
+            .map(|file| file.iter().try_for_each(|file| file.write_bytes(&page)));
+        let json =
+            self.output.json.iter().try_for_each(|file| file.write(|out| json::write(out, report)));
+        pages.into_iter().chain([json, self.ci.write(&checks).map(drop), printed]).collect()
+    }
+
+    fn options(&self) -> report::Options {
+        let (include, exclude) = (self.include.clone(), self.exclude.clone());
+        let coverage = coverage::Options {
+            read: ReadOptions { include, exclude, ..ReadOptions::default() },
+            objects: self.objects.clone(),
+            changed_since: self.diff.clone(),
+            work: None,
+        };
+        report::Options { skip: self.skip.clone(), coverage }
+    }
+
+    fn file(&self, name: &str) -> Option<Destination> {
+        Some(Destination::Path(self.out.join(name)))
+    }
+
+    fn destinations(&self) -> impl Iterator<Item = &Option<Destination>> {
+        self.output.destinations().chain(self.ci.destinations())
+    }
+
+    fn where_it_is(&self) -> String {
+        format!(
+            "The whole report is {}\n",
+            text::paint(BOLD, self.out.join("index.html").display())
+        )
+    }
 }
 
+fn command_line(target: &Target) -> String {
+    let args = target.options.args.iter().map(|arg| format!(" {}", arg.display()));
+    args.fold(target.name.clone(), |title, arg| title + &arg)
+}
+
+/// A log gets a line where a terminal gets one that is replaced.
 fn show_progress(step: Step) {
-    console::status(match step {
-        Step::Building(count) => {
-            format!("making {} side by side", units::plural(count as u64, "build"))
-        }
-        Step::Measuring(topic) => format!("measuring: {}", topic.title().to_lowercase()),
-    });
+    if console::has_status_line() {
+        console::status(step);
+    } else if !matches!(step, Step::Building { done: 1.., .. }) {
+        console::note(step);
+    }
 }

@@ -1,5 +1,7 @@
 //! Takes every measurement that applies to a target.
 
+use std::fmt;
+
 use nurl_driver::{BuildError, BuildOptions, Split};
 use nurl_wb_model::report::{Omission, Report, Topic};
 use nurl_wb_model::{Check, Measurement, Outcome, Verdict, units};
@@ -9,20 +11,46 @@ use crate::{MeasureError, Mode, Target, coverage, faults, memory, perf};
 /// Into how many parts the comparison and the leak check split a program that is too small to be split by default.
 const SMALL_PROGRAM_PARTS: usize = 4;
 
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub skip: Vec<Topic>,
+    pub coverage: coverage::Options,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Step {
-    /// This many builds start.
-    Building(usize),
-    Measuring(Topic),
+    Building {
+        done: usize,
+        total: usize,
+    },
+    /// `number` counts from 1.
+    Measuring {
+        topic: Topic,
+        number: usize,
+        total: usize,
+    },
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Step::Building { done, total } => {
+                write!(f, "building side by side: {done} of {total} done")
+            }
+            Step::Measuring { topic, number, total } => {
+                write!(f, "measuring {number} of {total}: {}", topic.title().to_lowercase())
+            }
+        }
+    }
 }
 
 /// Only a program that does not compile is an error; any other failure costs just its own section.
 pub fn report(
     target: &Target,
-    skip: &[Topic],
+    options: &Options,
     progress: &mut dyn FnMut(Step),
 ) -> Result<Report, MeasureError> {
-    let wanted = |topic: &Topic| !skip.contains(topic);
+    let wanted = |topic: &Topic| !options.skip.contains(topic);
     if target.is_nurl() {
         build_side_by_side(target, Topic::ALL.into_iter().filter(wanted), progress)?;
     }
@@ -41,7 +69,10 @@ pub fn report(
     // The comparison counts the usual build on its way, so it goes before the count.
     let mut order = Topic::ALL;
     order.sort_by_key(|&topic| topic == Topic::Count);
+    let total = order.into_iter().filter(wanted).count();
+    let mut number = 0;
     for topic in order {
+        number += usize::from(wanted(&topic));
         let result = match report.get(Topic::Crash) {
             _ if !wanted(&topic) => Err(MeasureError::NotApplicable("left out by --skip".into())),
             Some(Measurement::Crash(run))
@@ -62,8 +93,13 @@ pub fn report(
                 )))
             }
             _ => {
-                progress(Step::Measuring(topic));
-                measure(topic, if topic == Topic::Coverage { target } else { &diverted }, &report)
+                progress(Step::Measuring { topic, number, total });
+                measure(
+                    topic,
+                    if topic == Topic::Coverage { target } else { &diverted },
+                    options,
+                    &report,
+                )
             }
         };
         match result {
@@ -117,9 +153,13 @@ fn build_side_by_side(
     }
     // The optimised builds take longest.
     builds.sort_by_key(|options| options.opt_level != Mode::Perf.options().opt_level);
-    progress(Step::Building(builds.len()));
+    let (mut results, total) = (Vec::new(), builds.len());
+    progress(Step::Building { done: 0, total });
     let rejected = |error: &MeasureError| matches!(error, MeasureError::Build { cause, .. } if matches!(**cause, BuildError::Rejected(_)));
-    let results = target.build_all(&builds);
+    target.build_all(&builds, |result| {
+        results.push(result);
+        progress(Step::Building { done: results.len(), total });
+    });
     let all_failed = results.iter().all(Result::is_err);
     results
         .into_iter()
@@ -141,12 +181,17 @@ fn needed_builds(topic: Topic) -> Vec<BuildOptions> {
     }
 }
 
-fn measure(topic: Topic, target: &Target, so_far: &Report) -> Result<Measurement, MeasureError> {
+fn measure(
+    topic: Topic,
+    target: &Target,
+    options: &Options,
+    so_far: &Report,
+) -> Result<Measurement, MeasureError> {
     Ok(match topic {
         Topic::Crash => faults::run(target)?.into(),
         Topic::Sanitize => faults::sanitize(target, &Default::default())?.into(),
         Topic::LeakGate => memory::leakgate(target, &Default::default())?.into(),
-        Topic::Coverage => coverage::run(std::slice::from_ref(target), &Default::default())?.into(),
+        Topic::Coverage => coverage::run(std::slice::from_ref(target), &options.coverage)?.into(),
         Topic::Mem => memory::mem(target, &Default::default())?.into(),
         Topic::Compare => {
             let mut comparison = perf::compare_split(target, &Default::default())?;

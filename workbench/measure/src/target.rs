@@ -100,20 +100,25 @@ impl Target {
         }
     }
 
-    /// Makes as many builds at once as there are cores. The results are in no particular order.
-    pub fn build_all(&self, builds: &[BuildOptions]) -> Vec<Result<Executable, MeasureError>> {
+    /// Makes as many builds at once as there are cores, and hands over each as it is done.
+    pub fn build_all(
+        &self,
+        builds: &[BuildOptions],
+        done: impl FnMut(Result<Executable, MeasureError>),
+    ) {
         // Not rayon's threads: the driver needs those, and they must not sit waiting for a build.
-        let (next, (sender, results)) = (AtomicUsize::new(0), mpsc::channel());
+        let (next, (sender, results)) = (&AtomicUsize::new(0), mpsc::channel());
         thread::scope(|scope| {
-            for _ in 0..thread::available_parallelism().map_or(1, usize::from).min(builds.len()) {
-                scope.spawn(|| {
+            let cores = thread::available_parallelism().map_or(1, usize::from);
+            for sender in vec![sender; cores.min(builds.len())] {
+                scope.spawn(move || {
                     while let Some(options) = builds.get(next.fetch_add(1, Ordering::Relaxed)) {
                         let _ = sender.send(self.build_with(options));
                     }
                 });
             }
+            results.iter().for_each(done);
         });
-        results.try_iter().collect()
     }
 
     /// Makes every run read the same input, even from a pipe. Call it before the first of several runs.
