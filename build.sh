@@ -37,6 +37,8 @@ has_sanitizers() {
   has_clang && [[ -n $(find -L "$("$(usable_clang)" -print-resource-dir)" -name 'libclang_rt.asan*' -print -quit) ]]
 }
 
+has_chromium() { have chromium || have chromium-browser; }
+
 has_venv() { have python3 && [[ $(python3 -c 'import ensurepip; print("yes")' 2>&1) == yes ]]; }
 
 # A check, then the package that mends it under apt, dnf, pacman and brew.
@@ -65,6 +67,7 @@ TO_TEST=(
   "have /usr/bin/time : time          time       time       gnu-time"
   "have sqlite3       : sqlite3       sqlite     sqlite     sqlite"
   "have go            : golang-go     golang     go         go"
+  "has_chromium       : chromium      chromium   chromium   chromium"
   "have npm           : npm           npm        npm        node"
   "have shellcheck    : shellcheck    ShellCheck shellcheck shellcheck"
   "have /usr/bin/python3 : python3    python3    python     python"
@@ -127,7 +130,7 @@ lint() {
   fi
   mapfile -t scripts < <(find reports -name '*.js')
   "$linters/node_modules/.bin/biome" lint --error-on-warnings "${scripts[@]}"
-  "$linters/node_modules/.bin/tsc" --noEmit --allowJs --checkJs --noImplicitAny --target es2022 "${scripts[@]}"
+  "$linters/node_modules/.bin/tsc" --noEmit --allowJs --checkJs --noImplicitAny --target es2022 --moduleDetection force "${scripts[@]}"
 }
 
 mode=${1:-test}

@@ -151,12 +151,15 @@ pub struct Lead {
 }
 
 impl Lead {
+    /// A crash, a sanitizer's finding or a leak: it needs no figure to be understood.
+    pub(crate) fn is_fault(&self) -> bool {
+        matches!(self.topic, Topic::Crash | Topic::Sanitize | Topic::LeakGate)
+    }
+
     /// Whether it adds nothing to a lead from an earlier measurement.
     pub(crate) fn repeats(&self, earlier: &Lead) -> bool {
-        let both_faults = self.status == Status::Problem && earlier.status == Status::Problem;
-        self.place.is_some()
-            && self.place == earlier.place
-            && (both_faults || self.label == earlier.label)
+        let same_kind = self.is_fault() && earlier.is_fault() || self.label == earlier.label;
+        same_kind && self.place.is_some() && self.place == earlier.place
     }
 }
 

@@ -230,7 +230,7 @@ fn comparisons_gates_and_trends_have_their_pages() {
     assert!(browser.texts("#source [data-line]").len() <= 200, "the long file is stored whole");
 
     browser.open(&project.path("gates.html"), "");
-    assert_eq!(browser.texts(".leads strong"), ["shop: memgate", "Leak"]);
+    assert_eq!(browser.texts(".leads strong"), ["Leak", "shop: memgate", "Heap"]);
     browser.click(".leads a", "over the budget");
     browser.sees(".plot", "budget");
     browser.click("nav a", "Trends");

@@ -30,10 +30,8 @@ pub(super) fn html(sections: &[Section], sources: &Sources) -> Result<String, Re
     let mut shown: Vec<&Lead> = Vec::new();
     let mut cards = Vec::new();
     for section in sections {
-        // A failure that no line is to blame for must not stand behind a mere hot spot.
-        if section.status <= Status::Unmeasured
-            && section.leads.iter().all(|lead| lead.status > section.status)
-        {
+        // Any other failure, such as a broken budget, is told by its figures.
+        if section.status <= Status::Unmeasured && !section.leads.iter().any(Lead::is_fault) {
             cards.push(Card::new(section, section.status, &section.title, &section.headline));
         }
         let earlier = shown.len();

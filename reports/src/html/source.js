@@ -239,8 +239,9 @@ addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
   if (key === "Escape" && !document.querySelector(":popover-open")) closer.click();
 });
 functions.onchange = () => functions.value && go(positionOf(Number(functions.value)));
-sheet.onclick = ({ target }) => {
-  go(Number(/** @type {Element} */ (target).closest("[data-position]")?.getAttribute("data-position") ?? -1));
-};
+sheet.addEventListener("click", ({ target }) => {
+  const row = /** @type {Element} */ (target).closest("[data-position]");
+  if (row) go(Number(row.getAttribute("data-position")));
+});
 scroller.onscroll = draw;
 new ResizeObserver(draw).observe(scroller);
