@@ -1,46 +1,64 @@
-//! One test for each program of `compiler/tests/` and each example of `docs/language.md`.
+//! One test for each program of `compiler/tests/` and each example of `docs/language.md`, on every back end.
 
 mod expectation;
+mod judge;
 mod markdown;
+mod modes;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::os::unix::process::ExitStatusExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Mutex;
 
-use expectation::{Expectation, Mark};
-use libtest_mimic::{Arguments, Trial};
-use serde_json::Value;
-use support::{Project, Ran};
+use expectation::Expectation;
+use judge::{Verdict, judge};
+use libtest_mimic::{Arguments, Failed, Trial};
+use modes::{MODES, Mode};
+use support::Project;
 
-const MODES: &[&[&str]] =
-    &[&["-O0"], &["-O2"], &["-O2", "--split=3"], &["-O0", "--sanitize=address,leak"]];
+static VERDICTS: Mutex<Vec<Verdict>> = Mutex::new(Vec::new());
 
 fn main() -> ExitCode {
+    let (arguments, mut trials) = (Arguments::from_args(), Vec::new());
+    let (mut programs_declared, mut runs_declared) = (0, 0);
+    let mut add = |name: String, path: Option<PathBuf>, source: String, modes: &'static [Mode]| {
+        let runs = if Expectation::is_of_refusal(&source) { 1 } else { modes.len() };
+        let trial = Trial::test(name, move || test(path, &source, modes));
+        if !arguments.is_filtered_out(&trial) {
+            (programs_declared, runs_declared) = (programs_declared + 1, runs_declared + runs);
+        }
+        trials.push(trial);
+    };
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("compiler/tests");
-    let mut trials = Vec::new();
     for path in programs(&corpus) {
         let name = path.strip_prefix(&corpus).unwrap().with_extension("").display().to_string();
-        trials.push(Trial::test(name, move || {
-            test(&Project::new(), &path, MODES);
-            Ok(())
-        }));
+        let source = fs::read_to_string(&path).unwrap();
+        add(name, Some(path), source, MODES);
     }
     for (title, examples) in markdown::sections(include_str!("../../docs/language.md")) {
         for (number, example) in (1..).zip(examples) {
             let name = format!("manual/{}_{number}", title.to_lowercase().replace(' ', "_"));
-            trials.push(Trial::test(name, move || {
-                let project = Project::new();
-                project.write("example.nu", example);
-                test(&project, &project.path("example.nu"), &MODES[..1]);
-                Ok(())
-            }));
+            add(name, None, example.into(), &MODES[..1]);
         }
     }
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    trials.push(Trial::test("harness/passes_only_what_it_should", passes_only_what_it_should));
+    if arguments.list {
+        return libtest_mimic::run(&arguments, trials).exit_code();
+    }
+
+    println!("corpus: {programs_declared} programs, {runs_declared} runs");
+    let conclusion = libtest_mimic::run(&arguments, trials);
+    let verdicts = VERDICTS.lock().unwrap();
+    let count = |wanted: Verdict| verdicts.iter().filter(|&verdict| *verdict == wanted).count();
+    let [agreed, refused, exempt, vacuous] =
+        [Verdict::Agreed, Verdict::Refused, Verdict::Exempt, Verdict::Vacuous].map(count);
+    let failed = runs_declared - agreed - refused - exempt - vacuous;
+    println!(
+        "corpus: of {runs_declared} runs, {agreed} agreed, {refused} were refused as marked, {exempt} exempt, {vacuous} vacuous, {failed} failed"
+    );
+    if failed + vacuous > 0 { ExitCode::FAILURE } else { conclusion.exit_code() }
 }
 
 /// Every `.nu` file, but for those in `support` folders, which programs import.
@@ -58,56 +76,47 @@ fn programs(folder: &Path) -> Vec<PathBuf> {
     found
 }
 
-fn test(project: &Project, program: &Path, modes: &[&[&str]]) {
-    let expected = Expectation::read(&fs::read_to_string(program).unwrap());
-    let compile = |tool: &str, args: &[&str]| {
-        let mut command = project.command(tool);
-        let ran = Ran::of(
-            command.arg(program).args(args).args(&expected.flags).arg("--error-format=json"),
-        );
-        assert_eq!(marks(&ran.stderr, program), expected.marks, "{args:?}\n{}", ran.stderr);
-        ran
-    };
-    if expected.is_refused {
-        compile(env!("CARGO_BIN_EXE_nurlc"), &["--check"]).exits(1);
-        return;
-    }
-    for mode in modes.iter().filter(|mode| !expected.only_optimised || mode[0] == "-O2") {
-        compile(env!("CARGO_BIN_EXE_nurl"), &[&["program"], *mode].concat()).exits(0);
-        run(project, &expected, mode);
-    }
+/// Without a path, the source is written to a file of its own.
+fn verdicts_on(path: Option<PathBuf>, source: &str, modes: &[Mode]) -> Vec<Verdict> {
+    let project = Project::new();
+    let path = path.unwrap_or_else(|| project.write("example.nu", source).path("example.nu"));
+    judge(&path, &Expectation::read(source), modes)
 }
 
-/// A diagnostic in another file has line 0, which no comment can mark.
-fn marks(diagnostics: &str, program: &Path) -> BTreeSet<Mark> {
-    let mark = |line: &str| {
-        let found: Value = serde_json::from_str(line)
-            .unwrap_or_else(|_| panic!("not a diagnostic:\n{diagnostics}"));
-        let line =
-            if found["file"].as_str() == program.to_str() { &found["line"] } else { &0.into() };
-        (line.as_u64().unwrap(), found["code"].as_str().unwrap().to_owned())
+fn test(path: Option<PathBuf>, source: &str, modes: &[Mode]) -> Result<(), Failed> {
+    let verdicts = verdicts_on(path, source, modes);
+    let complaint = |verdict: &Verdict| match verdict {
+        Verdict::Failed(fault) => Some(fault.clone()),
+        Verdict::Vacuous => Some("vacuous: make the program print something".into()),
+        _ => None,
     };
-    diagnostics.lines().map(mark).collect()
+    let mut complaints: Vec<_> = verdicts.iter().filter_map(complaint).collect();
+    complaints.dedup();
+    VERDICTS.lock().unwrap().extend(verdicts);
+    if complaints.is_empty() { Ok(()) } else { Err(complaints.join("\n").into()) }
 }
 
-fn run(project: &Project, expected: &Expectation, mode: &[&str]) {
-    project.write("stdin", &expected.stdin);
-    let output = project
-        .command("timeout")
-        .args(["60", "./program"])
-        .args(&expected.args)
-        .env("ASAN_OPTIONS", "detect_leaks=1:detect_stack_use_after_return=1")
-        .stdin(File::open(project.path("stdin")).unwrap())
-        .output()
-        .unwrap();
-    let stderr = String::from_utf8_lossy(&output.stderr);
-    assert_eq!(String::from_utf8_lossy(&output.stdout), expected.stdout, "{mode:?}\n{stderr}");
-    if let Some(message) = &expected.panic {
-        let start = format!("{}nurl panic: {message}\n", expected.stderr);
-        assert!(stderr.starts_with(&start), "{mode:?}: no {start:?} in\n{stderr}");
-        assert_eq!(output.status.signal(), Some(libc::SIGABRT), "{mode:?}\n{stderr}");
-    } else {
-        assert_eq!(stderr, expected.stderr, "{mode:?}");
-        assert_eq!(output.status.code(), Some(expected.status), "{mode:?}");
+fn passes_only_what_it_should() -> Result<(), Failed> {
+    const PRINTS: &str = "@ main → v { ( nurl_println `a` ) }";
+    const PANICS: &str = "@ main → v { ( nurl_panic `a` ) }";
+    const EXEMPT: &str = "// exempt: llvm-O0 interp, since it is a test";
+    let cases = [
+        (format!("{PRINTS} // out: a"), "Agreed"),
+        (format!("{PRINTS} // out: b"), "standard output"),
+        (format!("{PRINTS} // out: a\n// err: a"), "standard error"),
+        (format!("{PRINTS} // out: a\n// status: 1"), "the status"),
+        (format!("{PRINTS} // out: a\n// warning: W0001"), "the diagnostics"),
+        (format!("{PRINTS} // error: E0301"), "the diagnostics"),
+        (format!("{PANICS} // panic: b"), "standard error"),
+        ("@ main → i { 3 } // status: 3".into(), "Vacuous"),
+        (format!("{PRINTS} // out: b\n{EXEMPT}"), "Exempt"),
+        (format!("{PRINTS} // out: a\n{EXEMPT}"), "remove its exemption"),
+    ];
+    for mode in MODES.chunks(1).filter(|mode| matches!(mode[0].name, "llvm-O0" | "interp")) {
+        for (source, wanted) in &cases {
+            let found = format!("{:?}", verdicts_on(None, source, mode));
+            assert!(found.contains(wanted), "{source}\nis {found}, not {wanted}");
+        }
     }
+    Ok(())
 }

@@ -1,5 +1,3 @@
-// only: optimised
-
 $ `../support/say.nu`
 $ `stdlib/core/string.nu`
 

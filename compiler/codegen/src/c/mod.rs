@@ -33,7 +33,6 @@ pub const FLAGS: &[&str] = &[
     "-fstack-clash-protection",
     "-fasynchronous-unwind-tables",
     "-gno-column-info",
-    "-Wno-psabi",
 ];
 
 /// What gcc is to be given too: like code is not merged, so that each function and failed check keeps its own line.

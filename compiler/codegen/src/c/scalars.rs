@@ -12,7 +12,7 @@ pub(super) fn wrapping_type(ty: Ty) -> &'static str {
 
 impl Printer<'_, '_> {
     /// The same value, but no constant to the C compiler's front end. That warns of what a NURL program is free to
-    /// write, such as `x >= 0` on an unsigned number, and of a division by zero behind its own check.
+    /// write, such as `x >= 0` on an unsigned number.
     pub fn opaque(&mut self, operand: Operand) -> String {
         format!("({}){{{}}}", self.unit.c_type(operand.ty(self.function)), self.operand(operand))
     }
@@ -37,15 +37,21 @@ impl Printer<'_, '_> {
             BinaryOp::NotEq => "!=",
         };
         let ty = left.ty(self.function);
+        if ty.is_integer() && fails_its_check(op, left, right, ty) {
+            return "0".into();
+        }
+        let is_order = op.is_comparison() && !matches!(op, BinaryOp::Eq | BinaryOp::NotEq);
         let is_alone = left.local().is_some() != right.local().is_some();
         let [left, right] =
             [(left, false), (right, left == right)].map(|(operand, is_repeated)| {
                 let is_plain = match operand {
                     Operand::Local(_) => !is_repeated,
-                    Operand::Int(value, _) => is_alone && is_unremarkable(op, ty.wrap(value), ty),
-                    Operand::Zero(_) => is_alone && is_unremarkable(op, 0, ty),
                     Operand::Float(..) => true,
-                    _ => false,
+                    _ => {
+                        is_alone
+                            && integer(operand, ty)
+                                .is_some_and(|value| !is_order || !limits(ty).contains(&value))
+                    }
                 };
                 if is_plain { self.operand(operand) } else { self.opaque(operand) }
             });
@@ -92,16 +98,33 @@ impl Printer<'_, '_> {
     }
 }
 
-/// Whether no C compiler has a warning for this constant beside a variable.
-fn is_unremarkable(op: BinaryOp, value: i64, ty: Ty) -> bool {
-    let (bits, signed) = ty.integer().unwrap_or((if ty == Ty::BOOL { 1 } else { 64 }, false));
-    let least = if signed { i64::MIN >> (64 - bits) } else { 0 };
-    match op {
-        BinaryOp::Div | BinaryOp::Rem => value != 0,
-        BinaryOp::Shl | BinaryOp::Shr => (0..bits.into()).contains(&value),
-        BinaryOp::Less | BinaryOp::Greater | BinaryOp::LessEq | BinaryOp::GreaterEq => {
-            value != least && value != ty.wrap(!least)
+fn integer(operand: Operand, ty: Ty) -> Option<i64> {
+    match operand {
+        Operand::Int(value, _) => Some(ty.wrap(value)),
+        Operand::Zero(_) => Some(0),
+        _ => None,
+    }
+}
+
+/// The least and the greatest value.
+fn limits(ty: Ty) -> [i64; 2] {
+    let least = match ty.integer() {
+        Some((bits, true)) => i64::MIN >> (64 - bits),
+        _ => 0,
+    };
+    [least, ty.wrap(!least)]
+}
+
+/// Then the operation is never reached, but C compilers would warn of it.
+fn fails_its_check(op: BinaryOp, left: Operand, right: Operand, ty: Ty) -> bool {
+    match (op, integer(right, ty), ty.integer()) {
+        (BinaryOp::Div | BinaryOp::Rem, Some(0), _) => true,
+        (BinaryOp::Div | BinaryOp::Rem, Some(-1), Some((_, true))) => {
+            integer(left, ty) == Some(limits(ty)[0])
         }
-        _ => true,
+        (BinaryOp::Shl | BinaryOp::Shr, Some(count), Some((bits, _))) => {
+            !(0..bits.into()).contains(&count)
+        }
+        _ => false,
     }
 }
