@@ -8,7 +8,7 @@ use nurl_mir::sandbox::foreign_functions;
 use nurl_syntax::ast::{FunctionBody, Mode};
 use nurl_syntax::{Interner, SourceMap, lex, parser};
 
-/// The modules that are there to reach outside, and what all their functions need, but for those in `HARMLESS`.
+/// The modules that are there to reach outside, each with what its functions need: empty where that varies.
 const OUTWARD_MODULES: [(&str, &str); 10] = [
     ("core/posix.nu", ""),
     ("ext/env.nu", ""),
@@ -23,16 +23,27 @@ const OUTWARD_MODULES: [(&str, &str); 10] = [
 ];
 
 /// Functions of those modules that only look at a value, or at the process itself.
-const HARMLESS: &str = "";
+const HARMLESS: &str = "
+    munmap madvise nurl_errno_get nurl_errno_set nurl_stdin_read nurl_dirent_name nurl_native_constant
+    posix_const errno_kind posix_pollfd_size posix_pollfd_set posix_pollfd_revents nurl_wait_is_exited
+    nurl_wait_exit_status nurl_wait_is_signaled nurl_wait_term_sig env_args_count env_arg env_args_list env_exit
+    file_is_open file_raw fs_match fs_match_glob stat_kind stat_mode_bits stat_is_file stat_is_dir
+    stat_is_symlink stat_mode_string mapped_of_bytes mapped_len mapped_bytes mapped_ptr net_err_name
+    tcp_set_timeout tcp_peer_addr process_err_name output_exit_code output_success output_free output_stdout
+    output_stderr output_stdout_len output_stderr_len proc_pid proc_last_io_err proc_close_stdin proc_eof";
 
 /// Functions of the other modules that reach outside.
-const ALSO_OUTWARD: &str = "";
+const ALSO_OUTWARD: &str = "
+    nurl_read_file nurl_dir_list_open nurl_dir_list_next nurl_dir_list_close realpath fopen fclose feof fputs
+    fputc fread fwrite fseek ftell nurl_signal_install_shutdown nurl_signal_trigger_shutdown getenv access
+    csv_table_load csv_table_load_dialect csv_table_load_typed_f csv_table_write wait_readable wait_writable
+    bufreader_open path_canonical";
 
 struct Declared {
     module: &'static str,
     name: String,
     is_foreign: bool,
-    /// Each with its mode. None for a generic function, which has no C of its own to call.
+    /// Each with its mode. None for a generic function.
     params: Option<Vec<String>>,
 }
 
