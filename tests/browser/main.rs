@@ -206,6 +206,29 @@ fn every_link_leads_to_its_line(browser: &mut Browser) {
 }
 
 #[test]
+fn a_hidden_copy_is_a_lead_and_is_marked_in_the_source() {
+    const SOURCE: &str = include_str!("copies.nu");
+    let copied = 1 + SOURCE.lines().position(|line| line.ends_with("// COPY")).unwrap();
+    let project = Project::new();
+    project.write("copies.nu", SOURCE);
+    let ran = project.wb(&["report", "copies.nu", "--skip", "crash,sanitize,leakgate,compare"]);
+    ran.exits(0).says(&format!("Hidden copy  copies.nu:{copied}"));
+    let report = project.json("nurl-wb-report/report.json");
+    for kind in ["coverage", "count", "mem"] {
+        let lines = report[kind]["copies"].as_array().unwrap().iter().map(|copy| &copy["line"]);
+        assert_eq!(Vec::from_iter(lines), [copied], "{kind}");
+    }
+
+    let browser = &mut Browser::start();
+    browser.open(&project.path("nurl-wb-report/index.html"), "");
+    browser.click(".leads a", "Hidden copy");
+    assert_at(browser, "copies.nu", copied);
+    assert_eq!(browser.texts("#source mark"), browser.texts("#source .chosen mark.copy"));
+    browser.sees("#source .chosen mark", "deep copy");
+    browser.assert_quiet();
+}
+
+#[test]
 fn comparisons_gates_and_trends_have_their_pages() {
     let project = shop("");
     let gates = "[target.shop]\nprogram = \"./shop\"\nleakgate = {}\nmemgate = { budget = \"1KiB\" }\ninstructions = { budget = 100_000_000 }\n";

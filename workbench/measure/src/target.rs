@@ -11,6 +11,7 @@ use std::sync::{Arc, OnceLock, mpsc};
 use std::thread;
 
 use nurl_driver::BuildOptions;
+use nurl_wb_model::DeepCopy;
 use nurl_wb_process::{Finished, Input, Launch, Output, Replay, find_program};
 
 use crate::build::Builds;
@@ -27,6 +28,7 @@ pub struct Target {
     builds: Arc<Builds>,
     repeated_input: Arc<OnceLock<Input>>,
     runs: Arc<AtomicU64>,
+    copies: Arc<OnceLock<Vec<DeepCopy>>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,6 +72,7 @@ impl Target {
             builds: Arc::default(),
             repeated_input: Arc::default(),
             runs: Arc::default(),
+            copies: Arc::default(),
         })
     }
 
@@ -119,6 +122,21 @@ impl Target {
             }
             results.iter().for_each(done);
         });
+    }
+
+    /// The hidden copies in a NURL target's own source. A program that does not compile has none.
+    pub(crate) fn copies(&self) -> Vec<DeepCopy> {
+        let Program::Nurl(source) = &self.program else { return Vec::new() };
+        let find = || {
+            let copies = nurl_driver::hidden_copies(source, &Mode::Debug.options());
+            let copies = copies.unwrap_or_default().into_iter().map(|copy| DeepCopy {
+                file: copy.path.to_string_lossy().into_owned(),
+                line: copy.line,
+                message: copy.what,
+            });
+            copies.collect()
+        };
+        self.copies.get_or_init(find).clone()
     }
 
     /// Makes every run read the same input, even from a pipe. Call it before the first of several runs.

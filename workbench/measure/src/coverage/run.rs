@@ -129,6 +129,7 @@ impl Job<'_> {
             Err(error) => return Err(error),
         };
         coverage.failures.extend(failure.map(|cause| Problem::new(name, cause)));
+        coverage.copies = self.target.copies();
         if self.is_one_of_many {
             coverage.attribute_to_test(name);
         }

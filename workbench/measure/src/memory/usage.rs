@@ -75,5 +75,5 @@ pub fn mem(target: &Target, options: &MemOptions) -> Result<Mem, MeasureError> {
         format!("{} was stopped at the limit of {}", target.name, units::bytes(limit))
     });
     let failure = stopped.or_else(|| failure(target, &watched.finished));
-    Ok(Mem { target: target.name.clone(), failure, unmeasured, copies: Vec::new(), rss, heap })
+    Ok(Mem { target: target.name.clone(), failure, unmeasured, copies: target.copies(), rss, heap })
 }

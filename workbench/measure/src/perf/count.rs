@@ -35,7 +35,8 @@ pub(super) fn count_built(
     target.check_exit(&finished)?;
     let programs = target.select(programs, |program| &program.executable)?;
     let repeated_stores = programs.iter().map(|program| program.tally.repeated_stores).sum();
-    let breakdown = breakdown(Unit::Instructions, programs, notes, finished.killed_leftovers);
+    let breakdown =
+        breakdown(target, Unit::Instructions, programs, notes, finished.killed_leftovers);
     Ok(Count {
         target: target.name.clone(),
         instructions: breakdown.profile.total(),
@@ -56,7 +57,7 @@ pub fn record(target: &Target, frequency_hz: u32) -> Result<Recording, MeasureEr
     let Run { finished, programs, notes } = nurl_wb_perf::record(launch, frequency_hz)?;
     target.check_exit(&finished)?;
     let programs = target.select(programs, |program| &program.executable)?;
-    let breakdown = breakdown(Unit::Samples, programs, notes, finished.killed_leftovers);
+    let breakdown = breakdown(target, Unit::Samples, programs, notes, finished.killed_leftovers);
     let samples = breakdown.profile.total();
     if samples == 0 {
         let reason = "ended before its first sample; raise --frequency, or use `perf count`, which misses nothing";
@@ -74,6 +75,7 @@ pub fn record(target: &Target, frequency_hz: u32) -> Result<Recording, MeasureEr
 }
 
 fn breakdown(
+    target: &Target,
     unit: Unit,
     mut programs: Vec<Program>,
     mut notes: Vec<String>,
@@ -97,7 +99,8 @@ fn breakdown(
     }
     let loose_lines =
         programs.iter_mut().flat_map(|program| program.loose_lines.drain(..)).collect();
-    Breakdown::new(nurl_wb_perf::merge(unit, programs), loose_lines, costs, notes)
+    let breakdown = Breakdown::new(nurl_wb_perf::merge(unit, programs), loose_lines, costs, notes);
+    Breakdown { copies: target.copies(), ..breakdown }
 }
 
 fn environment_bytes(launch: &Launch) -> u64 {
