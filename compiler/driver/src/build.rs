@@ -27,8 +27,9 @@ pub enum Product {
 pub struct Built {
     /// Absolute.
     pub executable: PathBuf,
+    /// The library units together count as one.
     pub parts: usize,
-    /// The library functions that were compiled apart from those parts, for all programs to share.
+    /// The library functions that are modules of their own, for all programs to share.
     pub library_units: usize,
     /// The `.gcno` file of a coverage build.
     pub coverage_notes: Option<PathBuf>,
@@ -38,12 +39,6 @@ pub struct Built {
     pub warnings: String,
     pub elapsed: Duration,
     pub effort: Effort,
-}
-
-impl Built {
-    pub fn is_one_module(&self) -> bool {
-        self.parts + self.library_units == 1
-    }
 }
 
 /// All that a build needs to know to publish its bytes: the product's, then those of the coverage notes.
@@ -115,7 +110,9 @@ impl Request<'_> {
         let compiler =
             (self.product != Product::LlvmIr).then(|| Compiler::choose(self.options.backend));
         let witness = Witness::default();
-        let (Product::Executable, Some(Ok(chosen))) = (self.product, &compiler) else {
+        let (Product::Executable, Some(Ok(chosen)), false) =
+            (self.product, &compiler, self.options.fresh)
+        else {
             return self.make(compiler, &witness, effort);
         };
         // What the files hold is not in the key, since only the front end can tell which files count.

@@ -90,6 +90,8 @@ pub struct BuildOptions {
     pub shared: bool,
     /// Refuse a program that reaches any capability but these.
     pub sandbox: Option<Vec<Capability>>,
+    /// Compile the program's own code even if the cache has it, so that the time of the build means something.
+    pub fresh: bool,
     pub opt_level: OptLevel,
     /// Emit DWARF. It does not change the optimisation level.
     pub debug_info: bool,

@@ -75,7 +75,7 @@ impl Builds {
         // Most programs are too small to be split, so their usual build is the unsplit one too.
         let usual = BuildOptions { split: Split::Auto, ..options.clone() };
         if options.split == Split::OneModule
-            && let Some(built) = self.finished(&usual).filter(|built| built.is_one_module())
+            && let Some(built) = self.finished(&usual).filter(|built| built.parts == 1)
         {
             return Ok(Executable::of(built));
         }

@@ -54,7 +54,9 @@ impl Native<'_> {
         // The name ends up in the symbol table, so it too must follow from the text alone.
         let source = PathBuf::from(format!("{key:.16}.{}", self.recipe.extension()));
         let object = self.tools.folder().join(&source).with_extension("o");
-        if let Some(contents) = self.cache.get(kind, key) {
+        if !(self.options.fresh && kind == Kind::Part)
+            && let Some(contents) = self.cache.get(kind, key)
+        {
             return Ok((self.tools.write(object, &contents)?, None));
         }
         self.tools.write(&source, text.as_bytes())?;

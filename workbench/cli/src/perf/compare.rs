@@ -173,7 +173,10 @@ impl CompareArgs {
                         sweep.len()
                     ));
                 }
-                perf::compare_split(target, &SplitOptions { counter, parts: self.parts, sweep })
+                perf::compare_split(
+                    target,
+                    &SplitOptions { counter, parts: self.parts, sweep, timed: true },
+                )
             }
             (None, Err(_), None) => Err(MeasureError::NotApplicable(
                 "a saved run needs a second run or a program to be compared with".into(),

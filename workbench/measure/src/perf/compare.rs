@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::time::Duration;
 
-use nurl_driver::Split;
+use nurl_driver::{BuildOptions, Split};
 use nurl_wb_model::perf::{Comparison, Count, Counter, SweepPoint};
 use nurl_wb_model::units;
 use nurl_wb_process::{Captured, Exit};
@@ -24,6 +24,8 @@ pub struct SplitOptions {
     pub parts: Option<usize>,
     /// Further numbers of parts to build and count.
     pub sweep: Vec<usize>,
+    /// The builds' times will be shown, so the cache must not shorten them.
+    pub timed: bool,
 }
 
 pub enum Side {
@@ -40,7 +42,7 @@ pub struct Runnable {
 
 impl Side {
     pub fn build(target: &Target) -> Result<Self, MeasureError> {
-        Ok(Side::named(&target.name, target, target.build(Mode::Perf)?, None))
+        Ok(Side::named(&target.name, target, build_with_flags(target, "")?, None))
     }
 
     pub(super) fn named(
@@ -118,7 +120,9 @@ pub fn compare_split(target: &Target, options: &SplitOptions) -> Result<Comparis
     require_nurl(target, "split into parts")?;
     let counter = nurl_wb_perf::choose(options.counter)?;
     let parts = |executable: &Executable| executable.built.as_ref().map_or(1, |built| built.parts);
-    let build = |split| target.build_with(&Mode::Perf.options_split(split));
+    let build = |split| {
+        target.build_with(&BuildOptions { fresh: options.timed, ..Mode::Perf.options_split(split) })
+    };
     let (whole, split) = match options.parts {
         Some(parts) => (build(Split::OneModule)?, build(Split::Parts(parts))?),
         None => match build(Split::Auto)? {
@@ -176,11 +180,8 @@ pub fn compare_flags(
 
 pub(super) fn build_with_flags(target: &Target, flags: &str) -> Result<Executable, MeasureError> {
     let words: Vec<String> = flags.split_whitespace().map(Into::into).collect();
-    if words.is_empty() {
-        return target.build(Mode::Perf);
-    }
-    let options = Mode::Perf
-        .options()
+    // A comparison shows how long each build took.
+    let options = BuildOptions { fresh: true, ..Mode::Perf.options() }
         .with_flags(&words)
         .map_err(|cause| Error::Flags { flags: flags.into(), cause })?;
     target.build_with(&options)
