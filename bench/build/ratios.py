@@ -83,7 +83,9 @@ class Bench:
         return [self.binaries / "nurl", *flags, source, self.folder / out]
 
     def twin(self, kernel: Kernel) -> Command:
-        return [self.clang, "-O2", kernel.source("c"), "-lm", "-o", self.folder / "twin"]
+        # Only where it is needed, since it slows the link.
+        libraries = ["-lm"] * (b"<math.h>" in kernel.source("c").read_bytes())
+        return [self.clang, "-O2", kernel.source("c"), *libraries, "-o", self.folder / "twin"]
 
     def write(self, name: str, text: str) -> Path:
         (self.folder / name).write_text(text, "utf-8")

@@ -29,6 +29,37 @@ fn a_coverage_build_from_the_cache_starts_its_counts_afresh_beside_its_own_outpu
 }
 
 #[test]
+fn programs_share_the_library_code_and_come_out_as_without_the_cache() {
+    let project = Cached::new();
+    let program = |more: &str| {
+        let start =
+            "$ `stdlib/core/string.nu`\n@ main → v {\n: ~ String text ( string_from `a,b` )";
+        format!(
+            "{start}\n{more}\n( string_push_int text 7 ) ( nurl_println ( string_data text ) ) }}\n"
+        )
+    };
+    project.write("one/more.nu", program("= text ( string_replace text `,` `;` )"));
+    project.write("two/less.nu", format!("\n\n{}", program("")));
+    for flags in [&["-O2"][..], &["-O2", "--debug"]] {
+        let less = [&["two/less.nu"], flags].concat();
+        project.build(&[&["one/more.nu"], flags].concat());
+        project.build(&less).says("2 parts").says("compiled 1\n");
+        assert_eq!(
+            [project.output_of("one/more"), project.output_of("two/less")],
+            ["a;b7", "a,b7"]
+        );
+        let cached = project.bytes("two/less");
+        assert!(
+            !Ran::of(project.building(&less).env("NURL_CACHE", "0"))
+                .exits(0)
+                .stderr
+                .contains("compiled 1\n")
+        );
+        assert!(cached == project.bytes("two/less"));
+    }
+}
+
+#[test]
 fn the_least_recently_used_entries_make_room() {
     let project = Cached::new();
     let build = |name: &str| {

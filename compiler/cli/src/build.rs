@@ -77,8 +77,8 @@ fn timings(Built { parts, library_units, elapsed, effort, .. }: &Built) -> Strin
     for (phase, time) in effort.phases.iter().chain([&("total", *elapsed)]) {
         text += &format!("{phase:10}{:9.1} ms\n", time.as_secs_f64() * 1e3);
     }
-    let modules =
-        format!("{} and {}", counted(*parts, "part"), counted(*library_units, "library unit"));
+    let modules = counted(parts + library_units.saturating_sub(1), "module");
+    let modules = format!("{} in {modules}", counted(*parts, "part"));
     text + &match effort.was_cached {
         true => format!("{modules}; the whole build came from the cache\n"),
         false => format!("{modules}; compiled {}\n", effort.compiled_modules),

@@ -90,7 +90,8 @@ impl<'a> Native<'a> {
         effort.commands = self.tools.into_commands();
         effort.lap("link");
         let library_units = partition.parts.iter().filter(|part| part.is_library).count();
-        Ok(Linked { contents, parts: partition.parts.len() - library_units, library_units })
+        let parts = partition.parts.len() - library_units + library_units.min(1);
+        Ok(Linked { contents, parts, library_units })
     }
 
     fn judge_compile(&self, finished: &Finished) -> Result<(), BuildError> {

@@ -12,6 +12,9 @@ use nurl_wb_process::{Finished, Launch, Running, Scratch};
 use crate::BuildError;
 use crate::error::{failed, unwritable};
 
+/// A heap that grows in huge pages saves a tenth of a small build.
+const FEWER_PAGE_FAULTS: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=4194304";
+
 pub(super) struct Tools {
     scratch: Scratch,
     commands: Mutex<Vec<String>>,
@@ -61,7 +64,8 @@ impl Tools {
 
     /// For the linker, which stays in our working folder, where a relative `LIBRARY_PATH` starts.
     pub fn here(&self, command: Launch) -> Launch {
-        command.env("TMPDIR", self.folder()).env("LC_ALL", "C")
+        let tunables = command.env_value("GLIBC_TUNABLES").unwrap_or(FEWER_PAGE_FAULTS.into());
+        command.env("TMPDIR", self.folder()).env("LC_ALL", "C").env("GLIBC_TUNABLES", tunables)
     }
 
     /// For the compiler. With relative file names and this `PWD`, the folder's random name gets into no output.

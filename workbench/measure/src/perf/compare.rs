@@ -130,6 +130,8 @@ pub fn compare_split(target: &Target, options: &SplitOptions) -> Result<Comparis
             usual => (usual, build(Split::Parts(DEFAULT_PARTS))?),
         },
     };
+    // One of its parts is then the library's, so it does not compare with the sweep's.
+    let is_usual_split = split.built.as_ref().is_some_and(|built| built.library_units > 0);
     let name = |executable: &Executable| match parts(executable) {
         1 => format!("{} as one module", target.name),
         parts => format!("{} in {}", target.name, units::plural(parts as u64, "part")),
@@ -141,8 +143,9 @@ pub fn compare_split(target: &Target, options: &SplitOptions) -> Result<Comparis
         comparison.notes.push("The program has too few functions to be split.".into());
     }
 
+    let head = (options.sweep.is_empty() || !is_usual_split).then_some(&comparison.head);
     let mut sweep: Vec<SweepPoint> =
-        [&comparison.base, &comparison.head].into_iter().filter_map(SweepPoint::of).collect();
+        [&comparison.base].into_iter().chain(head).filter_map(SweepPoint::of).collect();
     let mut quiet = target.clone();
     quiet.options.output = ProgramOutput::Hidden;
     for &wanted in &options.sweep {
