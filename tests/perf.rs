@@ -234,7 +234,17 @@ fn a_small_nurl_program_is_split_and_charted() {
     let project = Project::new();
     project.write("main.nu", NURL);
     let compared = project
-        .wb(&["perf", "compare", "main.nu", "--sweep", "2", "--chart", "parts.svg", "--json", "-"])
+        .wb(&[
+            "perf",
+            "compare",
+            "main.nu",
+            "--sweep",
+            "2,3",
+            "--chart",
+            "parts.svg",
+            "--json",
+            "-",
+        ])
         .exits(0)
         .json();
     assert_eq!(
@@ -247,7 +257,7 @@ fn a_small_nurl_program_is_split_and_charted() {
         .iter()
         .map(|point| point["parts"].as_u64().unwrap())
         .collect();
-    assert_eq!(parts, [1, 2, compared["head"]["parts"].as_u64().unwrap()]);
+    assert!(parts.starts_with(&[1, 2, 3]) && compared["head"]["parts"].as_u64() > Some(1));
     assert!(compared["head"]["build_seconds"].as_f64().unwrap() > 0.0);
     assert!(function(&compared["head"], "step")["file"].as_str().unwrap().ends_with("/main.nu"));
     assert!(

@@ -72,7 +72,7 @@ impl Builds {
         source: &Path,
         options: &BuildOptions,
     ) -> Result<Executable, MeasureError> {
-        // Most programs are too small to be split, so their usual build is the unsplit one too.
+        // The usual build of a small program may be the unsplit one too.
         let usual = BuildOptions { split: Split::Auto, ..options.clone() };
         if options.split == Split::OneModule
             && let Some(built) = self.finished(&usual).filter(|built| built.parts == 1)

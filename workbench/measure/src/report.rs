@@ -8,9 +8,6 @@ use nurl_wb_model::{Check, Measurement, Outcome, Verdict, units};
 
 use crate::{MeasureError, Mode, Target, coverage, faults, memory, perf};
 
-/// Into how many parts the comparison and the leak check split a program that is too small to be split by default.
-const SMALL_PROGRAM_PARTS: usize = 4;
-
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub skip: Vec<Topic>,
@@ -175,7 +172,7 @@ fn needed_builds(topic: Topic) -> Vec<BuildOptions> {
         Topic::Coverage => vec![Mode::Coverage.options()],
         Topic::Count | Topic::Mem => vec![Mode::Perf.options()],
         Topic::Compare => {
-            vec![Mode::Perf.options(), Mode::Perf.options_split(Split::Parts(SMALL_PROGRAM_PARTS))]
+            vec![Mode::Perf.options(), Mode::Perf.options_split(Split::OneModule)]
         }
         Topic::LeakGate => memory::leakgate_builds().into(),
     }

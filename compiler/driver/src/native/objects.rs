@@ -26,7 +26,7 @@ pub(super) struct Job {
 
 /// Shares the jobs out into batches of like cost, the dearest first.
 fn batches(mut jobs: Vec<Job>, cores: usize, may_share: bool) -> Vec<Vec<Job>> {
-    let total: usize = jobs.iter().map(|job| job.cost).sum();
+    let total: usize = jobs.iter().map(|job| job.cost.min(MAX_BATCH_COST)).sum();
     let wanted =
         total.div_ceil(MAX_BATCH_COST).next_multiple_of(cores).min(total.div_ceil(START_COST));
     let mut batches: Vec<(usize, Vec<Job>)> = Vec::new();
