@@ -1,6 +1,6 @@
 // Errors. The first one abandons its declaration: the cursor then reads as ended, so every loop stops by itself.
 
-: Verdict { b is_abandoned  i errors  i refusals }
+: Verdict { b is_abandoned i errors i refusals }
 
 : i REJECTED_STATUS 1
 : i UNSUPPORTED_STATUS 4

@@ -64,7 +64,7 @@
 @ compile_function inout Compiler c i id → v {
     ? ! ( check_once c id ) { ^ } {}
     : Tree tree ( mem_replace [Tree] . c tree ( tree_new NONE ) )
-    ~ node . tree nodes { ?? . node form { Call callee → ( compile_function c callee )  _ → {} } }
+    ~ node . tree nodes { ?? . node form { Call callee → ( compile_function c callee ) _ → {} } }
     = . c tree tree
     ? ( is_clean c ) { ( emit_function c id ) } {}
     ( recover_from_error c )

@@ -3,10 +3,10 @@
 // The index of nothing.
 : i NONE -1
 
-: Key { i first  i second }
+: Key { i first i second }
 
 // Open addressing. A slot holds a key's number plus one, or zero.
-: Table { ( Vec Key ) keys  ( Vec i32 ) slots }
+: Table { ( Vec Key ) keys ( Vec i32 ) slots }
 
 @ table_new → Table { @ Table { ( vec_new [Key] ) ( vec_zeroed [i32] 64 ) } }
 
@@ -72,7 +72,7 @@
 }
 
 // A stretch of one of the compiler's arrays.
-: Range { i start  i count }
+: Range { i start i count }
 
 @ up_to i count → ( Vec i ) { ( vec_iota 0 count ) }
 

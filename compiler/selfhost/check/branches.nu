@@ -17,7 +17,7 @@
 }
 
 @ check_arm inout Compiler c i operator b follows_block → i {
-    : b is_statement ?? ( peek c ) { Equal | BreakWord | ContinueWord → T  _ → F }
+    : b is_statement ?? ( peek c ) { Equal | BreakWord | ContinueWord → T _ → F }
     // An assignment on a later line is the next statement, which shows that an arm is missing.
     ? & is_statement ! & follows_block ( starts_line c ( here c ) ) ( check_statement c ) ( check_operand c operator )
 }
@@ -31,7 +31,7 @@
 
 // A block that a constant predicate rules out is not even typed.
 @ check_chosen_arm inout Compiler c i test i token → i {
-    : i chosen_index ?? ( form_of c test ) { Number 1 → 0  _ → 1 }
+    : i chosen_index ?? ( form_of c test ) { Number 1 → 0 _ → 1 }
     : ~ i chosen NONE
     ~ index ( up_to 2 ) {
         ? == index chosen_index { = chosen ( check_arm c token F ) } { ? ( sees c OpenBrace ) ( skip_block c ) ( check_arm c token F ) }

@@ -75,7 +75,7 @@
 
 @ wrong_count inout Compiler c i token i count → i { ( reject c `E0304` token `'#' takes % arguments` ( value_at c token ) count ) }
 
-@ without_label inout Compiler c i node → i { ?? ( form_of c node ) { Labelled _ value → value  _ → node } }
+@ without_label inout Compiler c i node → i { ?? ( form_of c node ) { Labelled _ value → value _ → node } }
 
 @ push_argument inout Compiler c ( Vec i ) arguments i position i node → v {
     : b is_in_place == position ( count_of arguments )

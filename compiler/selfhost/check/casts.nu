@@ -31,7 +31,7 @@
             ( add_node c @ Form { Convert ( converted c node INT ) } to token )
         }
         StructType ? & is_word > ( member_count c from ) 0 →
-            ( cast_of c ( add_node c @ Form { Field node 0 } ( member_type c from 0 ) token ) to token )
+        ( cast_of c ( add_node c @ Form { Field node 0 } ( member_type c from 0 ) token ) to token )
         _ → ? & & ( is_scalar c from ) == ( size_of c from ) WORD_BYTES ( is_kind c to StructType ) ( handle_from c node to token ) NONE
     }
 }

@@ -18,7 +18,7 @@
 
 @ sees_arrow_before_brace inout Compiler c → b {
     : ~ i token ( here c )
-    ~ ?? ( kind_at c token ) { Arrow | OpenBrace | End → F  _ → T } { = token + token 1 }
+    ~ ?? ( kind_at c token ) { Arrow | OpenBrace | End → F _ → T } { = token + token 1 }
     == ( kind_at c token ) Arrow
 }
 

@@ -63,7 +63,7 @@
         FloatType → & ( is_float to ) may_resize
         IntegerType ? ( is_integer c to ) → may_resize
         IntegerType ? ( is_address c to ) →
-            & == boundary AtLooseArgument ? ( is_literal c node ) ( is_literal_zero c node ) . . c tree is_unsafe
+        & == boundary AtLooseArgument ? ( is_literal c node ) ( is_literal_zero c node ) . . c tree is_unsafe
         IntegerType → & == to BOOL == boundary AtStore
         TextType | PointerType → {
             ? & == to TEXT ! ( is_in_library c ( here c ) ) { ( require_unsafe c ( token_of c node ) `take a raw pointer for text` ) } {}
@@ -113,7 +113,7 @@
 // Two enums may share a variant's name, and the expected type picks between them. NONE if that is not the case.
 @ variant_of_same_name inout Compiler c i node i to → i {
     : i token ( token_of c node )
-    : b is_bare ?? ( form_of c node ) { Variant → == ( kind_at c token ) Word  _ → F }
+    : b is_bare ?? ( form_of c node ) { Variant → == ( kind_at c token ) Word _ → F }
     : i tag ? & is_bare ( is_kind c to EnumType ) ( find_member c to ( value_at c token ) ) NONE
     ? == tag NONE NONE ( bare_variant c to tag token )
 }

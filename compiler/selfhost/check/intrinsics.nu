@@ -47,7 +47,7 @@
 }
 
 @ type_argument_count Intrinsic intrinsic → i {
-    ?? intrinsic { DropRange | MoveDrop | Reinterpret | Replaces | Removes | DropRunsCode → 1  _ → 0 }
+    ?? intrinsic { DropRange | MoveDrop | Reinterpret | Replaces | Removes | DropRunsCode → 1 _ → 0 }
 }
 
 @ add_predicate inout Compiler c b holds i token → i {
@@ -56,7 +56,7 @@
 }
 
 // The name that a literal operand holds.
-@ quoted_name inout Compiler c i node → i { ?? ( form_of c node ) { Quote name → name  _ → 0 } }
+@ quoted_name inout Compiler c i node → i { ?? ( form_of c node ) { Quote name → name _ → 0 } }
 
 @ intrinsic_of inout Compiler c Intrinsic intrinsic i type_argument ( Vec i ) written i token → i {
     : ( Vec i ) operands ( vec_clone [i] written )

@@ -78,7 +78,7 @@
     : i tag ? > ( count_of values ) 0 ( item_at values 0 ) ( placeholder c )
     ? | != ( type_of c tag ) BOOL > ( count_of values ) 2 { ^ ( reject c `E0308` token `this literal holds 'T' or 'F', and one payload` ) } {}
     : b is_option ( is_kind c type OptionType )
-    : b is_success ?? ( form_of c tag ) { Number 0 → F  _ → T }
+    : b is_success ?? ( form_of c tag ) { Number 0 → F _ → T }
     ? & ! ( is_number c tag ) | ! is_option ( needs_drop c type ) { ^ ( unsupported c token `a computed tag in this literal` ) } {}
     : i slot ? | is_option is_success 1 2
     : i payload_type ( member_type c type slot )
@@ -94,4 +94,4 @@
     ( add_node c @ Form { Aggregate parts } type token )
 }
 
-@ is_filler inout Compiler c i node → b { | == node NONE ?? ( form_of c node ) { Literal 0 → T  Zero → T  _ → F } }
+@ is_filler inout Compiler c i node → b { | == node NONE ?? ( form_of c node ) { Literal 0 → T Zero → T _ → F } }

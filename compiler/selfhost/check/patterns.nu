@@ -1,7 +1,7 @@
 // `??` and its arms.
 
 // An arm before the type of the whole match is known.
-: Pending { ( Vec i ) values  ( Vec i ) slots  i guard  i body  i token }
+: Pending { ( Vec i ) values ( Vec i ) slots i guard i body i token }
 
 @ check_match inout Compiler c → i {
     : i token ( advance c )

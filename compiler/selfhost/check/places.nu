@@ -52,7 +52,7 @@
 // Behind a pointer that is written `*A`, a variable is an index whatever fields the actual type has.
 @ selects_by_index inout Compiler c i pointer i target → b {
     ? | ! ( is_name ( peek c ) ) == ( find_variable c ( peek_value c ) ) NONE { ^ F } {}
-    : i written ?? ( form_of c pointer ) { Local id → . ( variable_at c id ) written  _ → NONE }
+    : i written ?? ( form_of c pointer ) { Local id → . ( variable_at c id ) written _ → NONE }
     ? != written NONE { ^ | != ( kind_at c written ) Star != ( type_argument c ( value_at c + written 1 ) ) NONE } {}
     ~ index ( vec_iota . . c cursor first_argument ( vec_len [TypeArgument] . c type_arguments ) ) {
         ? == . ( vec_at [TypeArgument] . c type_arguments index ) type target { ^ T } {}

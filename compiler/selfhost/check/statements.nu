@@ -57,7 +57,7 @@
 
 @ reject_idle_literal inout Compiler c i statement → v {
     : i token ( token_of c statement )
-    : b is_literal ?? ( kind_at c token ) { Whole | Fraction | Quoted | Truth → == ( here c ) + token 1  _ → F }
+    : b is_literal ?? ( kind_at c token ) { Whole | Fraction | Quoted | Truth → == ( here c ) + token 1 _ → F }
     ? & & is_literal ! ( sees c CloseBrace ) ! ( is_binary_operator ( peek c ) ) { ( report c `E0108` token `this literal is not used` ) } {}
 }
 
@@ -143,14 +143,14 @@
 // `~ x xs { … }`, `~ < k n { … }` or `~ mask`.
 @ check_loop_or_complement inout Compiler c → i {
     : i sigil ( advance c )
-    : b opens_operand ?? ( peek c 1 ) { Word | TypeWord | Dot | OpenParen | OpenBracket → T  _ → F }
+    : b opens_operand ?? ( peek c 1 ) { Word | TypeWord | Dot | OpenParen | OpenBracket → T _ → F }
     ? & ( is_name ( peek c ) ) opens_operand { ^ ( check_foreach c sigil ) } {}
     : i head ( check_head c sigil )
     ? ! ( sees c OpenBrace ) { ^ ( complement_of c head sigil ) } {}
     : i test ( as_condition c head )
     : Context outer ( enter_loop c )
     : i body ( check_block c )
-    : b is_endless & ! . . . c tree context loop_has_break ?? ( form_of c test ) { Number 1 → T  _ → F }
+    : b is_endless & ! . . . c tree context loop_has_break ?? ( form_of c test ) { Number 1 → T _ → F }
     = . . c tree context outer
     ( add_node c @ Form { While test body } ? is_endless NEVER VOID sigil )
 }

@@ -62,7 +62,7 @@
     Defer i ( Vec i )
 }
 
-: Node { Form form  i type  i token }
+: Node { Form form i type i token }
 
 : Variable {
     i name
@@ -148,13 +148,13 @@
     ( placeholder c )
 }
 
-@ literal_value inout Compiler c i node → ?i { ?? ( form_of c node ) { Literal value → @ ?i { T value }  _ → @ ?i { F } } }
+@ literal_value inout Compiler c i node → ?i { ?? ( form_of c node ) { Literal value → @ ?i { T value } _ → @ ?i { F } } }
 
-@ is_literal inout Compiler c i node → b { ?? ( form_of c node ) { Literal → T  _ → F } }
+@ is_literal inout Compiler c i node → b { ?? ( form_of c node ) { Literal → T _ → F } }
 
-@ is_literal_zero inout Compiler c i node → b { ?? ( form_of c node ) { Literal 0 → T  _ → F } }
+@ is_literal_zero inout Compiler c i node → b { ?? ( form_of c node ) { Literal 0 → T _ → F } }
 
-@ is_number inout Compiler c i node → b { ?? ( form_of c node ) { Number → T  _ → F } }
+@ is_number inout Compiler c i node → b { ?? ( form_of c node ) { Number → T _ → F } }
 
 // The statement that gives a block its value.
 @ tail_of inout Compiler c i node → i {

@@ -1,7 +1,7 @@
 // Globals, which are scalars that start from a constant.
 
 // `value` is an integer, the bits of an `f`, or the name that holds a text.
-: Global { i declaration  Progress progress  i type  b is_mutable  b is_text  i value }
+: Global { i declaration Progress progress i type b is_mutable b is_text i value }
 
 @ global_at inout Compiler c i id → Global { ( vec_at [Global] . c globals id ) }
 

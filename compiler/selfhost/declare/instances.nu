@@ -13,15 +13,15 @@
 }
 
 // `is_fresh`: a foreign function whose text the caller owns.
-: Signature { Progress progress  Range parameters  i result  b is_variadic  b is_fresh  b names_pointer }
+: Signature { Progress progress Range parameters i result b is_variadic b is_fresh b names_pointer }
 
 // `Waiting` is checked, and waits for its callees.
 : | Stage { Declared Waiting Compiled }
 
 // `arguments` is the list of type arguments, or a method's impl.
-: Instance { i declaration  i arguments  Signature signature  Stage stage  Summary summary }
+: Instance { i declaration i arguments Signature signature Stage stage Summary summary }
 
-: Instances { Table table  ( Vec Instance ) records  ( Vec Parameter ) parameters }
+: Instances { Table table ( Vec Instance ) records ( Vec Parameter ) parameters }
 
 @ instances_new → Instances { @ Instances { ( table_new ) ( vec_new [Instance] ) ( vec_new [Parameter] ) } }
 
@@ -97,7 +97,7 @@
 
 @ parse_parameters inout Compiler c b are_foreign → Range {
     : i start ( vec_len [Parameter] . . c instances parameters )
-    ~ ?? ( peek c ) { Arrow | Ellipsis | End → F  _ → T } {
+    ~ ?? ( peek c ) { Arrow | Ellipsis | End → F _ → T } {
         : Mode mode ( parse_mode c )
         : i written ( here c )
         : i type ( parse_type c )

@@ -1,11 +1,11 @@
 // The members of each type, and where they lie.
 
 // A field; or a variant, whose `type` is the list of its payloads.
-: Member { i name  i type  i offset }
+: Member { i name i type i offset }
 
 : | Progress { Unstarted Underway Finished Failed }
 
-: Layout { Progress progress  i size  i alignment  Range members }
+: Layout { Progress progress i size i alignment Range members }
 
 : i WORD_BYTES 8
 

@@ -11,7 +11,7 @@
 : i HOLDS_CLOSURE 32
 
 // The hooks are instances, or NONE. A handle's finaliser is its `S_drop`; another type's is its `% Drop`.
-: Lifecycle { Progress progress  b is_handle  i finaliser  i cloner  i traits }
+: Lifecycle { Progress progress b is_handle i finaliser i cloner i traits }
 
 @ has_trait inout Compiler c i type i trait → b { != & . ( lifecycle_of c type ) traits trait 0 }
 

@@ -2,7 +2,7 @@
 
 : | Sort { FunctionItem ForeignItem StructItem EnumItem VariantItem GlobalItem TraitItem ImplItem MethodItem AssociatedItem }
 
-: Prefixes { b is_public  b is_unsafe  b is_raw  b is_inline  b is_simd }
+: Prefixes { b is_public b is_unsafe b is_raw b is_inline b is_simd }
 
 : Declaration {
     Sort sort
@@ -22,7 +22,7 @@
 }
 
 // `latest` has the last declaration of each name, plus one.
-: Namespace { ( Vec Declaration ) declarations  ( Vec i32 ) latest }
+: Namespace { ( Vec Declaration ) declarations ( Vec i32 ) latest }
 
 @ namespace_new → Namespace { @ Namespace { ( vec_new [Declaration] ) ( vec_new [i32] ) } }
 
@@ -32,7 +32,7 @@
 
 @ sort_of inout Compiler c i id → Sort { . ( declaration_at c id ) sort }
 
-@ latest_named inout Compiler c i name → i { ?? ( vec_get [i32] . . c namespace latest name ) { T held → - # i held 1  F → NONE } }
+@ latest_named inout Compiler c i name → i { ?? ( vec_get [i32] . . c namespace latest name ) { T held → - # i held 1 F → NONE } }
 
 // A declaration whose name is the token at `token`.
 @ declaration_new inout Compiler c Sort sort i token Prefixes prefixes → Declaration {
@@ -75,7 +75,7 @@
 @ is_private inout Compiler c Declaration declaration → b {
     ?? . declaration sort {
         FunctionItem | StructItem | EnumItem | VariantItem | GlobalItem →
-            & . ( file_at c ( file_of c . declaration token ) ) has_public ! . . declaration prefixes is_public
+        & . ( file_at c ( file_of c . declaration token ) ) has_public ! . . declaration prefixes is_public
         _ → F
     }
 }

@@ -56,7 +56,7 @@
     ( take_name c )
     ? ( sees c OpenBracket ) {
         : ~ i end + ( here c ) 1
-        ~ ?? ( kind_at c end ) { Word | Truth | Colon → T  _ → F } { = end + end 1 }
+        ~ ?? ( kind_at c end ) { Word | Truth | Colon → T _ → F } { = end + end 1 }
         ? == ( kind_at c end ) CloseBracket {
             = . declaration generics ( here c )
             ( move_to c + end 1 )
@@ -67,7 +67,7 @@
 }
 
 @ skip_to_result inout Compiler c → v {
-    ~ ?? ( peek c ) { Arrow | OpenBrace | CloseBrace | End → F  _ → T } { ( advance c ) }
+    ~ ?? ( peek c ) { Arrow | OpenBrace | CloseBrace | End → F _ → T } { ( advance c ) }
     ( expect c Arrow `'→' and the result's type` )
 }
 

@@ -1,7 +1,7 @@
 // Impls, and the method that a name and a receiver's type choose.
 
 // `traits` holds each trait's name with a type that implements it. `instances` runs beside `methods`.
-: Impls { Table traits  Table methods  ( Vec i ) instances }
+: Impls { Table traits Table methods ( Vec i ) instances }
 
 : s MARKER_TRAITS `Send Sync NotSend NotSync Frozen Resource`
 

@@ -40,7 +40,7 @@
 @ primitive_type inout Compiler c i token → i {
     : i name ( value_at c token )
     ? >= name FIRST_VECTOR_TYPE { ( refuse c token `a vector type` ) } {}
-    ?? - name FIRST_TYPE_ALIAS { 0 → INT  1 → BYTE  2 → FLOAT  _ → ? < name FIRST_TYPE_ALIAS name INT }
+    ?? - name FIRST_TYPE_ALIAS { 0 → INT 1 → BYTE 2 → FLOAT _ → ? < name FIRST_TYPE_ALIAS name INT }
 }
 
 @ parse_type_list inout Compiler c TokenKind closer → i {

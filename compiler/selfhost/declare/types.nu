@@ -28,10 +28,10 @@
 
 : i MAX_TYPE_DEPTH 128
 
-: Type { TypeKind kind  i first  i second  i depth }
+: Type { TypeKind kind i first i second i depth }
 
 // The last three are filled on demand, and are as long as `records`.
-: Types { Table table  ( Vec Type ) records  ( Vec Layout ) layouts  ( Vec Lifecycle ) lifecycles  ( Vec Member ) members }
+: Types { Table table ( Vec Type ) records ( Vec Layout ) layouts ( Vec Lifecycle ) lifecycles ( Vec Member ) members }
 
 @ types_new → Types { @ Types { ( table_new ) ( vec_new [Type] ) ( vec_new [Layout] ) ( vec_new [Lifecycle] ) ( vec_new [Member] ) } }
 
@@ -94,7 +94,7 @@
 @ is_fallible inout Compiler c i type → b { | ( is_kind c type OptionType ) ( is_kind c type ResultType ) }
 
 @ is_scalar inout Compiler c i type → b {
-    ?? ( kind_of c type ) { BoolType | TextType | IntegerType | FloatType | PointerType → T  _ → F }
+    ?? ( kind_of c type ) { BoolType | TextType | IntegerType | FloatType | PointerType → T _ → F }
 }
 
 @ has_value i type → b { & != type VOID != type NEVER }

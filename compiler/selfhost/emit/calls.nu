@@ -73,7 +73,7 @@
     values
 }
 
-@ position_of inout Compiler c i node i index → i { ?? ( form_of c node ) { Labelled position → position  _ → index } }
+@ position_of inout Compiler c i node i index → i { ?? ( form_of c node ) { Labelled position → position _ → index } }
 
 // A callee may leave a view of any argument in an `inout` one.
 @ expect_views inout Compiler c i place i lenders → v {

@@ -1,7 +1,7 @@
 // A closure's environment starts on the stack, borrowing its captures. Whoever needs to own the closure
 // copies it to the heap. Its first word is its manager, the routine that copies or drops it.
 
-: Captured { i variable  b is_by_reference  i type  i offset }
+: Captured { i variable b is_by_reference i type i offset }
 
 @ environment_of inout Compiler c ( Vec i ) captures → ( Vec Captured ) {
     : ( Vec Captured ) environment ( vec_new [Captured] )

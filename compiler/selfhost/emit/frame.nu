@@ -51,12 +51,12 @@
 }
 
 // What later statements showed about a variable. It outlasts the round that learnt it.
-: Facts { i lenders  i sources  b may_borrow  b is_captured_as_copy }
+: Facts { i lenders i sources b may_borrow b is_captured_as_copy }
 
 // `depth` counts the loops around this one.
-: Loop { i break_label  i continue_label  i live  i depth }
+: Loop { i break_label i continue_label i live i depth }
 
-: Deferred { i body  i armed }
+: Deferred { i body i armed }
 
 : Frame {
     ( Vec Slot ) slots

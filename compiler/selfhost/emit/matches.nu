@@ -1,7 +1,7 @@
 // `??`, as a chain of tests that LLVM turns into a switch.
 
 // `selector` is the tag or the integer. `address` is a copy in memory of an enum that has payloads.
-: Matched { Value value  i selector  i address }
+: Matched { Value value i selector i address }
 
 @ lower_match inout Compiler c i scrutinee ( Vec i ) arms b is_exhaustive Join start → Value {
     : ~ Join join start

@@ -4,7 +4,7 @@
 : | Need { TypeNeed TextNeed GlobalNeed ForeignNeed SymbolNeed FunctionNeed DropNeed CopyNeed }
 
 // The needs before `defined` have their definitions, and those before `generated` their code.
-: Module { Table needs  i defined  i generated }
+: Module { Table needs i defined i generated }
 
 @ module_new → Module { @ Module { ( table_new ) } }
 

@@ -67,10 +67,10 @@
 }
 
 // What a path of fields starts from.
-@ root_of inout Compiler c i node → i { ?? ( form_of c node ) { Field object → ( root_of c object )  _ → node } }
+@ root_of inout Compiler c i node → i { ?? ( form_of c node ) { Field object → ( root_of c object ) _ → node } }
 
 // The variable that a path of fields starts from, or NONE.
-@ root_variable inout Compiler c i node → i { ?? ( form_of c ( root_of c node ) ) { Local id → id  _ → NONE } }
+@ root_variable inout Compiler c i node → i { ?? ( form_of c ( root_of c node ) ) { Local id → id _ → NONE } }
 
 @ lower_assignment inout Compiler c i target i source → v {
     : i variable ( root_variable c target )

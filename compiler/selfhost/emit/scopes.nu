@@ -110,7 +110,7 @@
     }
 }
 
-: ScopeMark { i slot  i tracked }
+: ScopeMark { i slot i tracked }
 
 @ open_scope inout Compiler c → ScopeMark {
     = . . . c frame round scope_depth + . . . c frame round scope_depth 1

@@ -3,7 +3,7 @@
 : | OperandKind { Register Constant TextAddress GlobalAddress FunctionAddress ClosureCode ClosureManager DropGlue CopyGlue ThreadWordsAddress }
 
 // `number` is the constant, or the name, global, instance, node or type whose address this is.
-: Operand { OperandKind kind  i type  i number }
+: Operand { OperandKind kind i type i number }
 
 // Every routine starts with these operands.
 : i NOTHING 0
@@ -12,7 +12,7 @@
 // True too. As a value's ownership, it says that there is nothing to drop.
 : i EITHER 3
 
-: StackSlot { i address  i type  i count  b is_zeroed }
+: StackSlot { i address i type i count b is_zeroed }
 
 : Writer {
     String text
@@ -100,7 +100,7 @@
     : ~ i used 0
     ~ index ( up_to ( slice_len [u] bytes ) ) {
         : i byte ( slice_byte bytes index )
-        : i argument ?? used { 0 → first  1 → second  2 → third  3 → fourth  _ → fifth }
+        : i argument ?? used { 0 → first 1 → second 2 → third 3 → fourth _ → fifth }
         ?? byte {
             36 → ( write c `^ #` . ( operand_at c argument ) type argument )
             35 → ( write_operand c argument )
@@ -290,7 +290,7 @@
 }
 
 // A loop from `from` up to `to`. `end_counting` closes its body.
-: Counter { i cell  i index  i head  i end }
+: Counter { i cell i index i head i end }
 
 @ begin_counting inout Compiler c i from i to → Counter {
     : i cell ( spill c from )

@@ -1,9 +1,9 @@
 // Reading tokens. A declaration is read again wherever it is needed, a generic once for each instance.
 
 // The type arguments from `first_argument` on belong to the declaration being read.
-: Cursor { i at  i first_argument  i depth }
+: Cursor { i at i first_argument i depth }
 
-: TypeArgument { i name  i type }
+: TypeArgument { i name i type }
 
 @ token_at inout Compiler c i index → Token { ( vec_at [Token] . c tokens index ) }
 

@@ -1,6 +1,6 @@
 // Finding and loading the files of a program.
 
-: File { i path  b is_library  b has_public }
+: File { i path b is_library b has_public }
 
 : i PRELUDE_FILE 0
 : i MAIN_FILE 1

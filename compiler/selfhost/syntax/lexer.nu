@@ -11,10 +11,10 @@
 }
 
 // `value` is a name, an integer or the bits of a float.
-: Token { TokenKind kind  i value  i32 line  u16 column  u16 file }
+: Token { TokenKind kind i value i32 line u16 column u16 file }
 
 // `line_start` moves on past each continuation byte, so that columns count characters.
-: Lexer { ( Slice u ) text  i file  i at  i line  i line_start }
+: Lexer { ( Slice u ) text i file i at i line i line_start }
 
 // How far the parser looks ahead.
 : i LOOKAHEAD 3
@@ -109,7 +109,7 @@
     : b is_negative == ( byte_ahead lexer 0 ) 45
     ( skip_bytes lexer # i is_negative )
     : i marker ? == ( byte_ahead lexer 0 ) 48 ( to_lower_ascii ( byte_ahead lexer 1 ) ) 0
-    : i base ?? marker { 120 → 16  98 → 2  _ → 10 }
+    : i base ?? marker { 120 → 16 98 → 2 _ → 10 }
     ? != base 10 { ( skip_bytes lexer 2 ) } {}
     : i first_digit . lexer at
     : ~ i value 0
@@ -133,7 +133,7 @@
 @ skip_fraction inout Lexer lexer → v {
     ( skip_bytes lexer 1 )
     ( skip_digits lexer )
-    : i first_digit ?? ( byte_ahead lexer 1 ) { 43 | 45 → 2  _ → 1 }
+    : i first_digit ?? ( byte_ahead lexer 1 ) { 43 | 45 → 2 _ → 1 }
     ? & == ( to_lower_ascii ( byte_ahead lexer 0 ) ) 101 != ( is_digit ( byte_ahead lexer first_digit ) ) 0 {
         ( skip_bytes lexer first_digit )
         ( skip_digits lexer )
@@ -146,7 +146,7 @@
     ~ != ( byte_ahead lexer 0 ) 96 {
         : i byte ( byte_ahead lexer 0 )
         ? == byte 0 { ^ } {}
-        : i escaped ? == byte 92 ?? ( byte_ahead lexer 1 ) { 110 → 10  116 → 9  114 → 13  92 → 92  _ → 0 } 0
+        : i escaped ? == byte 92 ?? ( byte_ahead lexer 1 ) { 110 → 10 116 → 9 114 → 13 92 → 92 _ → 0 } 0
         ( skip_counting_lines lexer )
         ? escaped { ( skip_bytes lexer 1 ) } {}
         // A file saved with CRLF has the same strings.

@@ -1,6 +1,6 @@
 // Every distinct name, path and string literal, under one number.
 
-: Names { Table table  ( Vec String ) texts }
+: Names { Table table ( Vec String ) texts }
 
 // These come first, so the lexer tells them by number. The primitive types have the same numbers.
 : s RESERVED_WORDS `v b s i i32 i16 i8 u u16 u32 u64 f f32 i64 u8 f64 v128 v256 v512 T F Z pub simd inline unsafe break continue`
