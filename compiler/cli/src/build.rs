@@ -119,6 +119,7 @@ impl Build {
             (_, true) => (Product::Assembly, with_extension("s")),
             _ => (Product::Executable, out.clone()),
         };
+        nurl_driver::exit_after_next_build();
         self.how.produce(product, &file, &out, &options).map(drop)
     }
 }

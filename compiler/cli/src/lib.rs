@@ -14,3 +14,7 @@ mod test;
 
 pub use nurl::main as nurl_main;
 pub use nurlc::main as nurlc_main;
+
+/// The front end makes many small allocations, on which libc's allocator spends a quarter of its time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -1,6 +1,7 @@
 //! The front end: from a source file to diagnostics and MIR.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use nurl_codegen::{c, llvm};
 use nurl_mir::{Cut, Module, Part, Partition};
@@ -77,7 +78,9 @@ pub(crate) fn compile_witnessed<T>(
                 "--keep names `{unknown}`, but the program has no such function without type parameters"
             )));
         }
-        finish(Compiled { program, module: &module, options, warnings: rendered })
+        let finished = finish(Compiled { program, module: &module, options, warnings: rendered });
+        dispose(module);
+        finished
     })
 }
 
@@ -88,6 +91,20 @@ pub fn load<T>(
     act: impl FnOnce(&mut Program) -> Result<T, BuildError>,
 ) -> Result<T, BuildError> {
     with_program(input, options, &Witness::default(), act)
+}
+
+static EXITS_NEXT: AtomicBool = AtomicBool::new(false);
+
+/// Promises that the process ends after the next build, which then leaves its memory to the kernel. Freeing a large
+/// program takes a tenth of the front end's time.
+pub fn exit_after_next_build() {
+    EXITS_NEXT.store(true, Ordering::Relaxed);
+}
+
+fn dispose<T>(value: T) {
+    if EXITS_NEXT.load(Ordering::Relaxed) {
+        std::mem::forget(value);
+    }
 }
 
 fn with_program<T>(
@@ -106,7 +123,11 @@ fn with_program<T>(
         has_harness: options.harness.is_some(),
     };
     match Program::load(root, &files, checking) {
-        Ok(mut program) => act(&mut program),
+        Ok(mut program) => {
+            let outcome = act(&mut program);
+            dispose(program);
+            outcome
+        }
         Err(ImportError::Unreadable(cause)) => Err(BuildError::Unreadable(cause)),
         Err(_) => Err(BuildError::Unreadable(input.path().display().to_string())),
     }

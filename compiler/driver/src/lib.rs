@@ -17,7 +17,10 @@ mod toolchain;
 
 pub use build::{Built, Product, build, produce};
 pub use cache::{Cache, Kind as CacheKind};
-pub use compile::{Compiled, compile, defines_main, in_order, load, refuse_as_output, render};
+pub use compile::{
+    Compiled, compile, defines_main, exit_after_next_build, in_order, load, refuse_as_output,
+    render,
+};
 pub use effort::Effort;
 pub use embedded::{library_folder, runtime_object};
 pub use error::BuildError;

@@ -44,7 +44,7 @@ impl Function {
     }
 
     pub fn place(&self, local: Local) -> Place {
-        Place { base: Base::Local(local), path: Vec::new(), ty: self.ty(local) }
+        Place { base: Base::Local(local), path: Default::default(), ty: self.ty(local) }
     }
 }
 
@@ -96,6 +96,31 @@ impl Builder {
 
     pub fn emit(&mut self, kind: StatementKind) {
         self.function.blocks[self.block].statements.push(Statement { kind, span: self.span });
+    }
+
+    /// Takes back the last statement, if all that it did was to give this number to the newest temporary. The caller
+    /// emits it again, for another local.
+    pub fn retract(&mut self, number: Operand) -> Option<Statement> {
+        let (temp, locals) = (number.local()?, &mut self.function.locals);
+        let is_newest =
+            locals.last().is_some_and(|(last, info)| last == temp && info.role == Role::Temporary);
+        let sets_it = |statement: &mut Statement| match &statement.kind {
+            StatementKind::Assign(_, Rvalue::Use(_)) => false,
+            StatementKind::Assign(to, _) => to.as_local() == Some(temp),
+            _ => false,
+        };
+        self.function.blocks[self.block].statements.pop_if(|last| is_newest && sets_it(last))
+    }
+
+    /// Sets a local to a number, by way of the statement that was retracted for it.
+    pub fn set_instead(&mut self, to: Local, number: Operand, retracted: Option<Statement>) {
+        match retracted {
+            Some(Statement { kind: StatementKind::Assign(_, value), span }) => {
+                let kind = StatementKind::Assign(self.place(to), value);
+                self.function.blocks[self.block].statements.push(Statement { kind, span });
+            }
+            _ => self.set(to, number),
+        }
     }
 
     pub fn note(&mut self, note: Note) {

@@ -165,7 +165,7 @@ impl<'a, 'p> Context<'a, 'p> {
         let name = format!("nu.{}", &self.program.names[global.name().symbol]);
         let id =
             self.declare_static(StaticOrigin::Global(id), name, |_| Contents::Variable(value, ty));
-        Place { base: Base::Static(id), path: Vec::new(), ty }
+        Place { base: Base::Static(id), path: Default::default(), ty }
     }
 
     pub fn thread_words(&mut self) -> StaticId {
@@ -176,6 +176,6 @@ impl<'a, 'p> Context<'a, 'p> {
 
     /// Non-zero while a panic unwinds on this thread.
     pub fn panicking(&mut self) -> Place {
-        Place { base: Base::Static(self.thread_words()), path: Vec::new(), ty: Ty::INT }
+        Place { base: Base::Static(self.thread_words()), path: Default::default(), ty: Ty::INT }
     }
 }

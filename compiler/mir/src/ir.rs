@@ -5,6 +5,7 @@ pub use nurl_sema::typed::{BinaryOp, MachineOp};
 use nurl_sema::{FuncId, Hook, Marker, Ty, VtableId};
 pub use nurl_syntax::ast::Simd;
 use nurl_syntax::{Span, Symbol};
+use thin_vec::ThinVec;
 
 macro_rules! ids {
     ($($name:ident $prefix:literal)*) => {$(
@@ -181,7 +182,7 @@ pub enum BlockKind {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Place {
     pub base: Base,
-    pub path: Vec<Projection>,
+    pub path: ThinVec<Projection>,
     pub ty: Ty,
 }
 
@@ -295,7 +296,7 @@ pub enum Rvalue {
     Convert(Operand),
     /// A pointer moved on by a count of its elements.
     Offset(Operand, Operand),
-    Machine(MachineOp, Vec<Operand>),
+    Machine(MachineOp, ThinVec<Operand>),
 }
 
 /// What a place is once its value is taken.
@@ -325,6 +326,9 @@ pub struct Statement {
     pub kind: StatementKind,
     pub span: Span,
 }
+
+// A program has about four for each line, and keeps them all.
+const _: () = assert!(size_of::<Statement>() <= 72);
 
 #[derive(Clone, Debug)]
 pub enum StatementKind {
@@ -465,13 +469,14 @@ pub enum Terminator {
 
 impl Terminator {
     pub fn successors(&self) -> impl Iterator<Item = BlockId> {
-        let (cases, rest): (&[_], _) = match self {
-            &Self::Goto(next) => (&[], [Some(next), None]),
-            &Self::Branch { then, otherwise, .. } => (&[], [Some(then), Some(otherwise)]),
-            Self::Switch { cases, otherwise, .. } => (cases, [Some(*otherwise), None]),
-            _ => (&[], [None, None]),
-        };
-        cases.iter().map(|case| case.1).chain(rest.into_iter().flatten())
+        (0..).map_while(move |index| match (self, index) {
+            (&Self::Goto(next) | &Self::Branch { then: next, .. }, 0) => Some(next),
+            (&Self::Branch { otherwise, .. }, 1) => Some(otherwise),
+            (Self::Switch { cases, otherwise, .. }, _) if index <= cases.len() => {
+                Some(cases.get(index).map_or(*otherwise, |case| case.1))
+            }
+            _ => None,
+        })
     }
 
     pub fn retarget(&mut self, mut change: impl FnMut(BlockId) -> BlockId) {

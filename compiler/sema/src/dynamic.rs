@@ -142,8 +142,11 @@ impl Program<'_> {
             }
             args.push((index, arg));
         }
-        let call =
-            body.add(ExprKind::Call { callee: Callee::Function(target), args }, *result, span);
+        let call = body.add(
+            ExprKind::Call { callee: Callee::Function(target), args: args.into() },
+            *result,
+            span,
+        );
         body.root = Some(call);
         let title = format!("{} as {}", given.name, self.spell(params[0].ty));
         let mut thunk = Function::new(

@@ -8,6 +8,7 @@ use nurl_syntax::diagnostic::counted;
 use nurl_syntax::parser::{self, Grammar};
 use nurl_syntax::{Code, Diagnostic, Span, Symbol, sym};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::declarations::{DeclId, Declared};
 use crate::names::{Item, Namespace};
@@ -105,7 +106,7 @@ impl Function {
 
 #[derive(Default)]
 pub(crate) struct Instances {
-    by_key: FxHashMap<(DeclId, Vec<Ty>), Option<FuncId>>,
+    by_key: FxHashMap<(DeclId, SmallVec<[Ty; 4]>), Option<FuncId>>,
     unchecked: Vec<FuncId>,
     /// The function whose body is being checked.
     pub current: Option<FuncId>,
@@ -123,11 +124,11 @@ pub(crate) struct Instances {
 
 impl Instances {
     pub fn known(&self, declaration: DeclId, arguments: &[Ty]) -> Option<Checked<FuncId>> {
-        self.by_key.get(&(declaration, arguments.to_vec())).map(|id| id.ok_or(Stop::Reported))
+        self.by_key.get(&(declaration, arguments.into())).map(|id| id.ok_or(Stop::Reported))
     }
 
     pub fn remember(&mut self, declaration: DeclId, arguments: &[Ty], id: Option<FuncId>) {
-        self.by_key.insert((declaration, arguments.to_vec()), id);
+        self.by_key.insert((declaration, arguments.into()), id);
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use cranelift_entity::PrimaryMap;
 use nurl_syntax::ast::{Declarations, Import, Name};
@@ -49,7 +48,7 @@ pub trait SourceProvider {
 pub(crate) type Files = PrimaryMap<FileId, File>;
 
 pub(crate) struct File {
-    pub tokens: Rc<[Token]>,
+    pub tokens: Vec<Token>,
     pub declarations: Declarations,
     /// The alias of its first import, which fixes its names.
     pub alias: Option<Name>,
@@ -127,7 +126,7 @@ impl Program<'_> {
         let is_dependency = is_dependency && self.files.values().any(|file| !file.is_prelude);
         let other_aliases = Vec::new();
         self.files.push(File {
-            tokens: tokens.into(),
+            tokens,
             declarations,
             alias,
             other_aliases,

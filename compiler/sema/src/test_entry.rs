@@ -43,8 +43,11 @@ impl Program<'_> {
         let unknown = entry.call_library("__test_unknown", &[], Vec::new())?;
         arms.push(entry.arm(Vec::new(), unknown));
         let mut body = entry.body;
-        body.root =
-            Some(body.add(ExprKind::Match { scrutinee, arms, exhaustive: true }, Ty::INT, span));
+        body.root = Some(body.add(
+            ExprKind::Match { scrutinee, arms: arms.into(), exhaustive: true },
+            Ty::INT,
+            span,
+        ));
         let mut function =
             Function::new("__test_entry".into(), span, FunctionKind::Source, Vec::new(), Ty::INT);
         function.body = Some(body.into());
@@ -71,9 +74,9 @@ impl Entry<'_, '_> {
             TyKind::Int { .. } => return self.call_library("__test_status", &[ty], vec![result]),
             TyKind::Option(_) | TyKind::Result(..) => {
                 let arms = vec![self.arm(vec![1], passed), self.failing_arm(ty)?];
-                ExprKind::Match { scrutinee: result, arms, exhaustive: true }
+                ExprKind::Match { scrutinee: result, arms: arms.into(), exhaustive: true }
             }
-            _ => ExprKind::Block(vec![result, passed]),
+            _ => ExprKind::Block([result, passed].into()),
         };
         Some(self.body.add(kind, Ty::INT, self.span))
     }

@@ -5,6 +5,7 @@ use std::ops::Index;
 use cranelift_entity::{PrimaryMap, entity_impl};
 pub use nurl_syntax::ast::BinaryOp;
 use nurl_syntax::{Span, Symbol};
+use thin_vec::ThinVec;
 
 use crate::{FuncId, GlobalId, Hook, Marker, Ty, VtableId};
 
@@ -94,6 +95,9 @@ pub struct Expr {
     pub span: Span,
 }
 
+// A program has about seven for each line, and keeps them all.
+const _: () = assert!(size_of::<Expr>() <= 40);
+
 #[derive(Debug)]
 pub enum ExprKind {
     /// An integer literal, which adapts to the other operand of its operator.
@@ -121,25 +125,25 @@ pub enum ExprKind {
     Convert(ExprId),
 
     /// Fields by index; the others are zero.
-    Aggregate(Vec<(u32, ExprId)>),
-    Variant(u32, Vec<ExprId>),
-    Slice(Vec<ExprId>),
+    Aggregate(ThinVec<(u32, ExprId)>),
+    Variant(u32, ThinVec<ExprId>),
+    Slice(ThinVec<ExprId>),
     Closure(FuncId),
     Dyn(ExprId, VtableId),
     /// The arguments in the order of evaluation, each with its parameter's index.
     Call {
         callee: Callee,
-        args: Vec<(usize, ExprId)>,
+        args: ThinVec<(usize, ExprId)>,
     },
-    Intrinsic(Intrinsic, Vec<ExprId>),
+    Intrinsic(Intrinsic, ThinVec<ExprId>),
 
-    Block(Vec<ExprId>),
+    Block(ThinVec<ExprId>),
     Let(VarId, ExprId),
     Assign(ExprId, ExprId),
     If(ExprId, ExprId, ExprId),
     Match {
         scrutinee: ExprId,
-        arms: Vec<Arm>,
+        arms: ThinVec<Arm>,
         exhaustive: bool,
     },
     While(ExprId, ExprId),
@@ -150,7 +154,7 @@ pub enum ExprKind {
         body: ExprId,
     },
     /// The block, and the bindings from outside it that it mentions.
-    Defer(ExprId, Vec<VarId>),
+    Defer(ExprId, ThinVec<VarId>),
     Try(ExprId),
     Return(Option<ExprId>),
     Break,
@@ -212,7 +216,7 @@ pub enum MachineOp {
     Bits(BitOp),
     Atomic(AtomicOp, Ordering),
     Lanes(LaneOp, u8),
-    Shuffle(u8, Vec<u8>),
+    Shuffle(u8, ThinVec<u8>),
     Splat(u8),
     Lane(u8),
     WithLane(u8),

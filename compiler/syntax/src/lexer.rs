@@ -38,7 +38,15 @@ fn starts_word(byte: u8) -> bool {
 }
 
 fn continues_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+    const TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 impl Lexer<'_> {
@@ -58,8 +66,9 @@ impl Lexer<'_> {
     fn skip_blanks(&mut self) -> bool {
         let mut line_ended = false;
         loop {
+            self.skip_while(|byte| byte == b' ');
             match self.peek(0) {
-                b' ' | b'\t' | b'\r' => self.at += 1,
+                b'\t' | b'\r' => self.at += 1,
                 b'\n' => {
                     line_ended = true;
                     self.at += 1;

@@ -53,7 +53,8 @@ impl Writer<'_, '_, '_> {
         let count = self.builder.address(self.field(record, Environment::COUNT));
         let add = MachineOp::Atomic(AtomicOp::Add, Ordering::AcquireRelease);
         Operand::Local(
-            self.builder.compute(Ty::INT, Rvalue::Machine(add, vec![count, Operand::int(change)])),
+            self.builder
+                .compute(Ty::INT, Rvalue::Machine(add, [count, Operand::int(change)].into())),
         )
     }
 

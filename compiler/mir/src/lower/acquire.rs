@@ -350,7 +350,7 @@ impl Lowerer<'_, '_, '_> {
             return Some(Removal::Whole);
         };
         let holder = |count: usize| {
-            let path = site.place.path[..site.place.path.len() - (steps.len() - count)].to_vec();
+            let path = site.place.path[..site.place.path.len() - (steps.len() - count)].into();
             Place { base: site.place.base, path, ty: steps[count - 1].1.ty() }
         };
         match steps[last].1 {

@@ -45,6 +45,11 @@ impl Lowerer<'_, '_, '_> {
             return self.spanned(target, |lowerer| lowerer.replace(&site, value));
         }
         let operand = self.release(&value);
+        if let Some(local) = site.place.as_local().filter(|_| self.is_number(site.place.ty)) {
+            let computed = self.builder.retract(operand);
+            return self
+                .spanned(target, |lowerer| lowerer.builder.set_instead(local, operand, computed));
+        }
         self.spanned(target, |lowerer| lowerer.builder.assign(site.place, Rvalue::Use(operand)));
     }
 

@@ -215,7 +215,8 @@ impl Lowerer<'_, '_, '_> {
             self.facts[var].depth = FUNCTION;
             owners.iter().for_each(|&owner| self.keep_for_defers(owner));
         } else {
-            if depth > FUNCTION {
+            // Nothing can point at a number that never changes.
+            if depth > FUNCTION && (source.mutable || !self.is_number(source.ty)) {
                 self.add_variable(local, depth);
             }
             owners.iter().for_each(|&owner| self.add_owner(owner, depth));
@@ -350,8 +351,9 @@ impl Lowerer<'_, '_, '_> {
             _ => self.outlast_statement(evaluated),
         };
         let operand = self.release(&value);
+        let computed = self.is_number(source.ty).then(|| self.builder.retract(operand)).flatten();
         let local = self.declare(var, kind, false);
-        self.builder.set(local, operand);
+        self.builder.set_instead(local, operand, computed);
         self.learn_lenders(var, &value.lenders);
         match alias {
             Some(site) => {

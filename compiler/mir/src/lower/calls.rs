@@ -3,6 +3,7 @@
 use nurl_sema::typed::{Callee as TypedCallee, ExprId, ExprKind};
 use nurl_sema::{FuncId, FunctionKind, Ty, TyKind};
 use nurl_syntax::{Code, Diagnostic};
+use smallvec::SmallVec;
 
 use super::acquire::Purpose;
 use super::convention::{Parameter, Returns, Whole};
@@ -11,13 +12,16 @@ use super::values::{Evaluated, Lender, Own, Value, Want, unite};
 use super::{Lowerer, Passing};
 use crate::ir::*;
 
+/// With more, looking ahead from each would cost more than the copies that it saves.
+const MANY_ARGUMENTS: usize = 8;
+
 struct Argument {
     /// What the callee gets.
     passed: Value,
     /// The temporary that a lent argument was read from.
     owner: Option<Value>,
     /// An alias whose owner was passed `inout` in its place, and which must be read anew.
-    refresh: Option<(Place, Place)>,
+    refresh: Option<Box<(Place, Place)>>,
 }
 
 impl From<Value> for Argument {
@@ -42,11 +46,18 @@ impl Lowerer<'_, '_, '_> {
     }
 
     fn call_function(&mut self, id: FuncId, written: &[(usize, ExprId)]) -> Value {
-        let convention = self.context.convention(id).clone();
-        let mut args: Vec<Option<Argument>> = written.iter().map(|_| None).collect();
-        for &(index, expr) in written {
-            let param = convention.params.get(index).copied().unwrap_or_default();
-            args[index] = Some(match self.context.program.functions[id].kind {
+        let mut args: SmallVec<[Argument; 4]> =
+            written.iter().map(|_| Value::plain(Operand::VOID).into()).collect();
+        for (position, &(index, expr)) in written.iter().enumerate() {
+            let param = self.context.convention(id).params.get(index).copied().unwrap_or_default();
+            args[index] = match self.context.program.functions[id].kind {
+                _ if self.is_number(self.body[expr].ty)
+                    && written.len() <= MANY_ARGUMENTS
+                    && self.takes_no_address(id) =>
+                {
+                    let later = written[position + 1..].iter().map(|arg| arg.1);
+                    Value::plain(self.operand_before(expr, later)).into()
+                }
                 _ if index == 0 && self.releases_block(id) => self.foreign_argument(
                     id,
                     index,
@@ -57,28 +68,23 @@ impl Lowerer<'_, '_, '_> {
                     self.foreign_argument(id, index, expr, param)
                 }
                 _ => self.argument(expr, param),
-            });
+            };
         }
         self.lint_free(id, written);
         let (callee, result) = (
             Callee::Function(self.context.instance(id)),
             self.context.program.functions[id].result,
         );
-        self.emit_call(
-            callee,
-            None,
-            args.into_iter().flatten().collect(),
-            &convention.result,
-            result,
-        )
+        let returns = self.context.convention(id).result.clone();
+        self.emit_call(callee, None, &args, &returns, result)
     }
 
     /// Whether it is one of the allocator's functions that end the life of a raw block.
     fn releases_block(&self, id: FuncId) -> bool {
         let function = &self.context.program.functions[id];
-        let is_builtin = matches!(function.kind, FunctionKind::Foreign(_))
-            || self.context.program.sources.in_library(function.span);
-        is_builtin && matches!(&*function.name, "free" | "nurl_free" | "realloc" | "nurl_realloc")
+        matches!(&*function.name, "free" | "nurl_free" | "realloc" | "nurl_realloc")
+            && (matches!(function.kind, FunctionKind::Foreign(_))
+                || self.context.program.sources.in_library(function.span))
     }
 
     fn call_closure(&mut self, closure: ExprId, written: &[(usize, ExprId)], ty: Ty) -> Value {
@@ -90,12 +96,12 @@ impl Lowerer<'_, '_, '_> {
             let passing = if params[index].0 { Passing::Inout } else { Passing::Lent };
             self.argument(expr, Parameter { passing, replaced: true, ..Parameter::default() })
         });
-        let args = args.collect();
+        let args: Vec<_> = args.collect();
         let (callee, environment) = self.closure_callee(closure.operand);
         self.emit_call(
             callee,
             Some(environment),
-            args,
+            &args,
             &Returns { owned: true, ..Returns::default() },
             ty,
         )
@@ -114,7 +120,7 @@ impl Lowerer<'_, '_, '_> {
         &mut self,
         callee: Callee,
         environment: Option<Operand>,
-        args: Vec<Argument>,
+        args: &[Argument],
         returns: &Returns,
         ty: Ty,
     ) -> Value {
@@ -133,7 +139,7 @@ impl Lowerer<'_, '_, '_> {
             result_flag,
             unwind,
         })));
-        for (alias, owner) in args.iter().filter_map(|arg| arg.refresh.clone()) {
+        for (alias, owner) in args.iter().filter_map(|arg| arg.refresh.as_deref().cloned()) {
             self.builder.assign(alias, Rvalue::Read(owner));
         }
 
@@ -301,7 +307,7 @@ impl Lowerer<'_, '_, '_> {
                     .help("assign it with `=`, or make it a `String`"),
             );
         }
-        let refresh = (site.place != named.place).then(|| (named.place, site.place.clone()));
+        let refresh = (site.place != named.place).then(|| (named.place, site.place.clone()).into());
         let lenders = self.lenders_of_owner(&site);
         Argument {
             passed: Value::lent(self.builder.address(site.place), lenders),

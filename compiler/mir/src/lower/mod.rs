@@ -43,7 +43,8 @@ fn lower_body(
     body: &Body,
     convention: &mut Convention,
 ) -> (Function, Vec<Diagnostic>) {
-    let (mut facts, result) = (SecondaryMap::new(), convention.result.clone());
+    let (mut facts, result) =
+        (SecondaryMap::with_capacity(body.vars.len()), convention.result.clone());
     let mut outlasting = FxHashMap::default();
     loop {
         let lent = |convention: &Convention| {
@@ -63,7 +64,7 @@ fn lower_body(
             convention,
             facts: &mut facts,
             outlasting: &mut outlasting,
-            bindings: SecondaryMap::new(),
+            bindings: SecondaryMap::with_capacity(body.vars.len()),
             aliases: Default::default(),
             scopes: Default::default(),
             loops: Vec::new(),
@@ -113,6 +114,7 @@ struct Lowerer<'l, 'a, 'p> {
 impl Lowerer<'_, '_, '_> {
     fn function(&mut self) {
         let Some(root) = self.body.root else { return };
+        self.builder.function.locals.reserve(self.body.exprs.len() * 2 / 3);
         self.builder.function.attributes.cold |= self.body.is_cold;
         if !self.is_closure {
             self.mark_line(self.builder.span);
@@ -210,6 +212,11 @@ impl Lowerer<'_, '_, '_> {
 
     fn lifecycle(&self, ty: Ty) -> Lifecycle {
         self.context.program.lifecycle(ty)
+    }
+
+    /// An integer, float or `b`.
+    fn is_number(&self, ty: Ty) -> bool {
+        ty.is_integer() || ty.is_float() || ty == Ty::BOOL
     }
 
     /// Whether a variable, temporary or result of this type can own something.

@@ -1,11 +1,15 @@
 //! Arithmetic and casts, with the checks that hold in every build mode.
 
-use nurl_sema::typed::ExprId;
-use nurl_sema::{Ty, TyKind};
+use nurl_sema::typed::{Callee as TypedCallee, ExprId, ExprKind};
+use nurl_sema::{FuncId, Ty, TyKind};
+use nurl_syntax::ast::Mode;
 
 use super::Lowerer;
 use super::values::{Lender, Value, Want};
 use crate::ir::*;
+
+/// Deeper than this, a copy costs less than finding out whether it is needed.
+const LOOKAHEAD: u32 = 3;
 
 impl Lowerer<'_, '_, '_> {
     pub fn binary(&mut self, id: ExprId, op: BinaryOp, left: ExprId, right: ExprId) -> Value {
@@ -21,7 +25,8 @@ impl Lowerer<'_, '_, '_> {
             self.resume_at(after);
             return Value::plain(Operand::Local(result));
         }
-        let (left, mut right) = (self.operand(left), self.operand(right));
+        let left = self.operand_before(left, [right]);
+        let mut right = self.operand_before(right, []);
         let ty = self.builder.ty(left);
         match (op, ty.integer()) {
             (BinaryOp::Div | BinaryOp::Rem, Some(_)) => self.check_division(op, left, right),
@@ -31,6 +36,47 @@ impl Lowerer<'_, '_, '_> {
             _ => {}
         }
         Value::plain(self.builder.binary(op, left, right))
+    }
+
+    /// An operand for use after these later ones. A variable that they cannot change needs no copy.
+    pub fn operand_before(
+        &mut self,
+        id: ExprId,
+        later: impl IntoIterator<Item = ExprId>,
+    ) -> Operand {
+        if let ExprKind::Var(var) = self.body[id].kind
+            && self.is_number(self.body[id].ty)
+            && !self.body.vars[var].written_by_closure
+            && !self.is_indirect(var)
+            && later.into_iter().all(|later| self.assigns_nothing(later, LOOKAHEAD))
+        {
+            self.mark_line(self.body[id].span);
+            return Operand::Local(self.binding(var).local);
+        }
+        self.operand(id)
+    }
+
+    /// False where that is not plain within `depth` levels.
+    fn assigns_nothing(&self, id: ExprId, depth: u32) -> bool {
+        let inner = |id| depth > 0 && self.assigns_nothing(id, depth - 1);
+        match self.body[id].kind {
+            ExprKind::Literal(_)
+            | ExprKind::Const(_)
+            | ExprKind::Float(_)
+            | ExprKind::Text(_)
+            | ExprKind::Var(_) => true,
+            ExprKind::Field(id, _) | ExprKind::Not(id) | ExprKind::Convert(id) => inner(id),
+            ExprKind::Binary(_, left, right) => inner(left) && inner(right),
+            ExprKind::Call { callee: TypedCallee::Function(callee), ref args } => {
+                self.takes_no_address(callee) && args.iter().all(|arg| inner(arg.1))
+            }
+            _ => false,
+        }
+    }
+
+    pub fn takes_no_address(&self, callee: FuncId) -> bool {
+        let params = &self.context.program.functions[callee].params;
+        !self.is_unsafe && params.iter().all(|param| param.mode != Mode::Inout)
     }
 
     fn check_division(&mut self, op: BinaryOp, left: Operand, right: Operand) {

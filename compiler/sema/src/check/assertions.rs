@@ -80,7 +80,7 @@ impl Checker<'_, '_> {
         let (ty, span) =
             (self.program.complete(crate::TyKind::Record(Vec::new())), self.span(value));
         let nothing = self.add(ExprKind::Zero, ty, span);
-        Ok(self.add(ExprKind::Block(vec![value, nothing]), ty, span))
+        Ok(self.add(ExprKind::Block([value, nothing].into()), ty, span))
     }
 
     /// Values are compared as they are shown, so one that hides a part would equal too much.

@@ -26,7 +26,7 @@ impl Checker<'_, '_> {
         let condition = self.condition(condition)?;
         if let (ExprKind::Const(holds), true) = (&self.typed(condition).kind, selects_code) {
             let chosen = self.expr(if *holds == 1 { then } else { otherwise })?;
-            return Ok(self.add(ExprKind::Block(vec![chosen]), self.ty(chosen), span));
+            return Ok(self.add(ExprKind::Block([chosen].into()), self.ty(chosen), span));
         }
         let mut arms = [self.expr(then)?, self.expr(otherwise)?];
         let join = self.join(&mut arms);

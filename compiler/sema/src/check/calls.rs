@@ -3,6 +3,8 @@
 use nurl_syntax::ast::{self, Argument, Mode, Name, TypeKind};
 use nurl_syntax::diagnostic::counted;
 use nurl_syntax::{Code, Diagnostic, Span, sym};
+use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::Checker;
 use super::convert::Boundary;
@@ -98,11 +100,11 @@ impl Checker<'_, '_> {
     fn instance(&mut self, call: Call, declaration: DeclId) -> Checked<FuncId> {
         let type_args = self.type_arguments(call)?;
         let instance = self.program.instantiate(declaration, &type_args, call.callee.span);
-        let generic = self.program.items.functions[declaration].ast.clone();
         match instance {
             Err(Stop::Error(error))
                 if error.code == Code::TypeArguments && type_args.is_empty() =>
             {
+                let generic = self.program.items.functions[declaration].ast.clone();
                 Err(self.suggest_type_arguments(call, &generic, error).into())
             }
             other => other,
@@ -202,7 +204,8 @@ impl Checker<'_, '_> {
     ) -> Checked<ExprId> {
         let never_returns = self.program.never_returns(id);
         let function = &self.program.functions[id];
-        let (params, declared_at) = (function.params.clone(), function.span);
+        let (params, declared_at) =
+            (SmallVec::<[_; 6]>::from_slice(&function.params), function.span);
         let result = if never_returns { Ty::NEVER } else { function.result };
         let foreign = match &function.kind {
             FunctionKind::Foreign(foreign) => Some(foreign.variadic),
@@ -248,7 +251,7 @@ impl Checker<'_, '_> {
             return Err(signature(self, self.wrong_count(call, params.len())));
         }
 
-        let mut args = Vec::with_capacity(params.len());
+        let mut args = ThinVec::with_capacity(params.len());
         for (arg, index) in call.args.iter().zip(indices) {
             let value = match params.get(index) {
                 Some(param) => self.argument(arg.value, receiver.take(), param, is_loose)?,
@@ -282,7 +285,8 @@ impl Checker<'_, '_> {
             && self.program.sources.in_library(function.span)
         {
             "it is internal to the library"
-        } else if function.name.split_once('[').is_some_and(|(name, _)| MAKE_ZEROS.contains(&name))
+        } else if !call.type_args.is_empty()
+            && function.name.split_once('[').is_some_and(|(name, _)| MAKE_ZEROS.contains(&name))
             && self.program.sources.in_library(function.span)
         {
             let element = function.source.as_ref().map_or(Ty::INT, |source| source.1.bindings[0].1);
@@ -316,8 +320,8 @@ impl Checker<'_, '_> {
         &self,
         call: Call,
         params: &[Parameter],
-    ) -> Result<Vec<usize>, Diagnostic> {
-        let mut indices = Vec::with_capacity(call.args.len());
+    ) -> Result<SmallVec<[usize; 8]>, Diagnostic> {
+        let mut indices = SmallVec::new();
         for (position, arg) in call.args.iter().enumerate() {
             let Some(label) = arg.label else {
                 if position > 0 && call.args[position - 1].label.is_some() {

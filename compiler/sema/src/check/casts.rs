@@ -81,7 +81,7 @@ impl Checker<'_, '_> {
                     })?;
                 }
                 let tag = self.converted(value, Ty::INT);
-                Some(self.add(ExprKind::Intrinsic(Intrinsic::Assemble, vec![tag]), to, span))
+                Some(self.add(ExprKind::Intrinsic(Intrinsic::Assemble, [tag].into()), to, span))
             }
             (TyKind::Struct(..), _) if to_word => match types.fields(from).first() {
                 Some(first) if first.ty != Ty::ERROR => {
@@ -104,7 +104,7 @@ impl Checker<'_, '_> {
                     })?;
                     let field = self.cast_value(value, first, span)?;
                     field.map(|field| {
-                        self.add(ExprKind::Intrinsic(Intrinsic::Assemble, vec![field]), to, span)
+                        self.add(ExprKind::Intrinsic(Intrinsic::Assemble, [field].into()), to, span)
                     })
                 }
                 _ => None,

@@ -121,7 +121,7 @@ impl Checker<'_, '_> {
             }
             "__cold" => {
                 self.frame.body.is_cold = true;
-                self.add(ExprKind::Block(Vec::new()), Ty::VOID, call.span)
+                self.add(ExprKind::Block(Default::default()), Ty::VOID, call.span)
             }
             "__shown" => self.shown(call)?,
             "__function_address" => self.function_address(call)?,
@@ -169,13 +169,13 @@ impl Checker<'_, '_> {
         result: Ty,
     ) -> Checked<ExprId> {
         let operands = self.operands(call, 0, wanted)?;
-        Ok(self.add(ExprKind::Intrinsic(intrinsic, operands), result, call.span))
+        Ok(self.add(ExprKind::Intrinsic(intrinsic, operands.into()), result, call.span))
     }
 
     fn typed_by_last(&mut self, call: Call, intrinsic: Intrinsic, count: usize) -> Checked<ExprId> {
         let operands = self.operands(call, 0, &vec![None; count])?;
         let ty = self.ty(operands[count - 1]);
-        Ok(self.add(ExprKind::Intrinsic(intrinsic, operands), ty, call.span))
+        Ok(self.add(ExprKind::Intrinsic(intrinsic, operands.into()), ty, call.span))
     }
 
     fn on_binding(&mut self, call: Call, intrinsic: Intrinsic) -> Checked<ExprId> {
@@ -183,14 +183,14 @@ impl Checker<'_, '_> {
         if !matches!(self.typed(operands[0]).kind, ExprKind::Var(_)) {
             return Err(self.misuse(call, "a binding").into());
         }
-        Ok(self.add(ExprKind::Intrinsic(intrinsic, operands), Ty::VOID, call.span))
+        Ok(self.add(ExprKind::Intrinsic(intrinsic, operands.into()), Ty::VOID, call.span))
     }
 
     fn address(&mut self, call: Call) -> Checked<ExprId> {
         let ty = self.operands(call, 0, &[None]).map(|operands| self.ty(operands[0]))?;
         let place = self.inout_argument(call.args[0].value, ty, Span::NONE)?;
         let pointer = self.program.types.pointer_to(ty);
-        Ok(self.add(ExprKind::Intrinsic(Intrinsic::Address, vec![place]), pointer, call.span))
+        Ok(self.add(ExprKind::Intrinsic(Intrinsic::Address, [place].into()), pointer, call.span))
     }
 
     fn function_address(&mut self, call: Call) -> Checked<ExprId> {
@@ -206,7 +206,7 @@ impl Checker<'_, '_> {
         let type_args = self.type_arguments(call)?;
         let function = self.program.instantiate(declaration, &type_args, call.callee.span)?;
         Ok(self.add(
-            ExprKind::Intrinsic(Intrinsic::FunctionAddress(function), Vec::new()),
+            ExprKind::Intrinsic(Intrinsic::FunctionAddress(function), Default::default()),
             Ty::TEXT,
             call.span,
         ))
@@ -340,7 +340,7 @@ impl Checker<'_, '_> {
                     .program
                     .types
                     .intern(TyKind::Vector { bits: u16::from(bits) * lanes.len() as u16 });
-                (MachineOp::Shuffle(bits, lanes), (operands, result))
+                (MachineOp::Shuffle(bits, lanes.into()), (operands, result))
             }
             "__splat" => (
                 MachineOp::Splat(self.small_literal(call, 0)?),
@@ -358,6 +358,10 @@ impl Checker<'_, '_> {
             "__lane_mask" => (MachineOp::LaneMask, (self.operands(call, 0, &[None])?, Ty::U64)),
             _ => return Ok(None),
         };
-        Ok(Some(self.add(ExprKind::Intrinsic(Intrinsic::Machine(op), operands), result, call.span)))
+        Ok(Some(self.add(
+            ExprKind::Intrinsic(Intrinsic::Machine(op), operands.into()),
+            result,
+            call.span,
+        )))
     }
 }

@@ -59,7 +59,7 @@ impl Checker<'_, '_> {
                     .map(|field| (field.ty, Span::NONE))
                     .collect();
                 let parts = self.fill(ty, &slots, values, span)?;
-                Ok(self.add(ExprKind::Intrinsic(Intrinsic::Assemble, parts), ty, span))
+                Ok(self.add(ExprKind::Intrinsic(Intrinsic::Assemble, parts.into()), ty, span))
             }
             _ => Err(Diagnostic::error(
                 Code::BadLiteral,
@@ -142,12 +142,12 @@ impl Checker<'_, '_> {
         if let Some(slot) = self.program.types.fields(ty).get(live).filter(|_| values.len() < 2) {
             self.require_zero(slot.ty, span.closer(), "the payload left out here")?;
         }
-        let literal = self.add(ExprKind::Aggregate(fields), ty, span);
+        let literal = self.add(ExprKind::Aggregate(fields.into()), ty, span);
         if discarded.is_empty() {
             return Ok(literal);
         }
         discarded.push(literal);
-        Ok(self.add(ExprKind::Block(discarded), ty, span))
+        Ok(self.add(ExprKind::Block(discarded.into()), ty, span))
     }
 
     /// A zero that only holds the place of an unused payload.
@@ -192,11 +192,11 @@ impl Checker<'_, '_> {
         let [then, otherwise] = [1, 2].map(|index| {
             let mut fields = vec![(0, self.boolean(index == 1, span))];
             fields.extend(vars.get(index).map(|&var| (index as u32, self.read(var, span))));
-            self.add(ExprKind::Aggregate(fields), ty, span)
+            self.add(ExprKind::Aggregate(fields.into()), ty, span)
         });
         let tag = self.read(vars[0], span);
         statements.push(self.add(ExprKind::If(tag, then, otherwise), ty, span));
-        Ok(self.add(ExprKind::Block(statements), ty, span))
+        Ok(self.add(ExprKind::Block(statements.into()), ty, span))
     }
 
     /// The variant of `ty` that a word names, under its plain name or an alias.
@@ -243,7 +243,7 @@ impl Checker<'_, '_> {
             .map(|&ty| (ty, Span::NONE))
             .collect();
         let payloads = self.fill(ty, &slots, &values[1..], span)?;
-        Ok(self.add(ExprKind::Variant(tag, payloads), ty, span))
+        Ok(self.add(ExprKind::Variant(tag, payloads.into()), ty, span))
     }
 
     pub(super) fn no_such_variant(&self, ty: Ty, span: Span, code: Code) -> Diagnostic {
@@ -270,7 +270,7 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn bare_variant(&mut self, ty: Ty, tag: u32, span: Span) -> ExprId {
-        let value = self.add(ExprKind::Variant(tag, Vec::new()), ty, span);
+        let value = self.add(ExprKind::Variant(tag, Default::default()), ty, span);
         let payloads = &self.program.types.variants(ty)[tag as usize].payloads;
         let without_zero =
             payloads.iter().find(|&&payload| !self.program.lifecycle(payload).zero_is_valid);

@@ -49,9 +49,10 @@ struct Checker<'a, 'p> {
     /// The innermost body: the function's, or a closure's.
     frame: Frame,
     outer_frames: Vec<Frame>,
-    /// The bindings of each name, innermost last, each with its frame's depth.
-    bindings: FxHashMap<Symbol, Vec<(usize, VarId)>>,
-    bound_in_order: Vec<Symbol>,
+    /// The innermost binding of each name, with its frame's depth.
+    bindings: FxHashMap<Symbol, (usize, VarId)>,
+    /// Each name with the binding that it hides.
+    bound_in_order: Vec<(Symbol, Option<(usize, VarId)>)>,
     closure_count: u32,
     /// The error on its way out already shows how its statement was grouped.
     grouping_shown: bool,
@@ -82,16 +83,19 @@ impl<'a, 'p> Checker<'a, 'p> {
         syntax: &'a ast::Body,
         is_unsafe: bool,
     ) -> Self {
+        let mut frame = Frame::default();
+        // Conversions add a few.
+        frame.body.exprs.reserve(syntax.exprs.len() * 9 / 8);
         Self {
             program,
             function,
             context,
             syntax,
             is_unsafe,
-            frame: Frame::default(),
+            frame,
             outer_frames: Vec::new(),
-            bindings: FxHashMap::default(),
-            bound_in_order: Vec::new(),
+            bindings: FxHashMap::with_capacity_and_hasher(28, Default::default()),
+            bound_in_order: Vec::with_capacity(28),
             closure_count: 0,
             grouping_shown: false,
         }

@@ -94,7 +94,7 @@ impl Checker<'_, '_> {
         if join.ty == Ty::NEVER && !exhaustive {
             join.ty = Ty::VOID;
         }
-        Ok(self.add_join(ExprKind::Match { scrutinee, arms, exhaustive }, join, span))
+        Ok(self.add_join(ExprKind::Match { scrutinee, arms: arms.into(), exhaustive }, join, span))
     }
 
     fn arm(&mut self, ty: Ty, arm: &ast::Arm) -> Checked<Arm> {

@@ -75,8 +75,11 @@ impl Checker<'_, '_> {
     pub(super) fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.bound_in_order.len();
         let checked = check(self);
-        for name in self.bound_in_order.drain(outer..) {
-            self.bindings.get_mut(&name).and_then(Vec::pop);
+        for (name, hidden) in self.bound_in_order.drain(outer..).rev() {
+            match hidden {
+                Some(binding) => self.bindings.insert(name, binding),
+                None => self.bindings.remove(&name),
+            };
         }
         checked
     }
@@ -89,8 +92,8 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn bring_into_scope(&mut self, name: Symbol, var: VarId) {
-        self.bindings.entry(name).or_default().push((self.outer_frames.len(), var));
-        self.bound_in_order.push(name);
+        let hidden = self.bindings.insert(name, (self.outer_frames.len(), var));
+        self.bound_in_order.push((name, hidden));
     }
 
     pub(super) fn points_to_type_param(&self, written: &ast::Type) -> bool {
@@ -104,17 +107,17 @@ impl Checker<'_, '_> {
 
     /// The type of a local name, without capturing it.
     pub(super) fn local_type(&self, name: Symbol) -> Option<Ty> {
-        let &(depth, var) = self.bindings.get(&name)?.last()?;
+        let &(depth, var) = self.bindings.get(&name)?;
         Some(self.outer_frames.get(depth).unwrap_or(&self.frame).body.vars[var].ty)
     }
 
     pub(super) fn local_names(&self) -> Vec<Symbol> {
-        self.bound_in_order.clone()
+        self.bound_in_order.iter().map(|bound| bound.0).collect()
     }
 
     /// The current body's binding for a local name. One of an enclosing body is captured on the way in.
     pub(super) fn local(&mut self, name: Symbol) -> Option<VarId> {
-        let &(depth, mut var) = self.bindings.get(&name)?.last()?;
+        let &(depth, mut var) = self.bindings.get(&name)?;
         self.frame_at(depth).defers.iter_mut().for_each(|mentioned| mentioned.push(var));
         for inner_depth in depth + 1..=self.outer_frames.len() {
             let outer = self.outer_frames[inner_depth - 1].body.vars[var].clone();

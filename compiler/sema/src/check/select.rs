@@ -82,7 +82,7 @@ impl Checker<'_, '_> {
             rest = self.add(ExprKind::If(poll, choice, rest), Ty::VOID, operator);
         }
         round.push(rest);
-        let round = self.add(ExprKind::Block(round), Ty::VOID, operator);
+        let round = self.add(ExprKind::Block(round.into()), Ty::VOID, operator);
         let so_far = self.read(chosen, operator);
         let waiting =
             self.add(ExprKind::Binary(BinaryOp::Eq, so_far, undecided), Ty::BOOL, operator);
@@ -94,8 +94,12 @@ impl Checker<'_, '_> {
             Ty::VOID
         };
         let scrutinee = self.read(chosen, operator);
-        statements.push(self.add(ExprKind::Match { scrutinee, arms, exhaustive: true }, ty, span));
-        Ok(self.add(ExprKind::Block(statements), ty, span))
+        statements.push(self.add(
+            ExprKind::Match { scrutinee, arms: arms.into(), exhaustive: true },
+            ty,
+            span,
+        ));
+        Ok(self.add(ExprKind::Block(statements.into()), ty, span))
     }
 
     /// The call that tries one arm's channel, and the binding that it receives into.

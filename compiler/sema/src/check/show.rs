@@ -76,7 +76,7 @@ impl Checker<'_, '_> {
         if let Some(hook) = self.program.show_hook(ty) {
             let arguments = self.program.types.type_arguments(ty).to_vec();
             let id = self.program.instantiate(hook, &arguments, span)?;
-            let call = ExprKind::Call { callee: Callee::Function(id), args: vec![(0, value)] };
+            let call = ExprKind::Call { callee: Callee::Function(id), args: [(0, value)].into() };
             return Ok(self.add(call, self.program.functions[id].result, span));
         }
         let (function, as_type) = match self.program.types[ty] {
@@ -153,7 +153,7 @@ impl Checker<'_, '_> {
         let Some(ty) = arms.first().map(|arm| self.ty(arm.body)) else {
             return self.word_shown("", span);
         };
-        Ok(self.add(ExprKind::Match { scrutinee, arms, exhaustive: true }, ty, span))
+        Ok(self.add(ExprKind::Match { scrutinee, arms: arms.into(), exhaustive: true }, ty, span))
     }
 }
 

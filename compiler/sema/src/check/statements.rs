@@ -16,7 +16,7 @@ impl Checker<'_, '_> {
             return self.survey_block(statements, span);
         }
         let checked = self.scoped(|checker| {
-            let mut checked = Vec::with_capacity(statements.len());
+            let mut checked = thin_vec::ThinVec::with_capacity(statements.len());
             for (index, &statement) in statements.iter().enumerate() {
                 let previous = index.checked_sub(1).map(|previous| statements[previous]);
                 let is_last = index + 1 == statements.len();
@@ -307,6 +307,6 @@ impl Checker<'_, '_> {
         self.frame.loops = loops;
         let mut mentioned = self.frame.defers.pop().unwrap_or_default();
         mentioned.retain(|&var| var < first_inner);
-        Ok(self.add(ExprKind::Defer(block, mentioned), Ty::VOID, span))
+        Ok(self.add(ExprKind::Defer(block, mentioned.into()), Ty::VOID, span))
     }
 }

@@ -22,7 +22,7 @@ impl Checker<'_, '_> {
             Ok::<_, Stop>(checked)
         })?;
         let ty = checked.last().map_or(Ty::VOID, |&last| self.ty(last));
-        Ok(self.add(ExprKind::Block(checked), ty, span))
+        Ok(self.add(ExprKind::Block(checked.into()), ty, span))
     }
 
     /// A faulty statement counts as one that never finishes, which fits anywhere.
@@ -38,7 +38,7 @@ impl Checker<'_, '_> {
             let ty = ty.as_ref().and_then(|ty| self.resolve(ty).ok());
             self.bind(*name, ty.unwrap_or(Ty::ERROR), *mutable);
         }
-        Ok(self.add(ExprKind::Block(Vec::new()), Ty::NEVER, *span))
+        Ok(self.add(ExprKind::Block(Default::default()), Ty::NEVER, *span))
     }
 
     /// The names, paths and blocks inside a faulty statement. Parts come before their whole in a body.
@@ -61,8 +61,8 @@ impl Checker<'_, '_> {
         if !cursor.is_some_and(|cursor| (span.start..=span.end).contains(&cursor)) {
             return;
         }
-        let visible = self.bound_in_order.iter().filter_map(|name| {
-            let &(depth, var) = self.bindings.get(name)?.last()?;
+        let visible = self.bound_in_order.iter().filter_map(|(name, _)| {
+            let &(depth, var) = self.bindings.get(name)?;
             let var = &self.outer_frames.get(depth).unwrap_or(&self.frame).body.vars[var];
             Some((*name, binding(var.span, var.ty)))
         });

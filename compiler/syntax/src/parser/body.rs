@@ -39,7 +39,7 @@ pub fn parse_body(
         cursor: Cursor::new(sources, tokens, start),
         grammar,
         warnings,
-        exprs: PrimaryMap::new(),
+        exprs: PrimaryMap::with_capacity(128),
         locals: Vec::new(),
         returns_nothing: false,
         block_due: false,

@@ -121,6 +121,9 @@ impl<'a> Cursor<'a> {
     /// Takes an INT. The flag says that it was too large, and has wrapped.
     fn int(&mut self) -> (i64, bool) {
         let text = self.sources.text(self.next().span);
+        if let Ok(value) = text.parse() {
+            return (value, false);
+        }
         let unsigned = text.trim_start_matches('-');
         let (radix, digits) = match unsigned.as_bytes() {
             [b'0', b'x' | b'X', ..] => (16, &unsigned[2..]),
