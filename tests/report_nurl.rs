@@ -27,7 +27,7 @@ fn the_figures_agree_with_callgrind_gnu_time_and_gcov() {
     assert_eq!(report["omitted"], serde_json::json!([]));
     assert_eq!(report["compare"]["base"]["parts"], 1);
     assert!(report["compare"]["head"]["parts"].as_u64() > Some(1));
-    assert_eq!(report["count"]["instructions"], report["compare"]["base"]["instructions"]);
+    assert_eq!(report["count"]["instructions"], report["compare"]["head"]["instructions"]);
     assert_eq!(project.sh("ls"), "out\nprimes.nu\n");
 
     project.sh(r#""$WB" build --mode perf primes.nu -o fast; "$WB" build --mode coverage primes.nu -o covered"#);
