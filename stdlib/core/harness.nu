@@ -63,6 +63,9 @@ unsafe @ _harness_slice [A] ( @ A ) make → ( Slice A ) {
     ? > ( string_len shown ) 0 { ( nurl_println ( string_data shown ) ) } {}
 }
 
+// A use of the value, for the ownership check to judge.
+@ _harness_look [A] A value s __message s __call → v {}
+
 unsafe @ _harness_print String text → v {
     ( nurl_print_bytes ( string_data text ) ( string_len text ) )
     ( nurl_println `` )

@@ -11,7 +11,9 @@ use crate::cache::CacheCommand;
 use crate::doc::Doc;
 use crate::explain::{Explain, Types};
 use crate::fmt::Fmt;
+use crate::fuzz::Fuzz;
 use crate::lsp::Lsp;
+use crate::repl::Repl;
 use crate::run::Run;
 use crate::terminal::{self, Colour};
 use crate::test::Test;
@@ -64,6 +66,10 @@ enum Command {
     Explain(Explain),
     /// Serve an editor, over the Language Server Protocol
     Lsp(Lsp),
+    /// Evaluate declarations, statements and expressions as you enter them
+    Repl(Repl),
+    /// Call a file's functions with random arguments, interpreted and natively, and compare
+    Fuzz(Fuzz),
     /// Show or clear the build cache
     Cache(CacheCommand),
     /// Print the path of the runtime's object file, for linking nurlc's output by hand
@@ -90,6 +96,8 @@ pub fn main() -> ExitCode {
             Command::Types(types) => types.run(options)?,
             Command::Explain(explain) => explain.run(options)?,
             Command::Lsp(lsp) => return lsp.run(options),
+            Command::Repl(repl) => return repl.run(options),
+            Command::Fuzz(fuzz) => return fuzz.run(options),
             Command::Cache(cache) => cache.run()?,
             Command::RuntimePath => line(nurl_driver::runtime_object()?)?,
             Command::StdlibPath => line(nurl_driver::library_folder()?)?,

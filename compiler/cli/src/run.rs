@@ -14,9 +14,15 @@ use crate::terminal;
 pub struct Run {
     #[arg(value_name = "FILE.nu")]
     file: PathBuf,
-    /// The program's arguments
+    /// The arguments of the --entry function
+    #[arg(value_name = "VALUE", requires = "entry", allow_negative_numbers = true)]
+    values: Vec<OsString>,
+    /// The program's arguments, or more of the --entry function's
     #[arg(last = true)]
     args: Vec<OsString>,
+    /// Call this function in place of main, and print its result
+    #[arg(long, value_name = "FUNCTION")]
+    entry: Option<String>,
     /// Interpret the program, and stop it after this many calls and rounds of loops
     #[arg(long, value_name = "N")]
     max_steps: Option<u64>,
@@ -25,8 +31,16 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn run(self, options: BuildOptions) -> Result<u8, BuildError> {
-        let options = self.how.options(options);
+    pub fn run(mut self, options: BuildOptions) -> Result<u8, BuildError> {
+        let mut options = self.how.options(options);
+        if options.shared {
+            return Err(BuildError::Usage("--shared makes a library, which cannot be run".into()));
+        }
+        if let Some(function) = &self.entry {
+            let args = [&self.values[..], &self.args].concat();
+            let invocation = nurl_tools::entry::invocation(&self.file, &options, function, &args)?;
+            (options.harness, self.args) = (Some(invocation.harness), invocation.words);
+        }
         match (options.backend, self.max_steps) {
             (Some(Backend::Interp), _) | (None, Some(_)) => self.interpret(&options),
             (Some(_), Some(_)) => {
@@ -88,10 +102,7 @@ impl Run {
 
 /// A flag that the interpreter cannot honour.
 fn needs_compiler(options: &BuildOptions) -> Option<&'static str> {
-    let flags = [
-        (options.coverage, "--coverage"),
-        (!options.sanitizers.names().is_empty(), "--sanitize"),
-        (options.shared, "--shared"),
-    ];
+    let flags =
+        [(options.coverage, "--coverage"), (!options.sanitizers.names().is_empty(), "--sanitize")];
     flags.into_iter().find(|flag| flag.0).map(|flag| flag.1)
 }

@@ -44,6 +44,11 @@ impl Activation {
     }
 }
 
+/// What runs next on this thread has no caller to show.
+pub fn forget_callers() {
+    CURRENT.set(ptr::null());
+}
+
 pub fn thread_words() -> u64 {
     WORDS.with(|words| words.as_ptr() as u64)
 }

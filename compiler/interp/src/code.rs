@@ -270,8 +270,13 @@ impl Image {
 }
 
 impl Location {
+    /// Neither the compiler nor a tool wrote it.
+    pub fn is_in_source(&self) -> bool {
+        self.line != 0 && !self.function.starts_with("_harness")
+    }
+
     pub fn is_own(&self) -> bool {
-        self.line != 0 && !self.file.is_library
+        !self.file.is_library && self.is_in_source()
     }
 }
 

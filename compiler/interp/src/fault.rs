@@ -32,7 +32,8 @@ impl Fault<'_> {
             std::thread::park();
         }
         nurl_runtime::host::nurl_flush_stdout();
-        let innermost = Image::locate(own_call()).or_else(|| calls().find_map(Image::locate));
+        let innermost = Image::locate(own_call())
+            .or_else(|| calls().filter_map(Image::locate).find(Location::is_in_source));
         let place = innermost.map_or(String::new(), |location| format!("{location}: "));
         say(&format!("nurl: {place}{}", self.message()));
         print_stack();
@@ -76,7 +77,7 @@ fn say(text: &str) {
 
 /// The calls of this thread, with recursion folded.
 pub fn print_stack() {
-    let is_shown = |at: &Location| at.line != 0 && !is_panic_function(at.function.as_bytes());
+    let is_shown = |at: &Location| at.is_in_source() && !is_panic_function(at.function.as_bytes());
     let stack: Vec<_> =
         calls().filter(|&next| Image::locate(next).as_ref().is_some_and(is_shown)).collect();
     let (mut lines, mut number) = (Vec::new(), 0);

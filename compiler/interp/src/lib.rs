@@ -12,6 +12,7 @@ mod lock;
 mod machine;
 mod memory;
 mod scalars;
+mod session;
 mod translate;
 
 use std::ffi::{CString, OsString, c_char};
@@ -27,6 +28,7 @@ use nurl_mir::Module;
 use nurl_sema::Program;
 
 pub use fault::OUT_OF_STEPS;
+pub use session::Session;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -57,12 +59,21 @@ pub struct Loaded {
 
 /// Translates the program, and opens the libraries that it names.
 pub fn load(program: &Program, module: &Module, options: &Options) -> Result<Loaded, LoadError> {
+    load_with(program, module, options, &mut translate::Given::default())
+}
+
+fn load_with(
+    program: &Program,
+    module: &Module,
+    options: &Options,
+    given: &mut translate::Given,
+) -> Result<Loaded, LoadError> {
     if !cfg!(target_arch = "x86_64") {
         return Err(LoadError::Architecture);
     }
     memory::reserve().map_err(LoadError::AddressSpace)?;
     execute::set_budget(options.max_steps);
-    Ok(Loaded { main: translate::translate(program, module, options)? })
+    Ok(Loaded { main: translate::translate(program, module, options, given)? })
 }
 
 impl Loaded {
@@ -76,6 +87,12 @@ impl Loaded {
         let status = self.main.call(&[count, words.as_ptr() as u64]);
         // SAFETY: this is what C does with the result of `main`.
         unsafe { libc::exit(status as i32) }
+    }
+
+    /// Runs a later program of a [`Session`], from inside the one before it.
+    pub fn resume(self) {
+        activation::forget_callers();
+        self.main.call(&[0, 0]);
     }
 }
 

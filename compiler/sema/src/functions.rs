@@ -166,6 +166,12 @@ impl Program<'_> {
         self.instances.main
     }
 
+    /// How many arguments a call without labels must give.
+    pub fn required_params(&self, function: &Function) -> usize {
+        let declared = function.source.iter().flat_map(|it| &self.items.functions[it.0].ast.params);
+        function.params.len() - declared.rev().take_while(|param| param.default.is_some()).count()
+    }
+
     /// The functions that are checked whether or not anything calls them.
     pub fn roots(&self) -> &[FuncId] {
         &self.instances.roots

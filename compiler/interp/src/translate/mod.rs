@@ -18,6 +18,14 @@ use crate::code::{self, Image, Op, Shape, Site};
 use crate::foreign::{Callable, Signature, Symbols};
 use crate::{LoadError, Options};
 
+/// What a program finds in place already.
+#[derive(Default)]
+pub struct Given {
+    /// The address of each static, or 0. Translation fills in the others that the program uses.
+    pub statics: SecondaryMap<StaticId, u64>,
+    pub functions: FxHashMap<&'static str, u64>,
+}
+
 /// One program on its way to an image.
 struct Unit<'a> {
     program: &'a Program<'a>,
@@ -35,7 +43,7 @@ struct Unit<'a> {
     /// What a foreign declaration may name among the program's own functions.
     exported: FxHashMap<&'a str, FnId>,
     foreign: FxHashMap<FnId, Result<u64, String>>,
-    statics: SecondaryMap<StaticId, u64>,
+    given: &'a mut Given,
     texts: FxHashMap<Symbol, u64>,
     shapes: FxHashMap<Ty, &'static Shape>,
     signatures: FxHashMap<(Vec<Ty>, Ty), &'static Signature>,
@@ -58,6 +66,7 @@ pub fn translate(
     program: &Program,
     module: &Module,
     options: &Options,
+    given: &mut Given,
 ) -> Result<&'static Callable, LoadError> {
     let live = || module.live_functions.iter().map(|&id| (id, &module.functions[id]));
     let main = live().find(|(_, function)| function.origin == Origin::Entry);
@@ -80,7 +89,7 @@ pub fn translate(
         callables: FxHashMap::default(),
         exported: exported.map(|(id, function)| (&*function.symbol, id)).collect(),
         foreign: FxHashMap::default(),
-        statics: SecondaryMap::new(),
+        given,
         texts: FxHashMap::default(),
         shapes: FxHashMap::default(),
         signatures: FxHashMap::default(),

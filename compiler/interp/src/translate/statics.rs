@@ -32,8 +32,8 @@ impl Unit<'_> {
     }
 
     fn static_address(&mut self, id: StaticId) -> u64 {
-        if self.statics[id] == 0 {
-            self.statics[id] = match &self.module.statics[id].contents {
+        if self.given.statics[id] == 0 {
+            self.given.statics[id] = match &self.module.statics[id].contents {
                 &Contents::Variable(value, ty) => {
                     let size = self.types.size(ty) as usize;
                     allocate_static(&self.bytes_of(value)[..size.min(8)], size, State::Global)
@@ -49,7 +49,7 @@ impl Unit<'_> {
                 Contents::Bytes(bytes) => allocate_static(bytes, 0, State::Constant),
             };
         }
-        self.statics[id]
+        self.given.statics[id]
     }
 
     pub fn function_address(&mut self, id: FnId) -> u64 {
@@ -76,6 +76,9 @@ impl Unit<'_> {
         let Function { symbol, linkage, .. } = &self.module.functions[id];
         if let Some(&own) = self.exported.get(&**symbol) {
             return Ok(self.function_address(own));
+        }
+        if let Some(&given) = self.given.functions.get(&**symbol) {
+            return Ok(given);
         }
         let library = match linkage {
             Linkage::Foreign { library, .. } => library.as_deref(),

@@ -1,0 +1,510 @@
+//! What has been entered so far, and the programs that an entry is made into.
+//!
+//! An entry is *judged* at the end of one function that holds the statements before it, so that it is accepted just as
+//! it would be in a file. It is *run* as a function of its own, whose parameters are the bindings that it uses.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::ops::Range;
+
+use nurl_driver::{BuildError, BuildOptions};
+use nurl_interp::Loaded;
+use nurl_mir::Role;
+use nurl_sema::typed::{Body, ExprKind};
+use nurl_sema::{FuncId, Program, Ty};
+use nurl_syntax::{Code, Diagnostic, Span};
+
+use super::bindings::{self, Binding, Hold, Passing};
+use super::entry::{Kind, classify};
+use super::source::{Excerpt, Piece, Source};
+use super::worker::say;
+
+pub const PAUSE: &str = "_harness_next_entry";
+const JUDGED: &str = "_harness_judged";
+const TYPE_COMMAND: &str = ":type ";
+/// Any later entry may recover from a panic in this one's code, so each has unwinding code.
+const SUPPORT: &str = "& `c` @ _harness_next_entry i places → v
+unsafe @ _harness_pause i places → v { ( _harness_next_entry places ) }
+unsafe @ _harness_places i count → i { # i ( nurl_zalloc + 8 * 8 count ) }
+unsafe @ _harness_recovers → i { ( nurl_recover # s 0 # s 0 ) }";
+
+pub enum Next {
+    Run(Loaded),
+    Wait,
+}
+
+pub struct Entry {
+    excerpt: Excerpt,
+    kind: Kind,
+    /// No more lines will come for it.
+    is_final: bool,
+}
+
+#[derive(Clone, Default)]
+struct State {
+    /// Each with the names that it declares.
+    declarations: Vec<(Excerpt, Vec<String>)>,
+    /// Oldest first.
+    bindings: Vec<Binding>,
+    /// The bindings that are older than `statements`. A redefinition may not suit the statements before it.
+    settled: Vec<Binding>,
+    statements: Vec<Piece>,
+}
+
+pub struct Session {
+    options: BuildOptions,
+    pub interpreter: nurl_interp::Session,
+    /// Every line so far, which is what messages refer to.
+    transcript: String,
+    /// Where the unfinished entry starts.
+    unfinished: Option<usize>,
+    state: State,
+    /// What the running entry leaves if it ends well, and which of those bindings get their addresses from it.
+    upcoming: Option<(State, Vec<usize>)>,
+}
+
+/// What an entry's statements do.
+#[derive(Default)]
+struct Statements {
+    /// With a last expression shown.
+    pieces: Vec<Piece>,
+    used: BTreeSet<String>,
+    bound: Vec<Binding>,
+    /// The type of the last expression.
+    ty: String,
+}
+
+fn function_called(program: &Program, name: &str) -> Option<FuncId> {
+    program.roots().iter().copied().find(|&id| program.functions[id].name == name)
+}
+
+impl Session {
+    pub fn new(options: BuildOptions) -> Self {
+        let (interpreter, transcript, unfinished, state, upcoming) = Default::default();
+        Self { options, interpreter, transcript, unfinished, state, upcoming }
+    }
+
+    pub fn awaits_more(&self) -> bool {
+        self.unfinished.is_some()
+    }
+
+    pub fn discard(&mut self) -> Next {
+        self.unfinished = None;
+        Next::Wait
+    }
+
+    /// Gives the entry, if it may be complete. The line has its line feed.
+    pub fn add_line(&mut self, line: &str) -> Option<Entry> {
+        let start = self.unfinished.take().unwrap_or(self.transcript.len());
+        self.transcript += line;
+        let excerpt = start..self.transcript.len() - 1;
+        match classify(&self.transcript[excerpt.clone()]) {
+            Kind::Blank => None,
+            Kind::Unfinished => self.unfinished.replace(start).and(None),
+            kind => Some(Entry { excerpt, kind, is_final: line.trim().is_empty() }),
+        }
+    }
+
+    pub fn commit(&mut self, address: impl Fn(usize) -> u64) {
+        let Some((mut state, kept)) = self.upcoming.take() else { return };
+        kept.iter()
+            .enumerate()
+            .for_each(|(number, &index)| state.bindings[index].address = address(number));
+        state.bindings.retain(|it| it.address != 0 && (!it.is_shadowed || it.hold == Hold::Owned));
+        self.state = state;
+    }
+
+    pub fn first_program(&mut self) -> Result<Loaded, BuildError> {
+        self.program(State::default(), 0..0, &Statements::default())
+    }
+
+    /// It drops what the session owns, newest first.
+    pub fn last_program(&mut self) -> Result<Loaded, BuildError> {
+        if self.unfinished.is_some() {
+            say("error: the input ends inside an entry\n");
+        }
+        let owned = self.state.bindings.iter().filter(|binding| binding.hold == Hold::Owned);
+        let passed: Vec<_> = owned.map(|binding| (binding, Passing::Moved)).collect();
+        let params = passed.iter().enumerate().map(|(at, it)| format!("sink {} _{at} ", it.0.ty));
+        let mut source = source(&self.transcript, &self.state, 0..0);
+        source.write(&format!("@ _harness_entry {}→ v {{}}", params.collect::<String>()));
+        source.write(&bindings::caller(&passed));
+        load(&source, &self.options, &mut self.interpreter)
+    }
+
+    pub fn prepare(&mut self, entry: Entry) -> Result<Next, BuildError> {
+        let (excerpt, text) = (entry.excerpt.clone(), &self.transcript[entry.excerpt.clone()]);
+        if let Some(expression) = text.trim_start().strip_prefix(TYPE_COMMAND) {
+            let excerpt = excerpt.end - expression.len()..excerpt.end;
+            let ty = self.statements(&self.state, &excerpt, true)?.unwrap_or_default().ty;
+            let _ = writeln!(std::io::stdout(), "{ty}");
+            return Ok(Next::Wait);
+        }
+        let is_bound = |name| self.state.bindings.iter().any(|binding| binding.name == name);
+        let declared = match entry.kind {
+            Kind::Unbalanced(at) => {
+                let bracket = &text[at..=at];
+                return Err(BuildError::Usage(format!("this `{bracket}` closes nothing")));
+            }
+            Kind::Declarations(ref names) => Some(self.declare(&entry, names)?),
+            Kind::MaybeGlobal(ref name) if !is_bound(name.clone()) => {
+                self.declare(&entry, std::slice::from_ref(name)).ok()
+            }
+            _ => None,
+        };
+        let prepared = match declared {
+            Some(state) => state.map(|state| (state, Statements::default())),
+            None => {
+                let state = self.without_outdated(self.state.clone(), &excerpt)?;
+                self.statements(&state, &excerpt, entry.is_final)?.map(|found| (state, found))
+            }
+        };
+        let Some((state, statements)) = prepared else {
+            self.unfinished = Some(excerpt.start);
+            return Ok(Next::Wait);
+        };
+        self.program(state, excerpt, &statements).map(Next::Run)
+    }
+
+    /// `None` if the entry needs more lines.
+    fn declare(&mut self, entry: &Entry, names: &[String]) -> Result<Option<State>, BuildError> {
+        let mut state = self.state.clone();
+        let is_replaced =
+            |old: &[String]| !old.is_empty() && old.iter().all(|name| names.contains(name));
+        state.declarations.retain(|(_, old)| !is_replaced(old));
+        let mut source = source(&self.transcript, &state, entry.excerpt.clone());
+        let end = source.add(&[Piece::Typed(entry.excerpt.clone())]).end;
+        let is_complete = source.check(&self.options, |program| {
+            if !entry.is_final && wants_more(&source, program, end) {
+                return Ok(false);
+            }
+            source.lower(program, &self.options)?;
+            say(&source.render(program, &self.options));
+            Ok(true)
+        })?;
+        if !is_complete {
+            return Ok(None);
+        }
+        if state.declarations.len() < self.state.declarations.len() {
+            state.settle();
+        }
+        state.declarations.push((entry.excerpt.clone(), names.to_vec()));
+        names.iter().for_each(|name| self.interpreter.forget_global(name));
+        self.without_outdated(state, &entry.excerpt).map(Some)
+    }
+
+    /// A binding cannot outlast its type, which may have been declared again, or edited in its file.
+    fn without_outdated(&self, mut state: State, current: &Excerpt) -> Result<State, BuildError> {
+        let types: BTreeSet<_> = state.bindings.iter().map(|binding| binding.ty.clone()).collect();
+        if types.is_empty() {
+            return Ok(state);
+        }
+        let mut source = source(&self.transcript, &state, current.clone());
+        for (number, ty) in types.iter().enumerate() {
+            source.write(&format!("unsafe @ _harness_type_{number} {ty} it → v {{}}"));
+        }
+        let layouts: Vec<_> = source.check(&self.options, |program| {
+            // A file that is half edited says nothing of its types.
+            let is_elsewhere =
+                |it: &Diagnostic| it.is_error() && source.offset(program, it.span).is_none();
+            if program.diagnostics.iter().any(is_elsewhere) {
+                source.refuse_errors(program, &self.options)?;
+            }
+            let layout = |number| {
+                let function = function_called(program, &format!("_harness_type_{number}"))?;
+                Some(bindings::layout(program, program.functions[function].params[0].ty))
+            };
+            Ok((0..types.len()).filter_map(layout).collect())
+        })?;
+        let outdated: Vec<_> =
+            state.bindings.extract_if(.., |it| !layouts.contains(&it.layout)).collect();
+        for Binding { name, ty, .. } in
+            outdated.iter().filter(|it| !it.is_shadowed && it.hold != Hold::Gone)
+        {
+            say(&format!("note: `{name}` is forgotten, since its type `{ty}` has changed\n"));
+        }
+        if !outdated.is_empty() {
+            state.settle();
+        }
+        Ok(state)
+    }
+
+    /// The statements so far and then these, as one function that is still open. Gives where these lie.
+    fn judged(
+        &self,
+        state: &State,
+        current: &Excerpt,
+        pieces: &[Piece],
+    ) -> (Source<'_>, Range<usize>) {
+        let mut source = source(&self.transcript, state, current.clone());
+        let settled: Vec<_> = state.settled.iter().map(|it| (it, it.passing(false))).collect();
+        source.write(&bindings::opening(JUDGED, &settled));
+        source.add(&state.statements);
+        let range = source.add(pieces);
+        (source, range)
+    }
+
+    /// `None` if the entry needs more lines.
+    fn statements(
+        &self,
+        state: &State,
+        excerpt: &Excerpt,
+        is_final: bool,
+    ) -> Result<Option<Statements>, BuildError> {
+        let (mut source, range) = self.judged(state, excerpt, &[Piece::Typed(excerpt.clone())]);
+        source.write("}");
+        source.check(&self.options, |program| {
+            if !is_final && wants_more(&source, program, range.end) {
+                return Ok(None);
+            }
+            source.refuse_errors(program, &self.options)?;
+            let body = function_called(program, JUDGED).and_then(|id| program.body(id));
+            let body = body.ok_or_else(|| BuildError::Internal("an entry has no body".into()))?;
+            let statements = Statements::of(program, &body, &source, excerpt);
+            source.refuse_errors(program, &self.options).map(|()| Some(statements))
+        })
+    }
+
+    /// Refuses an entry that breaks a rule of ownership. Gives those of the names that cannot be used after it.
+    fn unusable(
+        &self,
+        state: &State,
+        current: &Excerpt,
+        entry: &Statements,
+    ) -> Result<BTreeSet<String>, BuildError> {
+        let mut names: BTreeSet<_> =
+            entry.bound.iter().map(|it| &it.name).chain(&entry.used).collect();
+        let mut unusable = BTreeSet::new();
+        while !entry.pieces.is_empty() {
+            let (mut source, _) = self.judged(state, current, &entry.pieces);
+            let probe = |&name| (source.write(&format!("( _harness_look {name} )")), name);
+            let probes: Vec<(_, &String)> = names.iter().map(probe).collect();
+            source.write("}");
+            let refused: Vec<_> = source.check(&self.options, |program| {
+                nurl_mir::build(program, &nurl_mir::Options::default());
+                let (mut refused, diagnostics) =
+                    (Vec::new(), std::mem::take(&mut program.diagnostics));
+                for diagnostic in diagnostics {
+                    let offset =
+                        source.offset(program, diagnostic.span).filter(|_| diagnostic.is_error());
+                    match probes.iter().find(|probe| offset.is_some_and(|at| probe.0.contains(&at)))
+                    {
+                        Some(probe) => refused.push(probe.1),
+                        None => program.diagnostics.push(diagnostic),
+                    }
+                }
+                source.refuse_errors(program, &self.options)?;
+                if refused.is_empty() {
+                    say(&source.render(program, &self.options));
+                }
+                Ok(refused)
+            })?;
+            if refused.is_empty() {
+                break;
+            }
+            names.retain(|name| !refused.contains(name));
+            unusable.extend(refused.into_iter().cloned());
+        }
+        Ok(unusable)
+    }
+
+    /// The program that runs the entry, and keeps what it leaves.
+    fn program(
+        &mut self,
+        mut state: State,
+        current: Excerpt,
+        entry: &Statements,
+    ) -> Result<Loaded, BuildError> {
+        let unusable = self.unusable(&state, &current, entry)?;
+        let is_rebound = |name: &String| entry.bound.iter().any(|new| new.name == *name);
+        let mut source = source(&self.transcript, &state, current);
+        let (mut passed, mut kept) = (Vec::new(), Vec::new());
+        for (index, binding) in state.bindings.iter().enumerate() {
+            if !binding.is_shadowed && entry.used.contains(&binding.name) {
+                let stays_usable = !unusable.contains(&binding.name) && !is_rebound(&binding.name);
+                let passing = binding.passing(stays_usable);
+                passed.push((binding, passing));
+                kept.extend((passing != Passing::InPlace).then_some((index, stays_usable)));
+            }
+        }
+        source.write(&bindings::caller(&passed));
+        source.write(&bindings::opening("_harness_entry", &passed));
+        source.add(&entry.pieces);
+
+        state.bindings.iter_mut().for_each(|it| it.is_shadowed |= is_rebound(&it.name));
+        for new in &entry.bound {
+            kept.push((state.bindings.len(), !unusable.contains(&new.name)));
+            state.bindings.push(new.clone());
+        }
+        kept.iter().for_each(|&(index, _)| state.bindings[index].hold = Hold::Gone);
+        // What borrows is newer than what it borrows from, and has to be kept before that moves.
+        let kept: Vec<_> = kept.iter().rev().filter(|it| it.1).map(|it| it.0).collect();
+        let owners =
+            if kept.is_empty() { BTreeSet::new() } else { owners(&source, &self.options)? };
+        let mut keepers = String::new();
+        source.write(&format!(": i _harness_kept ( _harness_places {} )", kept.len()));
+        for (number, &index) in kept.iter().enumerate() {
+            let binding = &mut state.bindings[index];
+            binding.hold =
+                if owners.contains(&binding.name) { Hold::Owned } else { Hold::Borrowed };
+            keepers += &bindings::keeper(number, &binding.ty, binding.passing(true));
+            source.write(&format!("( _harness_keep_{number} _harness_kept {} )", binding.name));
+        }
+        source.write(&format!("( _harness_pause _harness_kept )\n}}\n{keepers}"));
+        let loaded = load(&source, &self.options, &mut self.interpreter)?;
+        if !entry.used.is_empty() || !entry.bound.is_empty() {
+            state.statements.extend_from_slice(&entry.pieces);
+        }
+        self.upcoming = Some((state, kept));
+        Ok(loaded)
+    }
+}
+
+impl State {
+    /// Forgets how the bindings came to be.
+    fn settle(&mut self) {
+        self.bindings.retain(|binding| binding.hold != Hold::Gone);
+        self.settled =
+            self.bindings.iter().filter(|binding| !binding.is_shadowed).cloned().collect();
+        self.statements.clear();
+    }
+}
+
+impl Statements {
+    /// The body ends with the entry. What an entry may not do is reported in the program.
+    fn of(program: &mut Program, body: &Body, source: &Source, excerpt: &Excerpt) -> Self {
+        let within = |program: &Program, span: Span| {
+            source.excerpt(program, span).filter(|found| excerpt.contains(&found.start))
+        };
+        let mut found =
+            Self { pieces: vec![Piece::Typed(excerpt.clone())], ty: "v".into(), ..Self::default() };
+        for expr in body.exprs.values() {
+            let used = match expr.kind {
+                _ if within(program, expr.span).is_none() => continue,
+                ExprKind::Var(var) => vec![var],
+                ExprKind::Closure(closure) => program
+                    .body(closure)
+                    .iter()
+                    .flat_map(|it| &it.captures)
+                    .map(|it| it.outer)
+                    .collect(),
+                ExprKind::Return(_) | ExprKind::Defer(..) => {
+                    let message = "an entry is in no function, so it cannot return or defer";
+                    program.report(Diagnostic::error(
+                        Code::MisplacedJump,
+                        expr.span.sigil(),
+                        message,
+                    ));
+                    continue;
+                }
+                _ => continue,
+            };
+            let older = used
+                .iter()
+                .map(|&var| &body.vars[var])
+                .filter(|it| within(program, it.span).is_none());
+            found.used.extend(older.map(|var| program.names[var.name].to_owned()));
+        }
+        // The function's own block is made after all that it holds, and before any that only discards its value.
+        let blocks = body.exprs.values().filter_map(|expr| match &expr.kind {
+            ExprKind::Block(statements) if source.excerpt(program, expr.span).is_none() => {
+                Some(statements)
+            }
+            _ => None,
+        });
+        let outermost =
+            blocks.filter(|it| it.iter().any(|&id| within(program, body[id].span).is_some()));
+        let statements = { outermost }.next().map_or(&[][..], |statements| statements);
+        for expr in
+            statements.iter().map(|&id| &body[id]).filter(|it| within(program, it.span).is_some())
+        {
+            let ExprKind::Let(var, _) = expr.kind else { continue };
+            let (name, ty) = (program.names[body.vars[var].name].to_owned(), body.vars[var].ty);
+            found.bound.retain(|earlier| earlier.name != name);
+            found.bound.push(Binding {
+                name,
+                ty: program.spell(ty),
+                layout: bindings::layout(program, ty),
+                is_mutable: body.vars[var].mutable,
+                hold: Hold::Gone,
+                address: 0,
+                is_shadowed: false,
+            });
+        }
+        if let Some(last) =
+            statements.last().map(|&id| &body[id]).filter(|last| !last.ty.has_no_value())
+            && let Some(value) = within(program, last.span)
+        {
+            let (open, close) =
+                (Piece::Generated("( _harness_show".into()), Piece::Generated(")".into()));
+            found.pieces = vec![
+                Piece::Typed(excerpt.start..value.start),
+                open,
+                Piece::Typed(value.start..excerpt.end),
+                close,
+            ];
+            found.ty = program.spell(last.ty);
+        }
+        found
+    }
+}
+
+fn source<'t>(transcript: &'t str, state: &State, current: Excerpt) -> Source<'t> {
+    let mut source = Source::new(transcript, current);
+    source.write(SUPPORT);
+    for (excerpt, _) in &state.declarations {
+        source.add(&[Piece::Typed(excerpt.clone())]);
+    }
+    source
+}
+
+/// Whether the parser ran into the end of the entry, which is at `end` in the text.
+fn wants_more(source: &Source, program: &Program, end: usize) -> bool {
+    program.diagnostics.iter().any(|error| {
+        let mut spans = error.labels.iter().map(|label| label.0).chain([error.span]);
+        matches!(error.code, Code::UnexpectedToken | Code::MissingOperand | Code::UnclosedBracket)
+            && spans.any(|span| source.offset(program, span).is_some_and(|offset| offset >= end))
+    })
+}
+
+/// The variables of the open function `_harness_entry` that can be given a value of their own.
+fn owners(open: &Source, options: &BuildOptions) -> Result<BTreeSet<String>, BuildError> {
+    let mut source = open.clone();
+    source.write("}");
+    source.check(options, |program| {
+        let module = source.lower(program, options)?;
+        let function = module.functions.values().find(|function| function.name == "_harness_entry");
+        let mut variables: Vec<_> = (function.iter().flat_map(|function| function.locals.values()))
+            .filter_map(|local| {
+                if let Role::Variable(it) = local.role { Some((it, local.may_own)) } else { None }
+            })
+            .collect();
+        // Of one name, the last in the outermost scope counts.
+        variables.retain(|(it, _)| source.excerpt(program, it.scope).is_none());
+        variables.sort_by_key(|(it, _)| it.span);
+        let mut owners = BTreeSet::new();
+        for (variable, may_own) in variables {
+            let name = program.names[variable.name].to_owned();
+            let is_plain = variable.ty != Ty::TEXT && !program.needs_drop(variable.ty);
+            if may_own || is_plain {
+                owners.insert(name)
+            } else {
+                owners.remove(&name)
+            };
+        }
+        Ok(owners)
+    })
+}
+
+fn load(
+    source: &Source,
+    options: &BuildOptions,
+    interpreter: &mut nurl_interp::Session,
+) -> Result<Loaded, BuildError> {
+    source.check(options, |program| {
+        let mut module = source.lower(program, options)?;
+        source.relocate_spans(program, &mut module);
+        let loaded = interpreter.load(program, module, |ty| bindings::layout(program, ty));
+        loaded.map_err(|cause| BuildError::Toolchain(cause.to_string()))
+    })
+}

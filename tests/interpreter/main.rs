@@ -1,0 +1,30 @@
+//! The interpreter, and the tools that stand on it. The corpus and the generated programs test what it computes.
+
+mod entry;
+mod fuzz;
+mod memory;
+mod repl;
+mod running;
+#[path = "../support/mod.rs"]
+mod support;
+
+use support::{Project, Ran};
+
+/// A project with the program as `app.nu`.
+fn project(source: &str) -> Project {
+    let project = Project::new();
+    project.write("app.nu", source);
+    project
+}
+
+fn interpret(project: &Project, args: &[&str]) -> Ran {
+    project.nurl(&[&["run", "--backend=interp", "app.nu"], args].concat())
+}
+
+/// The number of the one line that holds `text`.
+#[track_caller]
+fn line_of(source: &str, text: &str) -> usize {
+    let lines: Vec<_> = (1..).zip(source.lines()).filter(|line| line.1.contains(text)).collect();
+    assert_eq!(lines.len(), 1, "{text}");
+    lines[0].0
+}
