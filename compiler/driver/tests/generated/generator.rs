@@ -1,50 +1,83 @@
-//! Writes well-typed safe programs with no regard for ownership. The compiler is to refuse the unsound ones.
+//! Writes well-typed programs from a vocabulary of templates. Between `«` and `»` stands a hole:
+//!
+//! | Hole | Filled with |
+//! |---|---|
+//! | `«T»` | an expression of the type |
+//! | `«$T»`, `«~T»` | a variable of it; a mutable one |
+//! | `«+T»`, `«&T»` | a new name for the rest of the template; a mutable one |
+//! | `«:T»` | a block that gives it |
+//! | `«\T»` | a closure's body that gives it |
+//! | `«#T»` | a literal that fits it |
+//! | `«.»` | some statements |
+//! | `«^»` | a return |
+//!
+//! `X` stands for one type throughout a template.
 
 use fastrand::Rng;
 
-use crate::templates::{EXPRESSIONS, STATEMENTS, TYPES};
+type Type<'v> = &'v str;
 
-type Type = &'static str;
+/// What one program is made of.
+#[derive(Default)]
+pub struct Vocabulary {
+    /// What comes before its functions.
+    pub declarations: String,
+    /// C that defines its foreign functions.
+    pub foreign: String,
+    /// Each with an expression that needs no variable.
+    pub types: Vec<(String, String)>,
+    /// A few of them, so that the program's values meet one another.
+    pub chosen: Vec<String>,
+    /// Each with the type that it gives.
+    pub expressions: Vec<(String, String)>,
+    pub statements: Vec<String>,
+    /// What may stand before a function.
+    pub prefixes: &'static [&'static str],
+    pub most_params: usize,
+    /// How many templates the entry may use, which bounds the program's size.
+    pub fuel: usize,
+    /// How deep templates nest, so that the first statement does not use all the fuel.
+    pub most_depth: usize,
+    /// Whether to avoid the templates that need other types.
+    pub keeps_to_chosen: bool,
+}
 
 #[derive(Clone)]
-struct Variable {
+struct Variable<'v> {
     name: String,
-    ty: Type,
+    ty: Type<'v>,
     mutable: bool,
 }
 
-struct Function {
+struct Function<'v> {
     name: String,
     /// Each with its mode.
-    params: Vec<(&'static str, Type)>,
-    result: Type,
+    params: Vec<(&'static str, Type<'v>)>,
+    result: Type<'v>,
 }
 
-pub struct Generator {
+struct Generator<'v> {
     random: Rng,
-    /// A few types, so that a program's values meet one another.
-    types: Vec<Type>,
-    functions: Vec<Function>,
-    variables: Vec<Variable>,
-    result: Type,
+    vocabulary: &'v Vocabulary,
+    functions: Vec<Function<'v>>,
+    variables: Vec<Variable<'v>>,
+    result: Type<'v>,
     /// Defers cannot return, and closures cannot defer.
     may_return: bool,
     may_defer: bool,
     recovers: bool,
     names: usize,
-    /// The templates still to be used, which bounds the program's size.
+    depth: usize,
+    /// The templates still to be used.
     fuel: usize,
 }
 
-/// The program's entry is `run`. Unless it `recovers`, the compiler leaves its unwinding code out.
-pub fn program(seed: u64, recovers: bool) -> String {
-    let mut random = Rng::with_seed(seed);
-    let mut types: Vec<_> = (0..3).map(|_| TYPES[random.usize(..TYPES.len())].0).collect();
-    types.extend(["String", TYPES[random.usize(..7)].0]);
+/// The program's entry is `run`. Unless it `recovers`, it does not panic, and the compiler leaves its unwinding code out.
+pub fn program(vocabulary: &Vocabulary, random: Rng, recovers: bool) -> String {
     let (functions, variables) = Default::default();
     let mut generator = Generator {
         random,
-        types,
+        vocabulary,
         functions,
         variables,
         result: "v",
@@ -52,27 +85,37 @@ pub fn program(seed: u64, recovers: bool) -> String {
         may_defer: true,
         recovers,
         names: 0,
+        depth: 0,
         fuel: 0,
     };
-    let mut text = "$ `support.nu`\n".to_owned();
+    let mut text = String::from(if recovers { "$ `recovering.nu`\n" } else { "" });
+    text += &vocabulary.declarations;
     for index in 0..generator.random.usize(0..3) {
-        let params = (0..generator.random.usize(1..3))
+        let params = (0..generator.random.usize(1..=vocabulary.most_params))
             .map(|_| {
                 (["", "", "", "sink ", "inout "][generator.random.usize(..5)], generator.any_type())
             })
             .collect();
         let result = if generator.random.u8(..4) == 0 { "v" } else { generator.any_type() };
-        text += &generator.function(Function { name: format!("helper{index}"), params, result }, 6);
+        let helper = Function { name: format!("helper{index}"), params, result };
+        text += &generator.function(helper, vocabulary.fuel / 2 - 1);
     }
-    text + &generator.function(Function { name: "run".into(), params: Vec::new(), result: "v" }, 14)
+    let entry = Function { name: "run".into(), params: Vec::new(), result: "v" };
+    text + &generator.function(entry, vocabulary.fuel)
 }
 
-impl Generator {
-    fn any_type(&mut self) -> Type {
-        self.types[self.random.usize(..self.types.len())]
+impl<'v> Generator<'v> {
+    fn any_type(&mut self) -> Type<'v> {
+        self.random.choice(&self.vocabulary.chosen).unwrap()
     }
 
-    fn bind(&mut self, ty: Type, mutable: bool) -> String {
+    /// The type as the vocabulary has it, and its simplest expression.
+    fn known_type(&self, ty: &str) -> &'v (String, String) {
+        let found = self.vocabulary.types.iter().find(|known| known.0 == ty);
+        found.unwrap_or_else(|| panic!("a template names the unknown type {ty}"))
+    }
+
+    fn bind(&mut self, ty: Type<'v>, mutable: bool) -> String {
         self.names += 1;
         let name = format!("x{}", self.names);
         self.variables.push(Variable { name: name.clone(), ty, mutable });
@@ -88,7 +131,7 @@ impl Generator {
         self.random.choice(fitting).map(|variable| variable.name.clone())
     }
 
-    fn function(&mut self, function: Function, fuel: usize) -> String {
+    fn function(&mut self, function: Function<'v>, fuel: usize) -> String {
         (self.result, self.fuel) = (function.result, fuel);
         self.variables.clear();
         let params: Vec<_> = function
@@ -100,7 +143,8 @@ impl Generator {
             (0..if params.is_empty() { 3 } else { 1 }).map(|_| self.binding()).collect();
         bindings.pop();
         let text = format!(
-            "\n@ {} {} → {} {{\n{bindings}\n{}\n}}\n",
+            "\n{}@ {} {} → {} {{\n{bindings}\n{}\n}}\n",
+            self.random.choice(self.vocabulary.prefixes).unwrap(),
             function.name,
             params.join(" "),
             function.result,
@@ -137,7 +181,7 @@ impl Generator {
                 2..4 => self.call(None),
                 _ => {
                     let (template, ty) =
-                        (STATEMENTS[self.random.usize(..STATEMENTS.len())], self.any_type());
+                        (self.random.choice(&self.vocabulary.statements).unwrap(), self.any_type());
                     self.fill(template, ty)
                 }
             };
@@ -169,18 +213,20 @@ impl Generator {
                 0..4 => self.variable(ty, false),
                 4 => self.call(Some(ty)),
                 roll => {
-                    let fitting: Vec<_> = EXPRESSIONS
+                    let fitting: Vec<_> = self
+                        .vocabulary
+                        .expressions
                         .iter()
                         .filter(|entry| entry.0 == if roll < 7 { "X" } else { ty })
                         .collect();
-                    self.random.choice(fitting).and_then(|entry| self.fill(entry.1, ty))
+                    self.random.choice(fitting).and_then(|entry| self.fill(&entry.1, ty))
                 }
             };
             if let Some(expression) = made {
                 return expression;
             }
         }
-        known_type(ty).1.into()
+        self.known_type(ty).1.clone()
     }
 
     fn allows(&self, template: &str, ty: &str) -> bool {
@@ -188,16 +234,19 @@ impl Generator {
             .into_iter()
             .find(|(form, _)| template.starts_with(form));
         // Most types that a template needs should be ones that the program has.
-        let is_foreign = TYPES.iter().any(|(other, _)| {
-            template.contains(&format!("«{other}»"))
-                && !self.types.contains(other)
-                && !["i", "s"].contains(other)
-        });
+        let Vocabulary { types, chosen, keeps_to_chosen, .. } = self.vocabulary;
+        let is_foreign = *keeps_to_chosen
+            && types.iter().any(|(other, _)| {
+                template.contains(&format!("«{other}»"))
+                    && !chosen.contains(other)
+                    && !["i", "s"].contains(&&**other)
+            });
         self.fuel > 0
+            && self.depth < self.vocabulary.most_depth
             && (!is_foreign || self.names.is_multiple_of(3))
             && (self.may_return || !template.contains("«^»"))
             && (self.may_defer || !template.starts_with(';'))
-            && (self.recovers || !template.contains("caught") && !template.contains("fail"))
+            && (self.recovers || !["caught", "fail", "risky"].iter().any(|it| template.contains(it)))
             && tried.is_none_or(|(_, sigil)| self.may_return && self.result.starts_with(sigil))
             // A bare slice cannot be a type argument.
             && !(template.contains("[X]") && ty.starts_with('['))
@@ -208,7 +257,7 @@ impl Generator {
         if !self.allows(template, ty) {
             return None;
         }
-        self.fuel -= 1;
+        (self.fuel, self.depth) = (self.fuel - 1, self.depth + 1);
         let (outer, may_return) = (self.variables.len(), self.may_return);
         self.may_return &= !template.starts_with(';');
         let template = template.replace("X", ty);
@@ -220,7 +269,7 @@ impl Generator {
             .collect::<Option<String>>()
             .filter(|text| !text.starts_with("?? {") && !text.starts_with("\\ ?"));
         self.variables.truncate(outer);
-        self.may_return = may_return;
+        (self.may_return, self.depth) = (may_return, self.depth - 1);
         text
     }
 
@@ -228,15 +277,16 @@ impl Generator {
         let (mark, ty) = hole.split_at(1);
         Some(match mark {
             "$" | "~" => self.variable(ty, mark == "~")?,
-            "+" | "&" => self.bind(known_type(ty).0, mark == "&"),
+            "+" | "&" => self.bind(&self.known_type(ty).0, mark == "&"),
             ":" => format!("{{ {} }}", self.body(ty, 1)),
+            "#" => crate::numbers::literal(&mut self.random, ty),
             "." => self.body("v", 2),
             "^" if self.result == "v" => "^ {}".into(),
             "^" => format!("^ {}", self.expression(self.result)),
             "\\" => {
                 let outer = (self.result, self.may_return, self.may_defer);
                 (self.result, self.may_return, self.may_defer) =
-                    (if ty == "v" { "v" } else { known_type(ty).0 }, true, false);
+                    (if ty == "v" { "v" } else { &self.known_type(ty).0 }, true, false);
                 let body = self.body(ty, 2);
                 (self.result, self.may_return, self.may_defer) = outer;
                 format!("{{ {body} }}")
@@ -244,11 +294,4 @@ impl Generator {
             _ => self.expression(hole),
         })
     }
-}
-
-fn known_type(ty: &str) -> (Type, &'static str) {
-    *TYPES
-        .iter()
-        .find(|known| known.0 == ty)
-        .unwrap_or_else(|| panic!("a template names the unknown type {ty}"))
 }

@@ -1,19 +1,31 @@
-//! The pieces that programs are made of. Between `«` and `»` stands a hole:
-//!
-//! | Hole | Filled with |
-//! |---|---|
-//! | `«T»` | an expression of the type |
-//! | `«$T»`, `«~T»` | a variable of it; a mutable one |
-//! | `«+T»`, `«&T»` | a new name for the rest of the template; a mutable one |
-//! | `«:T»` | a block that gives it |
-//! | `«\T»` | a closure's body that gives it |
-//! | `«.»` | some statements |
-//! | `«^»` | a return |
-//!
-//! `X` stands for one type throughout a template.
+//! The vocabulary of programs whose values own memory. They are written with no regard for ownership, and the compiler
+//! is to refuse the unsound ones.
+
+use fastrand::Rng;
+
+use crate::generator::Vocabulary;
+
+pub fn vocabulary(random: &mut Rng) -> Vocabulary {
+    let mut chosen: Vec<_> = (0..3).map(|_| TYPES[random.usize(..TYPES.len())].0).collect();
+    chosen.extend(["String", TYPES[random.usize(..7)].0]);
+    let owned = |pairs: &[(&str, &str)]| pairs.iter().map(|&(a, b)| (a.into(), b.into())).collect();
+    Vocabulary {
+        declarations: "$ `owners.nu`\n".into(),
+        types: owned(TYPES),
+        chosen: chosen.into_iter().map(String::from).collect(),
+        expressions: owned(EXPRESSIONS),
+        statements: STATEMENTS.iter().map(|&statement| statement.into()).collect(),
+        prefixes: &[""],
+        most_params: 2,
+        fuel: 14,
+        most_depth: usize::MAX,
+        keeps_to_chosen: true,
+        ..Vocabulary::default()
+    }
+}
 
 /// Each with an expression that needs no variable.
-pub const TYPES: &[(&str, &str)] = &[
+const TYPES: &[(&str, &str)] = &[
     ("String", "( text )"),
     ("s", "`literal`"),
     ("H", "@ H { ( text ) ( vec_iota 0 3 ) 1 }"),
@@ -48,7 +60,7 @@ pub const TYPES: &[(&str, &str)] = &[
 ];
 
 /// Each with the type that it gives.
-pub const EXPRESSIONS: &[(&str, &str)] = &[
+const EXPRESSIONS: &[(&str, &str)] = &[
     ("X", "? ( coin ) «X» «X»"),
     ("X", "? ( coin ) «:X» «:X»"),
     ("X", "? ( coin ) «X» { «^» }"),
@@ -150,7 +162,7 @@ pub const EXPRESSIONS: &[(&str, &str)] = &[
     ("%See", "( dyn See «H» )"),
 ];
 
-pub const STATEMENTS: &[&str] = &[
+const STATEMENTS: &[&str] = &[
     "( see «X» )",
     "( see «$X» )",
     "( eat [X] «X» )",

@@ -1,14 +1,13 @@
-// The types that generated programs work on, and a `see` for each that touches all of its memory.
+// The types whose values own memory, and a `see` for each that touches all of its memory.
 
 $ `stdlib/core/box.nu`
 $ `stdlib/core/option.nu`
 $ `stdlib/core/string.nu`
 $ `stdlib/std/arc.nu`
-$ `stdlib/std/hashmap.nu`
-$ `stdlib/std/panic.nu`
 $ `stdlib/std/par.nu`
 $ `stdlib/std/rc.nu`
 $ `stdlib/std/thread.nu`
+$ `common.nu`
 
 : H { String t ( Vec i ) xs i k }
 : G { H h ? String o }
@@ -20,19 +19,6 @@ $ `stdlib/std/thread.nu`
 : Later { ( @ i ) job }
 : | E { Nil One String Two String H }
 : | Tree { Leaf String Branch ( Vec Tree ) }
-
-: ~ i seed 0
-: ~ i checksum 0
-: ~ i live 0
-: ~ i catching 0
-
-// A decision that the compiler cannot know.
-@ coin → b {
-    = seed + * seed 6364136223846793005 1442695040888963407
-    < seed 0
-}
-
-@ note i n → v { = checksum + * checksum 31 n }
 
 @ text → String {
     : String t ( string_from `text ` )
@@ -55,12 +41,6 @@ $ `stdlib/std/thread.nu`
 % Drop Loud { @ drop Loud l → v { ( see . l label ) } }
 
 % Drop Later { @ drop Later l → v { ( see . l job ) } }
-
-% See [X] { @ see X self → v }
-
-% See i { @ see i n → v { ( note n ) } }
-
-% See s { @ see s t → v { ( note ( hash_string t ) ) } }
 
 % See String { @ see String t → v { ( see ( string_data t ) ) } }
 
@@ -135,23 +115,3 @@ $ `stdlib/std/thread.nu`
 @ child Tree t → Tree { ?? t { Leaf _ → t Branch xs → ?? ( vec_get [Tree] xs 0 ) { T x → x F → t } } }
 
 @ grow Tree t → v { ?? t { Leaf x → ( string_push_str x `a longer text than before` ) Branch xs → ~ x xs { ( grow x ) } } }
-
-@ fail → v { ? > catching 0 { ( panic `on purpose` ) } {} }
-
-@ caught ( @ v ) body → v {
-    = catching + catching 1
-    ?? ( recover body ) { T → {} F info → ( see . info msg ) }
-    = catching - catching 1
-}
-
-// Runs one program along several paths. Every `D` that it made must be gone afterwards.
-@ exercise s name ( @ v ) program → v {
-    ( nurl_eprintln name )
-    ~ start [i | 1 2 3 4 5 6] {
-        = seed start
-        ( program )
-    }
-    ? != live 0 { ( nurl_panic `a destructor ran twice, or never` ) } {}
-    ( nurl_println_int checksum )
-    = checksum 0
-}
