@@ -45,10 +45,18 @@
 
 @ add_impl inout Compiler c i id → v {
     : Declaration impl ( declaration_at c id )
+    ? & ( is_among c . impl name `Send Sync` ) ! . . impl prefixes is_unsafe {
+        ( report c `E0419` . impl token `this impl is a promise, so it has to be 'unsafe'` )
+    } {}
     // They matter only to threads.
     ? ( is_among c . impl name MARKER_TRAITS ) { ^ } {}
     ? != . impl generics NONE { ^ ( refuse c . impl token `a generic impl` ) } {}
     : i subject ( subject_of c id )
+    ? & ( spells c . impl name `Drop` ) ! ( is_in_library c . impl token ) {
+        : b is_declared | ( is_kind c subject StructType ) ( is_kind c subject EnumType )
+        ? ! is_declared { ( refuse c . impl token `a destructor for a built-in type` ) } {}
+        ? & is_declared ( is_in_library c . ( declaration_of c subject ) token ) { ( report c `E0316` . impl token `'$' is the library's to drop` subject ) } {}
+    } {}
     ( table_add . . c impls traits . impl name subject )
     ~ member ( members_declared_in c id ) { ? == ( sort_of c member ) MethodItem { ( add_method c member id subject ) } {} }
     : i trait ( lookup c . impl name AsTrait )

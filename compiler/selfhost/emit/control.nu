@@ -54,9 +54,6 @@
     ( finish_join c join )
 }
 
-// A condition that runs only sometimes, or many times, and so has a scope of its own.
-@ lower_scoped_test inout Compiler c i test → i { . ( leave_scope c ( open_scope c ) ( lower c test Lend ) ) operand }
-
 // Gives the loop to restore afterwards.
 @ begin_loop inout Compiler c i break_label i continue_label → Loop {
     : Loop outer . . . c frame round loop
@@ -70,7 +67,7 @@
     ( place_label c head )
     // A jump in the condition belongs to the loop around this one, but the condition is repeated all the same.
     = . . . . c frame round loop depth + . . . . c frame round loop depth 1
-    ( continue_if c ( lower_scoped_test c test ) end )
+    ( continue_if c . ( leave_scope c ( open_scope c ) ( lower c test Lend ) ) operand end )
     = . . . . c frame round loop depth - . . . . c frame round loop depth 1
     : Loop outer ( begin_loop c end head )
     : ScopeMark mark ( open_scope c )

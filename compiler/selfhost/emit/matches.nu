@@ -12,8 +12,8 @@
                 : i next ( new_label c )
                 : ScopeMark mark ( open_scope c )
                 ( test_cases c matched values next )
+                ? != guard NONE { ( test_guard c matched ( last_of values ) slots guard next ) } {}
                 ( match_slots c matched ( last_of values ) slots next )
-                ? != guard NONE { ( continue_if c ( lower_scoped_test c guard ) next ) } {}
                 ( lower_arm c join mark body )
                 ( place_label c next )
             }
@@ -42,6 +42,14 @@
         ? == value ( last_of values ) ( branch c test accepted elsewhere ) ( continue_if c test accepted F )
     }
     ( place_label c accepted )
+}
+
+// A guard only borrows the payloads, since a later arm may need them.
+@ test_guard inout Compiler c Matched matched i tag ( Vec i ) slots i guard i elsewhere → v {
+    = . . matched value holder NONE
+    : ScopeMark mark ( open_scope c )
+    ( match_slots c matched tag slots elsewhere )
+    ( continue_if c . ( leave_scope c mark ( lower c guard Lend ) ) operand elsewhere )
 }
 
 @ match_slots inout Compiler c Matched matched i tag ( Vec i ) slots i elsewhere → v {

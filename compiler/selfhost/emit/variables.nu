@@ -71,7 +71,7 @@
     : Variable variable ( variable_at c id )
     : i type . variable type
     // A mutable binding of a named owner is a cursor, and one of owned text has its own.
-    : b is_cursor & . variable is_mutable ( has_trait c type MOVES )
+    : b is_cursor & & . variable is_mutable == ( form_of c initialiser ) Local ( has_trait c type MOVES )
     : Value given ( lower c initialiser ? is_cursor Lend Rebind )
     : b copies & & . variable is_mutable == type TEXT ( has_owning_holder c given )
     ? ( overlaps . given lenders TEMPORARY ) { ( extend_temporaries c mark ) } {}
