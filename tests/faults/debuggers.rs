@@ -9,13 +9,13 @@ fn inspect(parts: u32) -> Project {
     project
 }
 
-fn place(project: &Project, file: &str, mark: &str) -> String {
+pub fn place(project: &Project, file: &str, mark: &str) -> String {
     format!("{file}:{}", line_of(project, file, mark))
 }
 
 /// Runs the commands, and expects each one's text to follow the previous one's.
 #[track_caller]
-fn converse(project: &Project, debugger: &str, steps: &[(&str, &str)]) {
+pub fn converse(project: &Project, debugger: &str, steps: &[(&str, &str)]) {
     project.write(
         "commands",
         steps.iter().map(|(command, _)| format!("{command}\n")).collect::<String>(),

@@ -10,7 +10,12 @@ use crate::support::Project;
 use crate::{build, line_of, marked, project_with};
 
 /// The signal that ended a program, and its standard error.
-fn death(project: &Project, program: &str, args: &[&str], check: &str) -> (Option<i32>, String) {
+pub fn death(
+    project: &Project,
+    program: &str,
+    args: &[&str],
+    check: &str,
+) -> (Option<i32>, String) {
     let mut command = project.command(project.path(program));
     let output = command.args(args).env("NURL_ALLOC_CHECK", check).output().unwrap();
     assert!(output.status.code().is_none_or(|code| code == 0), "{output:?}");
@@ -27,6 +32,9 @@ fn resolved(project: &Project, file: &str, report: &str) -> String {
     log.split(&format!("{file}:")).skip(1).filter_map(mark).collect::<Vec<_>>().join(" ")
 }
 
+const BUILDS: [(&str, u32); 4] =
+    [("--backend=llvm", 0), ("--backend=llvm", 3), ("--backend=c", 0), ("--backend=c", 3)];
+
 const DEATHS: [(&str, i32, &str, &str); 4] = [
     ("panic", libc::SIGABRT, "out of <cheese>", "main@panic"),
     ("bounds", libc::SIGABRT, "index", "pick@pick main@bounds"),
@@ -36,9 +44,9 @@ const DEATHS: [(&str, i32, &str, &str); 4] = [
 
 #[test]
 fn an_optimised_program_reports_its_death_and_run_agrees() {
-    for parts in [0, 3] {
+    for (back_end, parts) in BUILDS {
         let project = project_with(&["dies.nu"]);
-        build(&project, parts, &["-O2", "--debug", "dies.nu"]);
+        build(&project, parts, &[back_end, "-O2", "--debug", "dies.nu"]);
         for (how, signal, cause, stack) in DEATHS {
             let (ended_by, report) = death(&project, "dies", &[how], "");
             assert_eq!(ended_by, Some(signal));
@@ -146,12 +154,12 @@ fn only_finding(project: &Project, kind: &str) -> Value {
 
 #[test]
 fn the_sanitizers_find_each_misuse_and_pass_its_twin() {
-    for parts in [0, 3] {
+    for (back_end, parts) in BUILDS {
         let project = project_with(&["misuse.nu"]);
         build(
             &project,
             parts,
-            &["-O0", "--debug", "--sanitize=address,undefined,leak", "misuse.nu"],
+            &[back_end, "-O0", "--debug", "--sanitize=address,undefined,leak", "misuse.nu"],
         );
         for (kind, inner) in [
             ("heap-buffer-overflow", "store@store"),
@@ -164,7 +172,7 @@ fn the_sanitizers_find_each_misuse_and_pass_its_twin() {
             let stack = marked(&project, &only_finding(&project, kind)["stack"]);
             assert_eq!(stack, format!("{inner} main@{kind}"));
         }
-        build(&project, parts, &["-O0", "--debug", "--sanitize=thread", "misuse.nu"]);
+        build(&project, parts, &[back_end, "-O0", "--debug", "--sanitize=thread", "misuse.nu"]);
         let race = only_finding(&project, "data race");
         for stack in [&race["stack"], &race["related"][0]["stack"]] {
             assert!(marked(&project, stack).starts_with("store@store"), "{race}");

@@ -26,7 +26,9 @@ fn project() -> Project {
 
 fn build(project: &Project, name: &str, flags: &[&str]) -> PathBuf {
     let source = format!("tests/{name}.nu");
-    Ran::of(project.command(NURL).args(flags).args([&source, name])).exits(0);
+    let mut command = project.command(NURL);
+    Ran::of(command.env("CC", "gcc -Wall -Wextra -Werror").args(flags).args([&source, name]))
+        .exits(0);
     project.path(name)
 }
 
@@ -40,6 +42,7 @@ fn passes(project: &Project, name: &str, flags: &[&str]) {
     let folder = project.path(&format!("{name} files"));
     fs::create_dir(&folder).unwrap();
     let ran = Ran::of(command.current_dir(folder)).exits(0);
+    assert!(!ran.stderr.contains("runtime error"), "{}", ran.stderr);
     assert!(ran.stdout.ends_with(" checks, 0 failed\n"), "{ran:?}");
 }
 
@@ -59,6 +62,14 @@ fn threads_and_fibers_are_clean_under_the_thread_sanitizer() {
 #[test]
 fn the_raw_core_is_right_when_optimised() {
     passes(&project(), "containers", &["-O2"]);
+}
+
+#[test]
+fn programs_are_clean_as_c_under_the_undefined_behaviour_sanitizer() {
+    let project = project();
+    for name in PROGRAMS {
+        passes(&project, name, &["--backend=c", "-O0", "--sanitize=undefined"]);
+    }
 }
 
 #[test]

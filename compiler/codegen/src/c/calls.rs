@@ -86,8 +86,14 @@ impl Unit<'_> {
             _ if function.is_generated() => names::identifier(&function.symbol),
             _ => names::function_identifier(&function.name, &function.symbol),
         };
-        let stays_apart = function.attributes.cold || function.symbol == "nu.main";
+        let stays_apart = self.partition.inlining[id] == Inlining::Never;
+        // gcc finds out too late which closure is called, unless this is inlined first. The plan has no cycle.
+        let is_closure = |&param: &Local| self.program.types.is_closure(function.ty(param));
+        let reveals_closure = self.partition.inlining[id] == Inlining::Allowed
+            && self.shows_parameters(function)
+            && function.params.iter().any(is_closure);
         let attributes = [
+            (reveals_closure, "always_inline".into()),
             (!is_named, "used".into()),
             (stays_apart, "noinline".into()),
             (function.linkage == Linkage::Constructor, "constructor".into()),

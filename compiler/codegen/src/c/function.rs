@@ -1,5 +1,6 @@
 //! One function: its variables, its blocks and their statements.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
@@ -28,17 +29,26 @@ pub(super) struct Printer<'p, 'a> {
     variable_names: FxHashMap<Local, String>,
     declared: SecondaryMap<Local, Declared>,
     is_read: SecondaryMap<Local, bool>,
+    /// The variables whose addresses ASan is to watch.
+    guarded: BTreeSet<Local>,
     lines: Lines<'a>,
 }
 
 pub(super) fn print(unit: &mut Unit, id: FnId) {
     let (function, name) = (&unit.module.functions[id], unit.function_name(id));
     let sources = unit.options.debug_info.then_some(&unit.program.sources);
+    let usage = usage(function);
+    let is_guarded = |&local: &Local| {
+        unit.options.sanitize_address
+            && usage[local].is_addressed
+            && !unit.is_empty(function.ty(local))
+    };
     let mut printer = Printer {
+        guarded: function.locals.keys().filter(is_guarded).collect(),
         variable_names: variable_names(unit, function),
         unit,
         function,
-        usage: usage(function),
+        usage,
         declared: SecondaryMap::with_capacity(function.locals.len()),
         is_read: SecondaryMap::with_capacity(function.locals.len()),
         lines: Lines::new(sources, function.span),
@@ -193,13 +203,21 @@ impl Printer<'_, '_> {
                     self.emit(format_args!("{counter}++;"))
                 }
             }
-            // Every variable lasts as long as its function.
-            StatementKind::Live(_) | StatementKind::Dead(_) => {}
+            StatementKind::Live(local) => self.mark_scope("unpoison", local),
+            StatementKind::Dead(local) => self.mark_scope("poison", local),
             // The verifier has seen to it that there are none.
             StatementKind::Drop { .. }
             | StatementKind::Clone { .. }
             | StatementKind::Note(_)
             | StatementKind::Line => {}
+        }
+    }
+
+    /// To C every variable lasts as long as its function, so ASan has to be told where its scope ends.
+    fn mark_scope(&mut self, verb: &str, local: Local) {
+        if self.guarded.contains(&local) {
+            let name = self.read(local);
+            self.emit(format_args!("asan$${verb}(&{name}, sizeof {name});"));
         }
     }
 
@@ -236,6 +254,7 @@ impl Printer<'_, '_> {
 
     fn leave(&mut self, value_of: impl Fn(&Function, Local) -> Operand) {
         let function = self.function;
+        self.guarded.clone().into_iter().for_each(|local| self.mark_scope("unpoison", local));
         if let Some(flag) = function.result_flag {
             let flag = self.operand(value_of(function, flag));
             self.emit(format_args!("*$owned = {flag};"));

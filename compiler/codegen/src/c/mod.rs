@@ -35,8 +35,9 @@ pub const FLAGS: &[&str] = &[
     "-gno-column-info",
 ];
 
-/// What gcc is to be given too: like code is not merged, so that each function and failed check keeps its own line.
-pub const GCC_FLAGS: &[&str] = &["-fno-ipa-icf", "-fno-crossjumping", "-fno-tree-tail-merge"];
+/// What gcc is to be given too: no code is merged with other code, so that each failed check and each access keeps its line.
+pub const GCC_FLAGS: &[&str] =
+    &["-fno-ipa-icf", "-fno-crossjumping", "-fno-tree-tail-merge", "-fno-tree-ter"];
 
 /// One part of the program, as a translation unit of its own. `#line` directives come with the debug info.
 pub fn print(

@@ -27,6 +27,9 @@ typedef u64 v128 __attribute__((vector_size(16)));
 #define LANE_MASK(bytes) ({ u32 $mask = 0; for (int $k = 16; $k--;) { $mask = $mask << 1 | (u8)(bytes)[$k] >> 7; } $mask; })
 #endif
 
+void asan$$poison(address, u64) __asm__("__asan_poison_stack_memory");
+void asan$$unpoison(address, u64) __asm__("__asan_unpoison_stack_memory");
+
 #define HAS_LAYOUT(tag, size, align) \
   _Static_assert(sizeof(struct tag) == size && _Alignof(struct tag) == align, "the layout of " #tag)
 #define HAS_OFFSET(tag, field, offset) \
