@@ -78,7 +78,9 @@ fn add_struct(vocabulary: &mut Vocabulary, name: &str, fields: &[String]) {
     let see = joined(fields, |at, _| format!("( see . it a{at} )"));
     let simplest = format!("@ {name} {{ {} }}", joined(fields, |_, ty| vocabulary.simplest(ty)));
     vocabulary.add_type(name, declaration, see, simplest);
-    for given in [fields, &fields[..1]] {
+    // The fields that are left out are zero, which is no value of every enum.
+    let fewest = if fields.iter().any(|ty| ty == "Choice") { fields.len() } else { 1 };
+    for given in [fields, &fields[..fewest]] {
         let holes = joined(given, |_, ty| format!("«{ty}»"));
         vocabulary.gives(name, format!("@ {name} {{ {holes} }}"));
     }

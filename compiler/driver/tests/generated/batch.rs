@@ -16,6 +16,8 @@ const SUPPORT: [(&str, &str); 4] = [
     ("owners.nu", include_str!("owners.nu")),
     ("recovering.nu", include_str!("recovering.nu")),
 ];
+const HOST: &str =
+    "#include \"libbatch.h\"\nint main(void) { run_all(); return !!main_last_panic(); }\n";
 /// Far more than any batch takes.
 const MAX_STEPS: u64 = 200_000_000;
 
@@ -56,7 +58,7 @@ fn driver(programs: &[Program]) -> String {
         imports += &format!("$ `p{seed}.nu` p{seed}\n");
         runs += &format!("( exercise `seed {seed}` \\ → v {{ {run} }} )\n");
     }
-    format!("{imports}@ main → v {{\n{runs}}}\n")
+    format!("{imports}@ run_all → v {{\n{runs}}}\n@ main → v {{ ( run_all ) }}\n")
 }
 
 impl Workshop {
@@ -147,7 +149,8 @@ impl Workshop {
         fs::write(self.path("main.nu"), driver(programs)).unwrap();
         self.build_foreign_library(programs);
         let name = |build: &BuildOptions| format!("{:?} at {:?}", build.backend, build.opt_level);
-        let run = |build| self.run(build).map_err(|fault| format!("{}: {fault}", name(build)));
+        let run =
+            |build| self.run(programs, build).map_err(|fault| format!("{}: {fault}", name(build)));
         let expected = run(&builds[0])?;
         let started = expected.lines().filter(|line| line.starts_with("seed ")).count();
         assert_eq!(started, programs.len(), "{expected}");
@@ -165,18 +168,24 @@ impl Workshop {
         let functions: String = programs.iter().map(|program| &*program.foreign).collect();
         if !functions.is_empty() {
             fs::write(self.path("twins.c"), [aggregates::C_HEADER, &functions].concat()).unwrap();
-            let mut gcc = Command::new("gcc");
-            gcc.args(["-shared", "-fPIC", "twins.c", "-o", "libtwins.so"]);
-            assert!(gcc.current_dir(self.folder()).status().unwrap().success());
+            self.gcc("-shared -fPIC twins.c -o libtwins.so");
         }
     }
 
+    fn gcc(&self, args: &str) {
+        let status = Command::new("gcc").args(args.split(' ')).current_dir(self.folder()).status();
+        assert!(status.unwrap().success(), "gcc {args}");
+    }
+
     /// What the program prints, on both streams.
-    fn run(&self, options: &BuildOptions) -> Result<String, String> {
+    fn run(&self, programs: &[Program], options: &BuildOptions) -> Result<String, String> {
         let output = File::create(self.path("output")).unwrap();
         let status = match options.backend {
             Some(Backend::Interp) => self.interpret(options, &output),
-            _ => self.build_and_run(options, &output).map_err(|error| error.to_string())?,
+            _ => {
+                let built = self.build(programs, options).map_err(|error| error.to_string())?;
+                self.execute(&built, &output)
+            }
         };
         let printed = String::from_utf8_lossy(&fs::read(self.path("output")).unwrap()).into_owned();
         if status.success() {
@@ -195,16 +204,29 @@ impl Workshop {
         nurl_driver::compile(Input::File(&self.path("main.nu")), options, None, run).unwrap()
     }
 
-    fn build_and_run(
-        &self,
-        options: &BuildOptions,
-        output: &File,
-    ) -> Result<ExitStatus, BuildError> {
-        let built = nurl_driver::build(&self.path("main.nu"), &self.path("main"), options)?;
+    /// A library also exports each function that can be, so that its host reads many kinds of declaration.
+    fn build(&self, programs: &[Program], options: &BuildOptions) -> Result<PathBuf, BuildError> {
+        let (source, executable) = (self.path("main.nu"), self.path("main"));
+        if !options.shared {
+            return nurl_driver::build(&source, &executable, options).map(|_| executable);
+        }
+        let helpers = |Program { seed, source, .. }: &Program| {
+            let count = source.matches("@ helper").count();
+            Vec::from_iter((0..count).map(|index| format!("p{seed}::helper{index}")))
+        };
+        let keep = programs.iter().flat_map(helpers).collect();
+        let options = BuildOptions { keep, ..options.clone() };
+        nurl_driver::build(&source, &self.path("libbatch.so"), &options)?;
+        fs::write(self.path("host.c"), HOST).unwrap();
+        self.gcc("-Wall -Wextra -Werror host.c -L. -lbatch -Wl,-rpath-link,. -o main");
+        Ok(executable)
+    }
+
+    fn execute(&self, executable: &Path, output: &File) -> ExitStatus {
         let mut command = Command::new("timeout");
-        command.arg("20").arg(built.executable);
+        command.arg("60").arg(executable);
         command.env("ASAN_OPTIONS", "symbolize=0").env("LD_LIBRARY_PATH", self.folder());
         command.stdout(output.try_clone().unwrap()).stderr(output.try_clone().unwrap());
-        Ok(command.status().unwrap())
+        command.status().unwrap()
     }
 }

@@ -49,12 +49,14 @@ fn mode(batch: usize, backend: Backend) -> BuildOptions {
     let plain = BuildOptions { backend: Some(backend), opt_level: OptLevel::O0, ..options() };
     let (split, none) = (Split::Parts(3), Sanitizers::default());
     let checked = Sanitizers { address: true, undefined: true, ..none };
-    match batch % 7 {
+    // Most are plain, which builds several times as fast.
+    match batch % 17 {
         0 => BuildOptions { opt_level: OptLevel::O2, ..plain },
         1 => BuildOptions { debug_info: true, split, ..plain },
         2 => BuildOptions { opt_level: OptLevel::O1, debug_info: true, split, ..plain },
         3 => BuildOptions { coverage: true, ..plain },
         4 => BuildOptions { sanitizers: checked, ..plain },
+        5 | 6 => BuildOptions { shared: true, ..plain },
         _ => plain,
     }
 }
