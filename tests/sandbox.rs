@@ -78,3 +78,21 @@ fn an_unknown_capability_is_wrong_usage() {
     let project = Project::new();
     project.nurl(&["check", "--sandbox=file", "main.nu"]).exits(2).says("files, net, ffi, os");
 }
+
+#[test]
+fn tests_run_in_it_and_an_example_cannot_widen_it() {
+    let project = Project::new();
+    project.write("sum_test.nu", "@ test_sum → b { == 2 + 1 1 }");
+    project.nurl(&["test", "--sandbox", "sum_test.nu"]).exits(0).says("1 passed");
+    for (flags, program) in [
+        ("--sandbox=os", "@ main → v { ( getenv `HOME` ) {} }"),
+        ("--keep=getuid", "@ getuid → i { 0 }\n@ main → v {}"),
+    ] {
+        project.write("page.md", format!("```nurl\n// flags: {flags}\n{program}\n```\n"));
+        project.nurl(&["doctest", "page.md"]).exits(0);
+        assert_ne!(
+            project.nurl(&["doctest", "--sandbox", "page.md"]).says("E0215").status,
+            Some(0)
+        );
+    }
+}

@@ -99,7 +99,12 @@ impl SourceFlags {
         if let Some(parts) = self.split {
             (options.split, options.split_min_bytes) = (Split::of_count(parts), 0);
         }
-        options.sandbox = self.sandbox.or(options.sandbox.take());
+        // The flags that a test or an example gives itself can only narrow a sandbox.
+        match (&mut options.sandbox, self.sandbox) {
+            (Some(outer), Some(inner)) => outer.retain(|allowed| inner.contains(allowed)),
+            (outer @ None, inner) => *outer = inner,
+            (_, None) => {}
+        }
         options.error_format = self.error_format.unwrap_or(options.error_format);
     }
 }

@@ -25,6 +25,11 @@ unsafe % Send Smuggled {}  // error: E0215
 
 @ forged_element → v { : ( Vec _Pages ) pages ( vec_new [_Pages] ) }  // error: E0215
 
+// Its zero would close standard input.
+: Holder { _Descriptor descriptor }
+
+@ forged_zero → v { : Holder holder @ Holder {} }  // error: E0215
+
 @ opened File file → v { ( mem_dup . file stream ) }  // error: E0215
 
 @ main → v {
@@ -32,6 +37,7 @@ unsafe % Send Smuggled {}  // error: E0215
     ( peek 4096 )
     ( forged_stream )
     ( forged_element )
+    ( forged_zero )
     ( opened ( file_none ) )
     ( __c_pthread_join 0 4096 )  // error: E0215
     ( Vec_trace [i] ( vec_new [i] ) 4096 )  // error: E0215

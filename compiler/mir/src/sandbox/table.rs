@@ -82,6 +82,6 @@ pub(super) fn descriptors_of(module: &str) -> Option<Capability> {
     }
 }
 
-/// Calls within the library whose arguments are fixed: `NURL_WORKERS`, and a mapping of no file.
-pub(super) const HARMLESS_CALLS: [(&str, &str); 2] =
-    [("__start_workers", "getenv"), ("__stack_map", "mmap")];
+/// Calls within the library whose arguments are fixed: `NURL_WORKERS`, `NURL_TEST`, and a mapping of no file.
+pub(super) const HARMLESS_CALLS: [(&str, &str); 3] =
+    [("__start_workers", "getenv"), ("__test_chosen", "getenv"), ("__stack_map", "mmap")];

@@ -3,7 +3,7 @@
 
 use nurl_sema::{FunctionKind, Hook, Program, Ty, TyKind};
 use nurl_syntax::Span;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::*;
 
@@ -15,10 +15,13 @@ const UPDATES_IN_PLACE: [&str; 5] =
 pub(super) fn of_function(program: &Program, function: &Function) -> Option<String> {
     let Origin::Instance(id) = function.origin else { return None };
     let source = &program.functions[id];
+    let is_kept = function.linkage == Linkage::Exported && program.main().is_some();
     let reason = match source.kind {
         // A closure is as safe as the function around it, which is reached too.
         FunctionKind::Source if source.is_unsafe() => "is `unsafe`",
-        FunctionKind::Source if source.is_exported => "would replace the C function of that name",
+        FunctionKind::Source if source.is_exported || is_kept => {
+            "could replace a C function of that name"
+        }
         _ => return None,
     };
     Some(format!("`{}` {reason}", source.name))
@@ -61,7 +64,7 @@ pub(super) fn of_callee(program: &Program, callee: &Function) -> Option<String> 
 pub(super) struct InternalTypes(FxHashMap<Ty, Option<Ty>>);
 
 impl InternalTypes {
-    /// The first statement that has a value of one, or of a type that is written with one.
+    /// The first statement that has a value of one, alone or inside a type of the program's.
     pub fn first_use(&mut self, program: &Program, function: &Function) -> Option<(Span, String)> {
         function.statements().find_map(|statement| {
             let mut types = Vec::new();
@@ -84,18 +87,20 @@ impl InternalTypes {
     }
 
     fn within(&mut self, program: &Program, ty: Ty) -> Option<Ty> {
-        if let Some(&known) = self.0.get(&ty) {
-            return known;
-        }
-        let parts = match program.types[ty] {
-            TyKind::Option(part) | TyKind::Slice(part) => vec![part],
-            TyKind::Result(ok, error) => vec![ok, error],
-            _ => program.types.type_arguments(ty).to_vec(),
-        };
-        let is_internal = program.is_library_type(ty)
-            && program.spell(ty).trim_start_matches("( ").starts_with('_');
-        let found = (is_internal.then_some(ty))
-            .or_else(|| parts.into_iter().find_map(|part| self.within(program, part)));
-        *self.0.entry(ty).or_insert(found)
+        *self.0.entry(ty).or_insert_with(|| {
+            let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
+            while let Some(ty) = pending.pop() {
+                let parts = match program.is_library_type(ty) {
+                    true if program.spell(ty).trim_start_matches("( ").starts_with('_') => {
+                        return Some(ty);
+                    }
+                    // What the library's own struct holds is its own business.
+                    true => program.types.type_arguments(ty).to_vec(),
+                    false => program.parts(ty),
+                };
+                pending.extend(parts.into_iter().filter(|&part| seen.insert(part)));
+            }
+            None
+        })
     }
 }
