@@ -1,4 +1,4 @@
-//! Which compiler builds, and that the cache tells compilers apart.
+//! Which compiler builds, what the link keeps, and that the cache tells compilers apart.
 
 use crate::support::{NURL, NURL_WB, Ran};
 use crate::{Cached, FROM_THE_CACHE, printing};
@@ -66,4 +66,22 @@ fn cc_may_carry_arguments() {
         assert_eq!(project.output_of("app"), "3");
     }
     Ran::of(project.nurl(&["--backend=c", "app.nu"]).env("CC", "absent")).exits(2).says("CC is");
+}
+
+#[test]
+fn kept_functions_outlast_the_optimiser_and_the_linker() {
+    let project = Cached::new();
+    let function = |name| format!("@ {name} i n → i {{ ( nurl_print_int n ) * n 3 }}\n");
+    project.write("app.nu", function("spare") + &function("extra") + "@ main → v {}\n");
+    let kept = |flags: &[&str]| {
+        project.build(&[&["app.nu"], flags].concat());
+        let symbols = project.sh("nm app");
+        ["spare", "extra"].map(|name| symbols.lines().any(|line| line.ends_with(name)))
+    };
+    assert_eq!(kept(&[]), [false, false]);
+    for backend in ["--backend=llvm", "--backend=c"] {
+        assert_eq!(kept(&[backend, "--split=3", "--keep=spare"]), [true, false]);
+        assert_eq!(kept(&[backend, "--split=3", "--no-dce"]), [true, true]);
+    }
+    assert_eq!(kept(&["--no-dce"]), [true, true]);
 }

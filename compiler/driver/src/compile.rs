@@ -236,7 +236,14 @@ impl Compiled<'_> {
     }
 
     fn cut(&self, cut: Cut) -> Partition {
-        self.module.partition(self.program, cut, self.options.opt_level != OptLevel::O0)
+        let mut partition =
+            self.module.partition(self.program, cut, self.options.opt_level != OptLevel::O0);
+        if self.options.keep_all {
+            // An optimiser removes what is private to its module and not called.
+            let homes = partition.parts.iter().flat_map(|part| &part.functions);
+            homes.for_each(|&id| partition.is_shared[id] = true);
+        }
+        partition
     }
 
     fn printing(&self) -> nurl_codegen::Options {

@@ -25,6 +25,11 @@ fn library_of(function: &Function) -> Option<&str> {
     if let Linkage::Foreign { library, .. } = &function.linkage { library.as_deref() } else { None }
 }
 
+/// For a linker script.
+fn quoted_symbols<'a>(functions: impl Iterator<Item = &'a Function>, after_each: &str) -> String {
+    functions.map(|function| format!("\"{}\"{after_each}", function.symbol)).collect()
+}
+
 impl Native<'_> {
     pub(super) fn link(
         &self,
@@ -34,6 +39,15 @@ impl Native<'_> {
         witness: &Witness,
     ) -> Result<Vec<u8>, BuildError> {
         objects.push(self.tools.write("runtime.o", nurl_runtime::OBJECT)?);
+        let is_kept = |function: &&Function| match function.linkage {
+            Linkage::Internal => self.options.keep_all,
+            _ => function.linkage == Linkage::Exported,
+        };
+        // Or the linker would drop a part that nothing calls.
+        let kept = quoted_symbols(live_functions(compiled).filter(is_kept), " ");
+        if !kept.is_empty() {
+            objects.push(self.tools.write("kept.ld", format!("EXTERN({kept})\n").as_bytes())?);
+        }
         let flags = self.linker_flags(compiled, &objects)?;
         let mut libraries: Vec<&str> = live_functions(compiled).filter_map(library_of).collect();
         libraries.sort();
@@ -88,8 +102,7 @@ impl Native<'_> {
             // The runtime's symbols stay inside, so that two libraries in one host do not meet.
             let exported =
                 live_functions(compiled).filter(|function| function.linkage == Linkage::Exported);
-            let names: String =
-                exported.map(|function| format!("\"{}\"; ", function.symbol)).collect();
+            let names = quoted_symbols(exported, "; ");
             let global = if names.is_empty() { "" } else { "global: " };
             let script = format!("{{ {global}{names}local: *; }};\n");
             let script = self.tools.write("exports", script.as_bytes())?;
