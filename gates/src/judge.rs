@@ -146,10 +146,8 @@ impl<'a> Subject<'a> {
                 self.target.as_ref()?;
                 let run =
                     nurl_wb_measure::RunOptions { args: Vec::new(), ..self.config.options.clone() };
-                let tests = coverage::tests_in(&self.folder.join(folder))?
-                    .into_iter()
-                    .map(|test| Target::resolve(test, run.clone()));
-                coverage::run_tests(&tests.collect::<Result<Vec<_>, _>>()?, &options)?
+                let tests = nurl_wb_measure::tests::find(&[self.folder.join(folder)], &run)?;
+                coverage::run_tests(&tests, &options)?
             }
         };
         let least = |share: Option<Share>| share.map(|share| share.0);

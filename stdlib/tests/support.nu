@@ -30,7 +30,6 @@ $ `stdlib/std/rc.nu`
 $ `stdlib/std/rwlock.nu`
 $ `stdlib/std/set.nu`
 $ `stdlib/std/simd.nu`
-$ `stdlib/std/testing.nu`
 $ `stdlib/ext/csv.nu`
 $ `stdlib/ext/env.nu`
 $ `stdlib/ext/json.nu`

@@ -1,26 +1,34 @@
 //! The standard library: its programs in stdlib/tests, its examples and its reference page.
 
-mod api;
+mod documentation;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::collections::HashSet;
-use std::path::PathBuf;
-use std::{env, fs};
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use support::{Project, Ran};
+use support::{NURL, Project, Ran};
 
-const NURL: &str = env!("CARGO_BIN_EXE_nurl");
-const PROGRAMS: [&str; 5] = ["examples", "containers", "system", "concurrency", "oracle"];
-const REFERENCE_HEADING: &str = "## Reference\n";
+const PROGRAMS: [&str; 4] = ["containers", "system", "concurrency", "oracle"];
 
-/// A project with the test programs in `tests/`, the examples among them.
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("stdlib")
+}
+
+/// Each NURL file's path from the library's root, and its text.
+fn sources_in(folder: &str) -> Vec<(String, String)> {
+    let paths = fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let sources = paths.filter(|path| path.extension().is_some_and(|extension| extension == "nu"));
+    let name = |path: &Path| format!("{folder}/{}", path.file_name().unwrap().display());
+    sources.map(|path| (name(&path), fs::read_to_string(path).unwrap())).collect()
+}
+
+/// A project with the test programs in `tests/`.
 fn project() -> Project {
     let project = Project::new();
-    for (name, text) in api::sources_in("tests") {
-        project.write(&format!("{name}.nu"), text);
+    for (name, text) in sources_in("tests") {
+        project.write(&name, text);
     }
-    project.write("tests/examples.nu", api::examples_program(&api::modules()));
     project
 }
 
@@ -37,7 +45,7 @@ fn passes(project: &Project, name: &str, flags: &[&str]) {
     let mut command =
         project.command(if name == "oracle" { "python3".into() } else { program.clone() });
     if name == "oracle" {
-        command.arg(api::root().join("tests/oracle.py")).arg(program);
+        command.arg(root().join("tests/oracle.py")).arg(program);
     }
     let folder = project.path(&format!("{name} files"));
     fs::create_dir(&folder).unwrap();
@@ -78,6 +86,7 @@ fn nine_tenths_of_the_lines_run() {
     for name in PROGRAMS {
         passes(&project, name, &["-O0", "--coverage"]);
     }
+    documentation::run_examples(&project, &["--coverage", "--out", "examples"]);
     let library = ["--all", "--include", "/nurl/stdlib/**", "--fail-under", "90"];
     project.wb(&[&["coverage", "report", "."][..], &library].concat()).exits(0).says("json.nu");
 }
@@ -103,32 +112,4 @@ fn the_checker_refuses_each_misuse_of_the_raw_core() {
     let mut check = project.command(env!("CARGO_BIN_EXE_nurlc"));
     let ran = Ran::of(check.args(["--check", "tests/refused.nu"])).exits(1);
     assert_eq!(ran.stderr.matches(" [E04").count(), misuses, "{}", ran.stderr);
-}
-
-#[test]
-fn every_public_function_is_documented_and_called_by_a_test() {
-    let modules = api::modules();
-    let mut tests = api::examples_program(&modules);
-    tests.extend(api::sources_in("tests").into_iter().map(|(_, text)| text));
-    let called: HashSet<_> = tests.split("( ").filter_map(|it| it.split(' ').next()).collect();
-    let items = || modules.iter().flat_map(|module| &module.items);
-    let names = |wanted: &dyn Fn(&api::Item) -> bool| -> Vec<_> {
-        items().filter(|item| wanted(item)).map(|item| &item.name).collect()
-    };
-    assert!(items().count() > 900);
-    assert_eq!(names(&|item| item.description.is_empty()), [""; 0]);
-    assert_eq!(names(&|item| item.is_function && !called.contains(item.name.as_str())), [""; 0]);
-}
-
-#[test]
-fn the_reference_page_lists_exactly_the_public_names() {
-    let path = api::root().join("../docs/library.md");
-    let page = fs::read_to_string(&path).unwrap();
-    let (introduction, listed) = page.split_once(REFERENCE_HEADING).unwrap();
-    let expected = api::reference(&api::modules());
-    if env::var_os("UPDATE_EXPECTED").is_some() {
-        fs::write(path, format!("{introduction}{REFERENCE_HEADING}{expected}")).unwrap();
-    } else {
-        assert!(listed == expected, "docs/library.md is out of date: run with UPDATE_EXPECTED=1");
-    }
 }

@@ -7,7 +7,7 @@ use nurl_codegen::{c, llvm};
 use nurl_mir::{Cut, Module, Part, Partition};
 use nurl_sema::{ImportError, Program};
 use nurl_syntax::diagnostic::{counted, render_human, render_json};
-use nurl_syntax::{Diagnostic, Interner, SourceMap, lex, parser, sym};
+use nurl_syntax::{Diagnostic, SourceMap};
 
 use crate::cache::Witness;
 use crate::sources::Files;
@@ -288,21 +288,4 @@ impl Compiled<'_> {
     pub fn mir(&self) -> String {
         nurl_mir::print(self.module, self.program)
     }
-}
-
-/// Whether the file itself declares `main`. One that cannot be read counts as doing so, so that its build says why.
-pub fn defines_main(source: &Path) -> bool {
-    let (mut sources, mut faults) = (SourceMap::default(), Vec::new());
-    let Some(file) = std::fs::read_to_string(source)
-        .ok()
-        .and_then(|text| sources.add(String::new(), source.into(), text.into(), false))
-    else {
-        return true;
-    };
-    let tokens = lex(&sources[file], &mut Interner::default(), &mut faults);
-    parser::scan_declarations(&sources, &tokens, &mut faults)
-        .functions
-        .iter()
-        .any(|function| function.name.symbol == sym::MAIN)
-        || !faults.is_empty()
 }

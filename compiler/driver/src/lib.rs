@@ -18,8 +18,7 @@ mod toolchain;
 pub use build::{Built, Product, build, produce};
 pub use cache::{Cache, Kind as CacheKind};
 pub use compile::{
-    Compiled, compile, defines_main, exit_after_next_build, in_order, load, refuse_as_output,
-    render,
+    Compiled, compile, exit_after_next_build, in_order, load, refuse_as_output, render,
 };
 pub use effort::Effort;
 pub use embedded::{library_folder, runtime_object};

@@ -77,7 +77,7 @@ impl Program<'_> {
                 TypeKind::Dyn(_) => {}
             }
         }
-        let stand_ins: Vec<_> = unknown.iter().map(|&name| self.stand_in(file, name)).collect();
+        let stand_ins: Vec<_> = unknown.iter().map(|&name| self.stand_in(name)).collect();
         let bindings = unknown.iter().map(|name| name.symbol).zip(stand_ins.iter().copied());
         let context = Context { file, bindings: bindings.collect() };
         if let Ok(id) = self.instantiate_in(declaration, context, &stand_ins, Span::NONE) {
@@ -85,7 +85,9 @@ impl Program<'_> {
         }
     }
 
-    fn stand_in(&mut self, file: FileId, name: Name) -> Ty {
+    /// It belongs to the prelude, whose names have no alias.
+    fn stand_in(&mut self, name: Name) -> Ty {
+        let file = FileId::from_u32(0);
         let (prefixes, type_params, fields) = Default::default();
         let empty = Declared::new(file, ast::Struct { prefixes, name, type_params, fields });
         let id = self.items.structs.push(empty);

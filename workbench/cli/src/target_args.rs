@@ -20,6 +20,25 @@ pub struct TargetArgs {
     pub run: RunArgs,
 }
 
+/// One target, or NURL tests.
+#[derive(Debug, Args)]
+pub struct SubjectArgs {
+    /// A .nu file, or an executable by path or by name on PATH
+    #[arg(required_unless_present = "tests", conflicts_with = "tests")]
+    target: Option<PathBuf>,
+    /// Run the NURL tests in this folder or file, as `nurl test` does
+    #[arg(long, value_name = "DIR")]
+    tests: Vec<PathBuf>,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+#[allow(clippy::large_enum_variant, reason = "there is one of these in a process")]
+pub enum Subject {
+    Target(Target),
+    Tests(Vec<Target>),
+}
+
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Running the program")]
 pub struct RunArgs {
@@ -55,14 +74,43 @@ impl TargetArgs {
         &self,
         outputs: impl IntoIterator<Item = &'a Option<Destination>>,
     ) -> anyhow::Result<(Target, Console)> {
-        let mut target = self.run.target(&self.target)?;
-        let console = Console::open(outputs, &target.inputs())?;
-        target.options.output = console.program_output();
-        Ok((target, console))
+        self.run.open(&self.target, outputs)
+    }
+}
+
+impl SubjectArgs {
+    /// As [`TargetArgs::open`], with the name that reports give the subject.
+    pub fn open<'a>(
+        &self,
+        outputs: impl IntoIterator<Item = &'a Option<Destination>>,
+    ) -> anyhow::Result<(String, Subject, Console)> {
+        if let Some(name) = &self.target {
+            let (target, console) = self.run.open(name, outputs)?;
+            return Ok((target.name.clone(), Subject::Target(target), console));
+        }
+        let tests = nurl_wb_measure::tests::find(&self.tests, &self.run.options())?;
+        let console =
+            Console::open(outputs, &Vec::from_iter(tests.iter().flat_map(Target::inputs)))?;
+        crate::console::note(format!(
+            "running {}",
+            nurl_wb_model::units::plural(tests.len() as u64, "test")
+        ));
+        Ok((crate::coverage::joined(&self.tests), Subject::Tests(tests), console))
     }
 }
 
 impl RunArgs {
+    fn open<'a>(
+        &self,
+        name: &Path,
+        outputs: impl IntoIterator<Item = &'a Option<Destination>>,
+    ) -> anyhow::Result<(Target, Console)> {
+        let mut target = self.target(name)?;
+        let console = Console::open(outputs, &target.inputs())?;
+        target.options.output = console.program_output();
+        Ok((target, console))
+    }
+
     /// The program's output is hidden until `options.output` is set.
     pub fn target(&self, name: &Path) -> anyhow::Result<Target> {
         Ok(Target::resolve(name, self.options())?)

@@ -18,6 +18,9 @@ pub enum MeasureError {
     Io { action: &'static str, path: PathBuf, cause: io::Error },
     #[error("cannot build {}:\n{cause}", path.display())]
     Build { path: PathBuf, cause: Arc<BuildError> },
+    /// There is no test to be found.
+    #[error(transparent)]
+    Tests(BuildError),
     #[error(transparent)]
     Launch(#[from] LaunchError),
     /// A command of the user's, such as `--prepare`, failed.

@@ -7,6 +7,7 @@ pub mod perf;
 
 pub mod doctor;
 pub mod report;
+pub mod tests;
 
 mod build;
 mod error;

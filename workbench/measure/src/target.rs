@@ -16,6 +16,7 @@ use nurl_wb_process::{Finished, Input, Launch, Output, Replay, find_program};
 
 use crate::build::Builds;
 use crate::options::QUOTED_LINES;
+use crate::tests::Test;
 use crate::{Executable, ExpectedExit, MeasureError, Mode, ProgramOutput, RunOptions};
 
 /// Clones share their builds.
@@ -25,6 +26,7 @@ pub struct Target {
     pub name: String,
     pub program: Program,
     pub options: RunOptions,
+    pub(crate) test: Option<Test>,
     builds: Arc<Builds>,
     repeated_input: Arc<OnceLock<Input>>,
     runs: Arc<AtomicU64>,
@@ -69,11 +71,16 @@ impl Target {
             name: name.to_string_lossy().into_owned(),
             program,
             options,
+            test: None,
             builds: Arc::default(),
             repeated_input: Arc::default(),
             runs: Arc::default(),
             copies: Arc::default(),
         })
+    }
+
+    pub(crate) fn as_test(&self, name: String, test: Test) -> Self {
+        Target { name, test: Some(test), ..self.clone() }
     }
 
     /// The source file or the executable.
@@ -97,8 +104,11 @@ impl Target {
     }
 
     pub fn build_with(&self, options: &BuildOptions) -> Result<Executable, MeasureError> {
+        let tests = self.test.iter().flat_map(|test| &*test.functions).cloned().collect();
         match &self.program {
-            Program::Nurl(source) => self.builds.get(source, options),
+            Program::Nurl(source) => {
+                self.builds.get(source, &BuildOptions { tests, ..options.clone() })
+            }
             Program::Executable(path) => Ok(Executable { path: path.clone(), built: None }),
         }
     }
@@ -163,8 +173,10 @@ impl Target {
         Ok(())
     }
 
+    /// Tests run side by side, so they cannot share ours.
     fn input(&self) -> Input {
-        self.options.stdin.clone().map_or(Input::Inherit, Input::File)
+        let unnamed = if self.test.is_some() { Input::Empty } else { Input::Inherit };
+        self.options.stdin.clone().map_or(unnamed, Input::File)
     }
 
     /// Runs `--prepare`, and describes one run of `executable`. Call it once for each run.
@@ -180,6 +192,10 @@ impl Target {
         };
         let stdin = self.repeated_input.get().cloned().unwrap_or_else(|| self.input());
         let launch = self.options.surround(Launch::new(&executable.path)).args(&self.options.args);
+        let choice = self.test.as_ref().and_then(|test| test.index);
+        let launch = choice.iter().fold(launch, |launch, index| {
+            launch.env(nurl_tools::testing::CHOICE, index.to_string())
+        });
         Ok(Launch { stdin, stdout, stderr, timeout: self.options.timeout, ..launch })
     }
 

@@ -51,7 +51,7 @@ pub struct Run {
     /// .nu files, or commands that run programs built with --coverage
     #[arg(value_name = "TARGET", required_unless_present = "tests", conflicts_with = "tests")]
     targets: Vec<PathBuf>,
-    /// Run every NURL program in this folder, in parallel
+    /// Run the NURL tests in this folder or file, as `nurl test` does
     #[arg(long, value_name = "DIR")]
     tests: Vec<PathBuf>,
     /// The build folder: its objects that never run count too
@@ -117,14 +117,13 @@ impl Run {
     }
 
     fn resolve(&self) -> Result<Vec<Target>, MeasureError> {
-        let mut paths = self.targets.clone();
-        for folder in &self.tests {
-            paths.extend(coverage::tests_in(folder)?);
-        }
         if let Some(folder) = &self.objects {
             std::fs::read_dir(folder).map_err(MeasureError::io("read", folder))?;
         }
-        paths.iter().map(|path| Target::resolve(path, self.running.options())).collect()
+        if !self.tests.is_empty() {
+            return nurl_wb_measure::tests::find(&self.tests, &self.running.options());
+        }
+        self.targets.iter().map(|path| Target::resolve(path, self.running.options())).collect()
     }
 }
 
@@ -158,7 +157,7 @@ impl Gcov {
 }
 
 /// What a report is called: its first few inputs.
-fn joined<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
+pub fn joined<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
     let mut names = paths.into_iter().map(|path| {
         // `.` and `..` say nothing.
         let real = path.canonicalize().ok().filter(|_| path.file_name().is_none());

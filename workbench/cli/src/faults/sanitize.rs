@@ -8,7 +8,7 @@ use nurl_wb_reports::Sources;
 use nurl_wb_reports::faults::sanitize;
 
 use crate::outputs::{CiArgs, OutputArgs};
-use crate::target_args::TargetArgs;
+use crate::target_args::{Subject, SubjectArgs};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     parts: Option<usize>,
     #[command(flatten)]
-    target: TargetArgs,
+    subject: SubjectArgs,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -28,17 +28,22 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let (target, console) =
-            self.target.open(self.output.destinations().chain(self.ci.destinations()))?;
+        let (name, subject, console) =
+            self.subject.open(self.output.destinations().chain(self.ci.destinations()))?;
         ensure!(
-            target.is_nurl() || self.sanitize.is_empty() && self.parts.is_none(),
-            "--sanitize and --parts say how to build a .nu file, and {} is built already",
-            target.name
+            !matches!(&subject, Subject::Target(target) if !target.is_nurl())
+                || self.sanitize.is_empty() && self.parts.is_none(),
+            "--sanitize and --parts say how to build a .nu file, and {name} is built already"
         );
-        let run =
-            self.ci.guard(&target.name, "sanitize", faults::sanitize(&target, &self.options()))?;
+        let run = match &subject {
+            Subject::Target(target) => faults::sanitize(target, &self.options()),
+            Subject::Tests(tests) => {
+                nurl_wb_measure::tests::sanitize(&name, tests, &self.options())
+            }
+        };
+        let run = self.ci.guard(&name, "sanitize", run)?;
         console.print(sanitize::text(&run, &Sources::default()))?;
-        self.output.write(&target.name, &run, |sources| sanitize::section(&run, sources))?;
+        self.output.write(&name, &run, |sources| sanitize::section(&run, sources))?;
         self.ci.write(&[run.check()])
     }
 

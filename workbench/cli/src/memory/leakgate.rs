@@ -11,7 +11,7 @@ use nurl_wb_reports::{Sources, flame};
 use crate::console::{self, Console};
 use crate::outputs::{CiArgs, OutputArgs};
 use crate::perf::exports::ExportArgs;
-use crate::target_args::TargetArgs;
+use crate::target_args::{Subject, SubjectArgs};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     suppressions: Option<PathBuf>,
     #[command(flatten)]
-    target: TargetArgs,
+    subject: SubjectArgs,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -37,20 +37,25 @@ impl Args {
                 .chain(self.exports.destinations())
         };
         Console::open(outputs(), self.suppressions.as_slice())?;
-        let (target, console) = self.target.open(outputs())?;
-        if target.is_nurl() {
+        let (name, subject, console) = self.subject.open(outputs())?;
+        if let Subject::Target(target) = &subject
+            && target.is_nurl()
+        {
             console::note("2 runs: unoptimised as one module, and optimised in parts");
             target.repeat_input()?;
         }
         let options = LeakOptions { suppressions: self.suppressions.clone() };
-        let gate = self.ci.guard(&target.name, LeakGate::KIND, leakgate(&target, &options))?;
+        let gate = match &subject {
+            Subject::Target(target) => leakgate(target, &options),
+            Subject::Tests(tests) => nurl_wb_measure::tests::leakgate(&name, tests, &options),
+        };
+        let gate = self.ci.guard(&name, LeakGate::KIND, gate)?;
         console.print(report::text(&gate, self.exports.top, &Sources::default()))?;
         let outcome = self.ci.write(&[gate.check()]);
-        self.output.write(&target.name, &gate, |sources| report::section(&gate, sources))?;
+        self.output.write(&name, &gate, |sources| report::section(&gate, sources))?;
         if self.exports.destinations().any(Option::is_some) {
             let profile = report::profile(&gate);
-            self.exports
-                .write(&profile, &target.name, || flame::svg(&profile, report::PROFILE_TITLE))?;
+            self.exports.write(&profile, &name, || flame::svg(&profile, report::PROFILE_TITLE))?;
         }
         outcome
     }

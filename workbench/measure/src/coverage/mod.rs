@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 pub use gate::{Gate, Percent};
 pub use nurl_wb_coverage::{BranchOptions, ReadOptions};
-pub use run::{run, run_tests, tests_in};
+pub use run::{run, run_tests};
 
 use crate::MeasureError;
 
@@ -25,8 +25,6 @@ pub enum Error {
     Store(#[from] StoreError),
     #[error("cannot find what changed since {rev}: {cause}")]
     Git { rev: String, cause: String },
-    #[error("found no test in {}: no .nu file there has a `main`", .0.display())]
-    NoTests(PathBuf),
 }
 
 impl From<ReadError> for MeasureError {
@@ -94,15 +92,11 @@ fn included_nurl_files(options: &ReadOptions) -> Result<Vec<PathBuf>, MeasureErr
         return Ok(Vec::new());
     }
     let sources = Sources::new(options)?;
-    let mut files = nurl_files_under(sources.root())?;
-    files.retain(|file| sources.select(file).is_some());
-    Ok(files)
-}
-
-fn nurl_files_under(folder: &Path) -> Result<Vec<PathBuf>, MeasureError> {
-    let mut files = nurl_wb_coverage::files_under(folder)?;
+    let mut files = nurl_wb_coverage::files_under(sources.root())?;
     files.retain(|file| {
-        file.extension().is_some_and(|extension| extension == "nu") && file.is_file()
+        file.extension().is_some_and(|extension| extension == "nu")
+            && file.is_file()
+            && sources.select(file).is_some()
     });
     files.sort();
     Ok(files)

@@ -7,10 +7,9 @@ use std::path::{Path, PathBuf, absolute};
 use nurl_driver::BuildOptions;
 use nurl_wb_coverage::{Inputs, ReadError};
 use nurl_wb_model::coverage::{Coverage, Problem};
-use nurl_wb_process::{Input, Launch};
 use rayon::prelude::*;
 
-use super::{Error, Options, changes, included_nurl_files, nurl_files_under};
+use super::{Error, Options, changes, included_nurl_files};
 use crate::{Executable, MeasureError, Mode, Target};
 
 /// Runs the targets one after another. A program that fails is listed in [`Coverage::failures`].
@@ -19,32 +18,21 @@ pub fn run(targets: &[Target], options: &Options) -> Result<Coverage, MeasureErr
         if jobs.len() > 1 {
             jobs.iter().try_for_each(|job| job.target.repeat_input())?;
         }
-        let mut parts = jobs.iter().map(|job| job.measure(|launch| launch));
+        let mut parts = jobs.iter().map(Job::measure);
         parts.try_fold(Coverage::default(), |all, part| Ok(merged(all, part?)))
     })
 }
 
-/// Builds and runs the tests side by side. They read no input unless their options name a file.
+/// Builds and runs the tests side by side.
 pub fn run_tests(tests: &[Target], options: &Options) -> Result<Coverage, MeasureError> {
-    let alone = |launch: Launch| match launch.stdin {
-        Input::Inherit => launch.stdin(Input::Empty),
-        _ => launch,
-    };
     measure(tests, options, |jobs| {
-        let parts = jobs.par_iter().with_max_len(1).map(|job| job.measure(alone));
-        parts.try_reduce(Coverage::default, |all, part| Ok(merged(all, part)))
+        let parts = jobs.par_iter().with_max_len(1).map(Job::measure);
+        let mut coverage =
+            parts.try_reduce(Coverage::default, |all, part| Ok(merged(all, part)))?;
+        // The tests of one file fail to build together.
+        coverage.unreadable.dedup();
+        Ok(coverage)
     })
-}
-
-/// The NURL programs below `folder`. The other `.nu` files there are their helpers.
-pub fn tests_in(folder: &Path) -> Result<Vec<PathBuf>, MeasureError> {
-    let real = fs::canonicalize(folder).map_err(MeasureError::io("read", folder))?;
-    let mut files = nurl_files_under(folder)?;
-    files.retain(|file| nurl_driver::defines_main(file));
-    if files.is_empty() {
-        return Err(Error::NoTests(folder.to_owned()).into());
-    }
-    Ok(files.iter().map(|file| folder.join(file.strip_prefix(&real).unwrap_or(file))).collect())
 }
 
 fn measure(
@@ -92,12 +80,13 @@ fn plan<'a>(targets: &'a [Target], options: &'a Options) -> Result<Vec<Job<'a>>,
     });
     let work = work.transpose()?;
     let has_nurl = targets.iter().any(Target::is_nurl);
-    let mut unimported = if has_nurl { included_nurl_files(&options.read)? } else { Vec::new() };
+    let included = if has_nurl { included_nurl_files(&options.read)? } else { Vec::new() };
+    let first_program = targets.iter().find(|target| target.is_nurl()).map(Target::path);
     let mut taken = BTreeSet::new();
     let job = |target: &'a Target| {
         // One build is enough to list them.
         let coverage_sources =
-            if target.is_nurl() { std::mem::take(&mut unimported) } else { Vec::new() };
+            if Some(target.path()) == first_program { included.clone() } else { Vec::new() };
         let stem =
             target.path().file_stem().unwrap_or_default().to_string_lossy().replace('.', "-");
         let mut names = [stem.clone()].into_iter().chain((2..).map(|n| format!("{stem}-{n}")));
@@ -115,15 +104,19 @@ fn plan<'a>(targets: &'a [Target], options: &'a Options) -> Result<Vec<Job<'a>>,
 
 impl Job<'_> {
     /// Among several, one that yields no counts is named and the rest go on.
-    fn measure(&self, adjust: impl Fn(Launch) -> Launch) -> Result<Coverage, MeasureError> {
+    fn measure(&self) -> Result<Coverage, MeasureError> {
         let name = &self.target.name;
         let mut failure = None;
-        let mut coverage = match self.count(adjust, &mut failure) {
+        let mut coverage = match self.count(&mut failure) {
             Ok(coverage) => coverage,
             Err(MeasureError::Coverage(Error::Read(ReadError::NothingSelected))) => {
                 Coverage::default()
             }
             Err(error) if self.is_one_of_many => {
+                let name = match error {
+                    MeasureError::Build { .. } => self.target.path().display().to_string(),
+                    _ => name.clone(),
+                };
                 Coverage { unreadable: vec![Problem::new(name, error)], ..Coverage::default() }
             }
             Err(error) => return Err(error),
@@ -136,11 +129,7 @@ impl Job<'_> {
         Ok(coverage)
     }
 
-    fn count(
-        &self,
-        adjust: impl Fn(Launch) -> Launch,
-        failure: &mut Option<String>,
-    ) -> Result<Coverage, MeasureError> {
+    fn count(&self, failure: &mut Option<String>) -> Result<Coverage, MeasureError> {
         let executable = self.build()?;
         let scratch = crate::scratch()?;
         let counts = self
@@ -149,7 +138,7 @@ impl Job<'_> {
             .map_or(scratch.path().to_owned(), |at| at.with_extension("counts"));
         empty_of_counts(&counts)?;
 
-        let launch = adjust(self.target.launch(&executable)?);
+        let launch = self.target.launch(&executable)?;
         let finished = launch.env("GCOV_PREFIX", &counts).env("GCOV_PREFIX_STRIP", "0").run()?;
         *failure = self.target.check_exit(&finished).err().map(|error| {
             error.to_string().trim_start_matches(&self.target.name).trim_start().to_owned()
@@ -162,14 +151,18 @@ impl Job<'_> {
         }
         self.options.objects.iter().try_for_each(|folder| inputs.add_notes(folder))?;
         let coverage = nurl_wb_coverage::read(inputs, &self.options.read);
-        if let (Some(_), Some(built)) = (&self.kept_at, &executable.built) {
-            built.coverage_notes.iter().try_for_each(|notes| move_counts_beside(notes, &counts))?;
+        if let (Some(kept_at), Some(built)) = (&self.kept_at, &executable.built) {
+            built
+                .coverage_notes
+                .iter()
+                .try_for_each(|notes| keep_with_counts(notes, &counts, kept_at))?;
         }
         Ok(coverage?)
     }
 
     fn build(&self) -> Result<Executable, MeasureError> {
-        let (Some(out), true) = (&self.kept_at, self.target.is_nurl()) else {
+        let shares_build = self.target.test.as_ref().is_some_and(|test| test.index.is_some());
+        let (Some(out), true) = (&self.kept_at, self.target.is_nurl() && !shares_build) else {
             return self.target.build_with(&self.build);
         };
         let path = self.target.path();
@@ -199,9 +192,13 @@ fn empty_of_counts(folder: &Path) -> Result<(), MeasureError> {
     counts.try_for_each(|file| fs::remove_file(file).map_err(MeasureError::io("remove", file)))
 }
 
-/// Puts the counts where gcov looks for them.
-fn move_counts_beside(notes: &Path, prefix: &Path) -> Result<(), MeasureError> {
-    let beside = notes.with_extension("gcda");
-    let diverted = prefix.join(beside.strip_prefix("/").unwrap_or(&beside));
-    fs::rename(&diverted, &beside).map_err(MeasureError::io("keep", diverted))
+/// Puts the notes and the counts side by side, where gcov looks for them.
+fn keep_with_counts(notes: &Path, prefix: &Path, kept_at: &Path) -> Result<(), MeasureError> {
+    let (counts, kept_notes) = (notes.with_extension("gcda"), kept_at.with_extension("gcno"));
+    if notes != kept_notes {
+        fs::copy(notes, &kept_notes).map_err(MeasureError::io("keep", notes))?;
+    }
+    let diverted = prefix.join(counts.strip_prefix("/").unwrap_or(&counts));
+    fs::rename(&diverted, kept_at.with_extension("gcda"))
+        .map_err(MeasureError::io("keep", diverted))
 }

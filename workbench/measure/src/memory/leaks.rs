@@ -85,6 +85,7 @@ fn run(
     }
     Err(match processes.as_slice() {
         [only] if only.pid == 0 && failure.is_none() => MeasureError::NotApplicable(message),
+        _ if failure.is_some() => Error::EndedUnchecked(message).into(),
         _ => Error::Unchecked(message).into(),
     })
 }

@@ -19,6 +19,9 @@ pub enum Error {
     Rss(Unmeasured),
     #[error("{0}")]
     Unchecked(String),
+    /// The program failed, and in such a way that it could not be checked.
+    #[error("{0}")]
+    EndedUnchecked(String),
 }
 
 impl From<nurl_wb_memory::Error> for MeasureError {

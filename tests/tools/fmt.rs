@@ -1,11 +1,9 @@
 //! `nurl fmt`. The rules themselves are tested beside the formatter.
 
-mod support;
-
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use support::{NURL, Project, Ran};
+use crate::support::{NURL, Project, Ran};
 
 const ROUGH: &str = "@ main→i{\n  (nurl_println `é`)// hello\n\n\n0}";
 const CANONICAL: &str = "@ main → i {\n    ( nurl_println `é` )  // hello\n\n    0 }\n";

@@ -1,0 +1,9 @@
+//! The everyday tools, through the binaries.
+
+mod doc;
+mod fmt;
+mod insight;
+mod lsp;
+#[path = "../support/mod.rs"]
+mod support;
+mod test;
