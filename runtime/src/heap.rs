@@ -10,6 +10,13 @@ static COUNTING: AtomicBool = AtomicBool::new(false);
 static OBTAINED: AtomicI64 = AtomicI64::new(0);
 static RELEASED: AtomicI64 = AtomicI64::new(0);
 
+/// Clears the stack below the caller. LeakSanitizer's own frames come to lie there, and it would take an address that a
+/// finished function left in one of their gaps for a live pointer.
+#[unsafe(no_mangle)]
+extern "C" fn __nurl_wipe_stack() {
+    core::hint::black_box(&mut [0u8; 32 << 10]);
+}
+
 /// Only a program that reads the counts pays for keeping them.
 #[unsafe(no_mangle)]
 extern "C" fn __nurl_start_counting() {

@@ -475,7 +475,10 @@ unsafe @ __program_start i32 argc * * u argv → v {
     ? ( __program_names `nurl_alloc_count` ) { ( __nurl_start_counting ) } {}
 }
 
-@ __program_end → v { ( __thread_end ) }
+@ __program_end → v {
+    ( __thread_end )
+    ? ( __sanitizes `address` ) { ( __nurl_wipe_stack ) } {}
+}
 
 // Releases what a thread or fiber keeps in its thread words.
 unsafe @ __thread_end → v {
@@ -532,6 +535,8 @@ inline @ __clamp i x i low i high → i { ( __max ( __min x high ) low ) }
 & `c` @ __nurl_call i function → v
 
 & `c` @ __nurl_start_counting → v
+
+& `c` @ __nurl_wipe_stack → v
 
 & `c` @ __nurl_count_obtained → v
 

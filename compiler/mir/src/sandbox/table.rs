@@ -19,7 +19,8 @@ const MEMORY_AND_TEXT: &str = "
     malloc calloc realloc free munmap madvise mprotect memchr memcmp memcpy memmem memmove memset strcmp strdup strlen
     strncmp strnlen strpbrk strstr fnmatch atof atoll strtod nurl_strdup nurl_strdup_n nurl_str_int nurl_str_float
     nurl_fast_atof nurl_fast_atof_ex __nurl_format_int __nurl_format_float __nurl_own_text __nurl_message
-    nurl_alloc_count __nurl_start_counting __nurl_count_obtained __nurl_count_released nurl_dirent_name
+    nurl_alloc_count __nurl_start_counting __nurl_wipe_stack
+    __nurl_count_obtained __nurl_count_released nurl_dirent_name
     fabs sqrt cbrt floor ceil trunc round rint log log2 log10 exp sin cos tan erf erfc pow hypot atan2";
 
 const STANDARD_STREAMS: &str = "
