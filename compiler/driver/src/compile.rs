@@ -55,6 +55,9 @@ pub(crate) fn compile_witnessed<T>(
                 && options.opt_level == OptLevel::O0
                 && !options.coverage
                 && options.sanitizers.names().is_empty(),
+            optimise: options.opt_level != OptLevel::O0
+                && !options.coverage
+                && options.sanitizers.names().is_empty(),
             simd_copies: cfg!(target_arch = "x86_64") && options.opt_level != OptLevel::O0,
             shared: options.shared,
             sandbox: options.sandbox.clone(),

@@ -22,7 +22,12 @@ pub(crate) struct CountedLoop {
 impl Function {
     pub(crate) fn declared(origin: Origin, name: String, span: Span, result: Ty) -> Self {
         let mut locals = PrimaryMap::new();
-        let result = locals.push(LocalInfo { ty: result, role: Role::Hidden, may_own: false });
+        let result = locals.push(LocalInfo {
+            ty: result,
+            role: Role::Hidden,
+            may_own: false,
+            is_exclusive: false,
+        });
         let (symbol, params, blocks, attributes) = Default::default();
         Self {
             origin,
@@ -40,7 +45,7 @@ impl Function {
     }
 
     pub(crate) fn add_local(&mut self, ty: Ty, role: Role) -> Local {
-        self.locals.push(LocalInfo { ty, role, may_own: false })
+        self.locals.push(LocalInfo { ty, role, may_own: false, is_exclusive: false })
     }
 
     pub fn place(&self, local: Local) -> Place {

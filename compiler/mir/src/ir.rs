@@ -25,6 +25,7 @@ pub struct Module {
     pub live_statics: Vec<StaticId>,
     /// The `.gcno` file of a coverage build.
     pub coverage_notes: Option<Vec<u8>>,
+    pub inlined: crate::InlinedSpans,
     /// Of a shared library.
     pub library: Option<crate::Library>,
 }
@@ -127,6 +128,14 @@ pub struct LocalInfo {
     pub role: Role,
     /// Some run may leave it owning its value.
     pub may_own: bool,
+    /// Its variable has an address, but is reached only by this name and by the calls that it is passed to.
+    pub is_exclusive: bool,
+}
+
+impl LocalInfo {
+    pub fn is_indirect(&self) -> bool {
+        matches!(self.role, Role::Variable(Variable { indirect: true, .. }))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -177,6 +186,8 @@ pub enum BlockKind {
     Generated,
     /// Runs only while a panic unwinds.
     Cleanup,
+    /// The header of a loop that runs only when its copy without checks cannot.
+    Fallback,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -297,6 +308,31 @@ pub enum Rvalue {
     /// A pointer moved on by a count of its elements.
     Offset(Operand, Operand),
     Machine(MachineOp, ThinVec<Operand>),
+}
+
+impl From<Base> for Operand {
+    fn from(base: Base) -> Self {
+        match base {
+            Base::Local(local) => Self::Local(local),
+            Base::Static(id) => Self::Static(id),
+        }
+    }
+}
+
+impl Rvalue {
+    pub fn for_each_input(&self, mut visit: impl FnMut(Operand)) {
+        match self {
+            &Self::Use(operand) | &Self::Not(operand) | &Self::Convert(operand) => visit(operand),
+            Self::Read(place) | Self::Take(place, _) | Self::Bits(place) | Self::Address(place) => {
+                visit(place.base.into())
+            }
+            Self::Aggregate(parts) => parts.iter().for_each(|part| visit(part.1)),
+            &Self::Binary(_, left, right) | &Self::Offset(left, right) => {
+                [left, right].into_iter().for_each(visit)
+            }
+            Self::Machine(_, operands) => operands.iter().copied().for_each(visit),
+        }
+    }
 }
 
 /// What a place is once its value is taken.
@@ -525,29 +561,13 @@ impl StatementKind {
 
     /// Each operand and place that it reads or takes the address of, as an operand.
     pub fn for_each_input(&self, mut visit: impl FnMut(Operand)) {
-        let base = |place: &Place| match place.base {
-            Base::Local(local) => Operand::Local(local),
-            Base::Static(id) => Operand::Static(id),
-        };
+        let base = |place: &Place| Operand::from(place.base);
         match self {
             Self::Assign(to, value) => {
                 if to.as_local().is_none() {
                     visit(base(to));
                 }
-                match value {
-                    &Rvalue::Use(operand) | &Rvalue::Not(operand) | &Rvalue::Convert(operand) => {
-                        visit(operand)
-                    }
-                    Rvalue::Read(place)
-                    | Rvalue::Take(place, _)
-                    | Rvalue::Bits(place)
-                    | Rvalue::Address(place) => visit(base(place)),
-                    Rvalue::Aggregate(parts) => parts.iter().for_each(|part| visit(part.1)),
-                    &Rvalue::Binary(_, left, right) | &Rvalue::Offset(left, right) => {
-                        [left, right].into_iter().for_each(visit)
-                    }
-                    Rvalue::Machine(_, operands) => operands.iter().copied().for_each(visit),
-                }
+                value.for_each_input(visit);
             }
             Self::Call(call) => {
                 visit(match call.callee {

@@ -31,6 +31,7 @@ pub use insight::{Event, EventKind, Insight};
 pub use ir::*;
 pub use library::{Crossing, Export, Library};
 pub use partition::{Cut, Inlining, Part, Partition};
+pub use passes::{Inlined, InlinedSpans};
 pub use print::print;
 pub use verify::verify;
 
@@ -47,6 +48,8 @@ pub struct Options {
     pub keep_frames: bool,
     /// Give `simd` functions their copies, which are for x86-64 only.
     pub simd_copies: bool,
+    /// Take the index checks out of loops, and find what cannot alias.
+    pub optimise: bool,
     /// Make a library for a C host, even of a program that has a `main`.
     pub shared: bool,
     /// Refuse a program that reaches any capability but these.
@@ -260,11 +263,17 @@ impl Build<'_, '_> {
                 Contents::ZeroedWords(self.graphs.iter().map(Graph::counter_count).sum());
             module.coverage_notes = Some(coverage::notes(&self.graphs));
         }
+        let kept = self.kept_functions().into_iter().chain(exports.into_iter().flatten());
+        let roots: Vec<_> = kept.chain([entry]).collect();
+        // The original loops stay, so this changes nothing of what the program reaches.
+        if self.context.options.optimise && !self.context.program.has_errors() {
+            passes::mark_exclusive(&mut self.context.module);
+            let changed = passes::hoist_checks(self.context.program, &mut self.context.module);
+            changed.into_iter().for_each(|id| _ = self.simplified.remove(id));
+        }
         if self.context.unwinds {
             passes::expand_unwinding(&mut self.context);
         }
-        let kept = self.kept_functions().into_iter().chain(exports.into_iter().flatten());
-        let roots: Vec<_> = kept.chain([entry]).collect();
         let mut module = self.context.module;
         let untidy = module.functions.iter_mut().filter(|(id, _)| !self.simplified.contains(*id));
         untidy.for_each(|(_, function)| passes::simplify(function));

@@ -20,6 +20,8 @@ pub(super) struct DebugInfo {
     /// Without a file for what the compiler wrote.
     files: FxHashMap<Option<FileId>, Node>,
     globals: Vec<Node>,
+    /// The subprograms of the functions that MIR has inlined.
+    inlined: FxHashMap<FnId, Node>,
     pub types: FxHashMap<Ty, Node>,
 }
 
@@ -112,7 +114,7 @@ impl Unit<'_> {
     }
 
     /// A generated function goes by its symbol, whose `nu.gen.` tells tools to leave its frame out.
-    pub fn subprogram(&mut self, function: &Function) -> Scopes {
+    fn subprogram_node(&mut self, function: &Function) -> Node {
         let (unit, file, line) =
             (self.debug_unit(), self.debug_file(function.span), self.line(function.span));
         let (name, flags) = if function.is_generated() {
@@ -127,10 +129,37 @@ impl Unit<'_> {
         let types =
             list(types.map(|local| self.debug_type(function.ty(local))).collect::<Vec<_>>());
         let optimised = if self.options.optimised { " | DISPFlagOptimized" } else { "" };
-        let subprogram = self.metadata.add(format_args!(
+        self.metadata.add(format_args!(
             "distinct !DISubprogram(name: \"{}\", scope: {file}, file: {file}, line: {line}, type: !DISubroutineType(types: {types}), scopeLine: {line}, flags: {flags}, spFlags: DISPFlagDefinition{optimised}, unit: {unit})",
             escaped(name.as_bytes())
-        ));
+        ))
+    }
+
+    fn inlined_subprogram(&mut self, id: FnId) -> Node {
+        let known = self.debug.inlined.get(&id).copied();
+        let node = known.unwrap_or_else(|| self.subprogram_node(&self.module.functions[id]));
+        *self.debug.inlined.entry(id).or_insert(node)
+    }
+
+    fn location(&mut self, span: Span, scope: Node, call: Option<Node>) -> Node {
+        let position = (span != Span::NONE).then(|| self.program.sources.position(span));
+        let (line, column) =
+            position.map_or((0, 0), |at| (at.line, at.column.min(u16::MAX.into())));
+        let call = call.map(|call| (", inlinedAt: ", call));
+        self.metadata.add((
+            "!DILocation(line: ",
+            line,
+            ", column: ",
+            column,
+            ", scope: ",
+            scope,
+            call,
+            ")",
+        ))
+    }
+
+    pub fn subprogram(&mut self, function: &Function) -> Scopes {
+        let (subprogram, file) = (self.subprogram_node(function), self.debug_file(function.span));
         let mut scopes = Scopes {
             subprogram,
             file,
@@ -189,27 +218,26 @@ impl Printer<'_, '_> {
     }
 
     fn debug_location(&mut self, span: Span) -> Option<Node> {
-        let (scopes, unit) = (self.scopes.as_mut()?, &mut *self.unit);
-        let sources = &unit.program.sources;
-        let is_here = span != Span::NONE
-            && !self.function.is_generated()
-            && sources.file_of(span) == sources.file_of(self.function.span);
-        let span = if is_here { Span { end: span.start, ..span } } else { Span::NONE };
-        let scope = scopes.at(span);
-        Some(*scopes.locations.entry(span).or_insert_with(|| {
-            let (line, column) = is_here
-                .then(|| sources.position(span))
-                .map_or((0, 0), |at| (at.line, at.column.min(u16::MAX.into())));
-            unit.metadata.add((
-                "!DILocation(line: ",
-                line,
-                ", column: ",
-                column,
-                ", scope: ",
-                scope,
-                ")",
-            ))
-        }))
+        if let Some(&known) = self.scopes.as_ref()?.locations.get(&span) {
+            return Some(known);
+        }
+        let location = match self.unit.module.inlined.get(span) {
+            Some(Inlined { function, span, call }) => {
+                let (scope, call) =
+                    (self.unit.inlined_subprogram(function), self.debug_location(call)?);
+                self.unit.location(span, scope, Some(call))
+            }
+            None => {
+                let sources = &self.unit.program.sources;
+                let is_here = span != Span::NONE
+                    && !self.function.is_generated()
+                    && sources.file_of(span) == sources.file_of(self.function.span);
+                let span = if is_here { span } else { Span::NONE };
+                self.unit.location(span, self.scopes.as_ref()?.at(span), None)
+            }
+        };
+        self.scopes.as_mut()?.locations.insert(span, location);
+        Some(location)
     }
 
     pub fn locate(&mut self, span: Span) {

@@ -13,12 +13,6 @@ use super::shapes::Scalar;
 use super::text::{Commas, Piece, Value};
 use crate::usage::{Usage, usage};
 
-/// Functions of libm that programs call for their value alone, so that LLVM may inline or hoist them.
-const PURE_MATH: [&str; 22] = [
-    "sqrt", "fabs", "floor", "ceil", "round", "rint", "trunc", "log", "log2", "log10", "exp",
-    "sin", "cos", "tan", "pow", "atan2", "cbrt", "hypot", "sqrtf", "fabsf", "floorf", "ceilf",
-];
-
 /// Kept from one function to the next, for their capacity.
 #[derive(Default)]
 pub(super) struct Buffers<'a> {
@@ -48,8 +42,12 @@ fn header(unit: &mut Unit, id: FnId, signature: &Signature, is_definition: bool)
     let function = &unit.module.functions[id];
     let types = signature.result_parameter.iter().chain(&signature.parameter_types);
     let count = types.clone().count() as u32;
-    let params =
-        types.zip(1..).map(|(ty, number)| (ty, is_definition.then_some(Value::Register(number))));
+    let exclusive = exclusive_parameters(unit, function, signature);
+    let params = types.zip(1..).map(|(ty, number)| {
+        let size = exclusive.iter().find(|param| param.0 == number).map(|param| param.1);
+        let facts = size.map(|size| ("noalias nocapture dereferenceable(", size, ") "));
+        (ty, facts, is_definition.then_some(Value::Register(number)))
+    });
     let rest = signature.fixed_params.map(|fixed| if fixed == 0 { "..." } else { ", ..." });
     let result = (signature.return_attribute(), &signature.return_type);
     (result, " ", Value::Global(&function.symbol), "(", Commas(params), rest, ")")
@@ -65,14 +63,36 @@ fn header(unit: &mut Unit, id: FnId, signature: &Signature, is_definition: bool)
         (never_returns, " noreturn"),
         (features == Simd::V3, " \"target-cpu\"=\"x86-64-v3\""),
         (features == Simd::V4, " \"target-cpu\"=\"x86-64-v4\""),
-        (
-            function.is_foreign() && PURE_MATH.contains(&&*function.symbol),
-            " nounwind readnone willreturn",
-        ),
+        (is_definition && unit.partition.repeats[id], " align 64"),
+        (function.is_pure_math(), " nounwind readnone willreturn"),
     ];
     unit.text
         .extend(attributes.iter().filter(|attribute| attribute.0).map(|attribute| attribute.1));
     count
+}
+
+/// The number of each, and the size of its variable.
+fn exclusive_parameters(
+    unit: &Unit,
+    function: &Function,
+    signature: &Signature,
+) -> Vec<(u32, u64)> {
+    let (mut number, mut found) = (u32::from(signature.result_parameter.is_some()), Vec::new());
+    for (&param, (passing, _)) in function.params.iter().zip(&signature.params) {
+        number += match passing {
+            Passing::Leaves(leaves, _) | Passing::Words(leaves) => leaves.len() as u32,
+            Passing::Address | Passing::Stack => 1,
+        };
+        if let LocalInfo {
+            is_exclusive: true,
+            role: Role::Variable(Variable { indirect: true, ty, .. }),
+            ..
+        } = function.locals[param]
+        {
+            found.extend(Some((number, unit.program.types.size(ty))).filter(|found| found.1 > 0));
+        }
+    }
+    found
 }
 
 pub(super) fn declare(unit: &mut Unit, id: FnId) {
@@ -247,7 +267,12 @@ impl<'a> Printer<'_, 'a> {
             block.span
         });
         match &block.terminator {
-            Terminator::Goto(next) => self.emit(("br label %", next)),
+            &Terminator::Goto(next) => {
+                let is_fallback =
+                    next <= id && self.function.blocks[next].kind == BlockKind::Fallback;
+                let hints = is_fallback.then(|| (", !llvm.loop ", self.unit.plain_loop()));
+                self.emit(("br label %", next, hints))
+            }
             Terminator::Branch { condition, then, otherwise } => {
                 let condition = self.scalar_operand(*condition);
                 self.emit(("br i1 ", condition, ", label %", then, ", label %", otherwise));

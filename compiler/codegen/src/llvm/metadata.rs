@@ -67,6 +67,14 @@ pub(super) fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
 }
 
 impl Unit<'_> {
+    /// For a loop that is not worth vectorising or unrolling.
+    pub fn plain_loop(&mut self) -> Node {
+        let node = self.metadata.reserve();
+        let hints = "!{!\"llvm.loop.unroll.disable\"}, !{!\"llvm.loop.isvectorized\", i32 1}";
+        self.metadata.define(node, ("distinct !{", node, ", ", hints, "}"));
+        node
+    }
+
     /// A `!range` for an `i64`.
     pub fn not_negative(&mut self) -> Node {
         let metadata = &mut self.metadata;

@@ -45,6 +45,7 @@ pub(super) struct Node {
     pub uses: u32,
     /// A `simd` function reaches it.
     pub is_under_simd: bool,
+    pub repeats: bool,
     size: usize,
     allocates: bool,
     is_planned: bool,
@@ -97,6 +98,7 @@ pub(super) fn plan(module: &Module, program: &Program, optimised: bool) -> Plan 
                 if optimised { chosen(program, function, &plan[id]) } else { Inlining::AtHome }
             });
             plan[id].is_planned = true;
+            plan[id].repeats |= component.is_cyclic;
         }
     }
     plan
@@ -159,12 +161,13 @@ fn absorb_callees(module: &Module, program: &Program, plan: &mut Plan, id: FnId,
             plan[callee].inlining = Inlining::Allowed;
         }
         if plan[callee].is_copied() {
-            let Node { size, weight, allocates, .. } = plan[callee];
+            let Node { size, weight, allocates, repeats, .. } = plan[callee];
             let node = &mut plan[id];
             node.weight = node.weight.saturating_add(weight).saturating_sub(CALL);
             if site != Site::Cold {
                 node.size = node.size.saturating_add(size).saturating_sub(CALL).max(1);
                 node.allocates |= allocates;
+                node.repeats |= repeats;
             }
         }
     }
@@ -227,6 +230,7 @@ fn measure(module: &Module, function: &Function) -> Node {
             });
         }
         node.weight += cost;
+        node.repeats |= site == Site::InLoop;
         node.size += if site == Site::Cold { 0 } else { cost };
     }
     node

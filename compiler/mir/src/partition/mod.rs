@@ -10,6 +10,7 @@ use std::hash::BuildHasher;
 
 use cranelift_entity::SecondaryMap;
 use nurl_sema::{Program, Ty};
+use nurl_syntax::Span;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub use self::inlining::Inlining;
@@ -50,6 +51,8 @@ pub struct Partition {
     pub is_shared: SecondaryMap<FnId, bool>,
     pub is_shared_static: SecondaryMap<StaticId, bool>,
     pub inlining: SecondaryMap<FnId, Inlining>,
+    /// Whether it loops or recurs. Its speed then depends on where in a cache line it starts.
+    pub repeats: SecondaryMap<FnId, bool>,
 }
 
 impl Module {
@@ -64,10 +67,18 @@ impl Module {
             is_shared: SecondaryMap::new(),
             is_shared_static: SecondaryMap::new(),
             inlining: SecondaryMap::with_capacity(self.functions.len()),
+            repeats: SecondaryMap::with_capacity(self.functions.len()),
         };
-        self.defined().for_each(|id| partition.inlining[id] = plan[id].inlining);
+        for id in self.defined() {
+            (partition.inlining[id], partition.repeats[id]) =
+                (plan[id].inlining, optimised && plan[id].repeats);
+        }
         let cutter = Cutter { module: self, program, plan };
         partition.parts = cutter.homes(cut, optimised);
+        if !optimised && partition.parts.len() > 1 {
+            // Nothing is gained by hiding one, and a new call from another part would change its home's text.
+            self.defined().for_each(|id| partition.is_shared[id] = true);
+        }
         cutter.add_copies(&mut partition);
         cutter.add_statics(&mut partition);
         partition
@@ -89,9 +100,8 @@ impl Cutter<'_> {
         };
         let mut own: Vec<_> = self.module.defined().filter(needs_home).collect();
         own.sort_by_cached_key(|&id| {
-            let function = &self.module.functions[id];
-            let start = if is_own(self.program, function) { function.span.start } else { u32::MAX };
-            (start, &function.symbol)
+            let start = self.own_span(id).map_or(u32::MAX, |span| span.start);
+            (start, &self.module.functions[id].symbol)
         });
         let mut own_types = FxHashMap::default();
         let is_apart =
@@ -106,6 +116,15 @@ impl Cutter<'_> {
         let runs = cut::runs(&self.items(&groups), count, limit);
         let own = runs.into_iter().map(|run| self.part(groups[run].concat(), false));
         own.chain(library.into_iter().map(|id| self.part(vec![id], true))).collect()
+    }
+
+    /// Its place in the program's own source. A closure's glue goes with the closure.
+    fn own_span(&self, id: FnId) -> Option<Span> {
+        let span = match self.module.functions[id].origin {
+            Origin::Glue(Glue::Environment(_, closure)) => self.program.functions[closure].span,
+            _ => self.module.functions[id].span,
+        };
+        (span != Span::NONE && !self.program.sources.in_library(span)).then_some(span)
     }
 
     fn part(&self, functions: Vec<FnId>, is_library: bool) -> Part {
@@ -165,8 +184,7 @@ impl Cutter<'_> {
         let mut previous_file = None;
         let item = |group: &Vec<FnId>| {
             let first = &self.module.functions[group[0]];
-            let file =
-                is_own(self.program, first).then(|| self.program.sources.file_of(first.span));
+            let file = self.own_span(group[0]).map(|span| self.program.sources.file_of(span));
             let starts_file = std::mem::replace(&mut previous_file, file) != file;
             let rank = u64::from(starts_file) << 63 | FxBuildHasher.hash_one(&first.symbol) >> 1;
             cut::Item { weight: self.weight(group), rank }

@@ -1,16 +1,22 @@
 //! Transformations of lowered functions.
 
+mod checks;
+mod exclusive;
 mod expand;
 mod flags;
 mod reach;
 mod simplify;
+mod splice;
 mod tail_calls;
 mod unwinding;
 
+pub(crate) use checks::hoist_checks;
+pub(crate) use exclusive::mark_exclusive;
 pub(crate) use expand::expand_ownership;
 pub(crate) use flags::fold_flags;
 pub(crate) use reach::keep_reached;
 pub(crate) use simplify::simplify;
+pub use splice::{Inlined, InlinedSpans};
 pub(crate) use tail_calls::loop_tail_calls;
 pub(crate) use unwinding::expand_unwinding;
 
