@@ -266,16 +266,18 @@ impl<'a> Printer<'_, 'a> {
         } else {
             block.span
         });
+        let is_fallback =
+            |next| next <= id && self.function.blocks[next].kind == BlockKind::Fallback;
+        let hints = block
+            .terminator
+            .successors()
+            .any(is_fallback)
+            .then(|| (", !llvm.loop ", self.unit.plain_loop()));
         match &block.terminator {
-            &Terminator::Goto(next) => {
-                let is_fallback =
-                    next <= id && self.function.blocks[next].kind == BlockKind::Fallback;
-                let hints = is_fallback.then(|| (", !llvm.loop ", self.unit.plain_loop()));
-                self.emit(("br label %", next, hints))
-            }
+            Terminator::Goto(next) => self.emit(("br label %", next, hints)),
             Terminator::Branch { condition, then, otherwise } => {
                 let condition = self.scalar_operand(*condition);
-                self.emit(("br i1 ", condition, ", label %", then, ", label %", otherwise));
+                self.emit(("br i1 ", condition, ", label %", then, ", label %", otherwise, hints));
             }
             Terminator::Switch { value, cases, otherwise } => {
                 let ty = value.ty(self.function);
