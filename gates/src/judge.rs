@@ -42,23 +42,8 @@ pub(crate) struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    /// Runs the target's `build` command, and finds its program.
     pub fn build(config: &'a TargetConfig, folder: &'a Path) -> Self {
-        let target = || {
-            if let Some(command) = &config.build {
-                nurl_wb_measure::RunOptions {
-                    cwd: Some(folder.to_owned()),
-                    ..config.options.clone()
-                }
-                .run_command(command)?;
-            }
-            config
-                .program
-                .as_ref()
-                .map(|program| Target::resolve_in(folder, program, config.options.clone()))
-                .transpose()
-        };
-        Subject { config, folder, target: target() }
+        Subject { config, folder, target: config.make(folder) }
     }
 
     pub fn judge(&self, gate: &Gate, growth: &mut Growth) -> GateResult {

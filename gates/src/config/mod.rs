@@ -5,7 +5,7 @@ mod values;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use nurl_wb_measure::{ExpectedExit, Only, RunOptions};
+use nurl_wb_measure::{ExpectedExit, MeasureError, Only, RunOptions, Target};
 use nurl_wb_model::memory::ByteSize;
 use nurl_wb_model::perf::Counter;
 use serde::Deserialize;
@@ -37,6 +37,18 @@ pub struct TargetConfig {
     pub options: RunOptions,
     /// In the file's order, each with its line.
     pub gates: Vec<(Gate, u32)>,
+}
+
+impl TargetConfig {
+    /// Runs its `build` command in `folder`, and finds its program.
+    pub fn make(&self, folder: &Path) -> Result<Option<Target>, MeasureError> {
+        if let Some(command) = &self.build {
+            RunOptions { cwd: Some(folder.to_owned()), ..self.options.clone() }
+                .run_command(command)?;
+        }
+        let resolve = |program| Target::resolve_in(folder, program, self.options.clone());
+        self.program.as_ref().map(resolve).transpose()
+    }
 }
 
 #[derive(Debug)]

@@ -39,7 +39,7 @@ impl RunOptions {
     pub fn run_command(&self, command: &str) -> Result<(), MeasureError> {
         let finished = self
             .surround(Launch::shell(format!("exec 2>&1\n{command}")))
-            .stdout(Output::Tail)
+            .stdout(if self.output == ProgramOutput::Live { Output::Echo } else { Output::Tail })
             .run()?;
         if finished.exit.success() {
             return Ok(());
@@ -64,6 +64,8 @@ pub enum ProgramOutput {
     Shown,
     /// Our standard output carries a report.
     ToStderr,
+    /// It goes to standard error as it comes, as does that of `--prepare`, and its end is kept.
+    Live,
     /// Its end is kept, to explain a failure.
     #[default]
     Hidden,

@@ -188,6 +188,7 @@ impl Target {
         let (stdout, stderr) = match self.options.output {
             ProgramOutput::Shown => (Output::Inherit, Output::Inherit),
             ProgramOutput::ToStderr => (Output::Stderr, Output::Inherit),
+            ProgramOutput::Live => (Output::Echo, Output::Echo),
             ProgramOutput::Hidden => (Output::Tail, Output::Tail),
         };
         let stdin = self.repeated_input.get().cloned().unwrap_or_else(|| self.input());

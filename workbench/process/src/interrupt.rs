@@ -15,6 +15,7 @@ static SIGNAL: AtomicI32 = AtomicI32::new(0);
 static ALARM: OnceLock<(PipeReader, PipeWriter)> = OnceLock::new();
 static PROGRAMS: AtomicUsize = AtomicUsize::new(0);
 static TEMPORARY: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static RESTORE: OnceLock<fn()> = OnceLock::new();
 
 /// Installs the handlers. Call it once, at the start of `main`.
 pub fn install() -> io::Result<()> {
@@ -43,6 +44,16 @@ extern "C" fn on_signal(signal: libc::c_int) {
     }
 }
 
+/// Makes an interrupt call `restore` first, to give the terminal back. Two threads may call it at once.
+pub fn restore_terminal_with(restore: fn()) {
+    RESTORE.get_or_init(|| restore);
+}
+
+/// Stops our process group as Ctrl-Z does, and returns when it is continued.
+pub fn suspend() {
+    sys::kill(0, libc::SIGTSTP);
+}
+
 pub fn requested() -> bool {
     SIGNAL.load(SeqCst) != 0
 }
@@ -64,6 +75,9 @@ pub fn held_off<T>(step: impl FnOnce() -> T) -> T {
 
 pub(crate) fn die() -> ! {
     let signal = SIGNAL.load(SeqCst);
+    if let Some(restore) = RESTORE.get() {
+        restore();
+    }
     let give_up = Instant::now() + Duration::from_secs(3);
     while PROGRAMS.load(SeqCst) > 0 && Instant::now() < give_up {
         thread::sleep(Duration::from_millis(2));

@@ -1,6 +1,7 @@
 //! The description of one run of a program.
 
 use std::ffi::OsString;
+use std::io::PipeWriter;
 use std::os::fd::RawFd;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -26,6 +27,10 @@ pub struct Launch {
     pub fixed_addresses: bool,
     /// Descriptors of ours that the program inherits under the same numbers.
     pub pass_fds: Vec<RawFd>,
+    /// Starts a session with no terminal, so that not even `/dev/tty` reaches ours.
+    pub detached: bool,
+    /// Lets what the program started live on after it exits, as an editor's window has to.
+    pub spares_leftovers: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -37,7 +42,7 @@ pub enum Input {
     Replay(Arc<Replay>),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub enum Output {
     /// Keeps all of it.
     #[default]
@@ -51,6 +56,8 @@ pub enum Output {
     Stderr,
     Discard,
     File(PathBuf),
+    /// Its reader sees the end once the run is over and the launch is dropped.
+    Pipe(Arc<PipeWriter>),
 }
 
 impl Launch {

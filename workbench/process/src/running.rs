@@ -109,6 +109,13 @@ impl Running {
         sys::readable([self.channel.as_raw_fd()], Instant::now().checked_add(limit))[0]
     }
 
+    /// Sends the program SIGTERM, so that it can clean up.
+    pub fn terminate(&self) {
+        if !self.ends_within(Duration::ZERO) {
+            sys::kill(self.pid as libc::pid_t, libc::SIGTERM);
+        }
+    }
+
     /// Kills the program and its descendants at once; `wait` then gives [`Exit::Stopped`](crate::Exit::Stopped).
     pub fn stop(&self) {
         let _ = self.channel.shutdown(Shutdown::Write);
@@ -187,6 +194,7 @@ fn connect(
         Output::Echo => capture(TAIL_BYTES, Box::new(io::stderr())),
         Output::Inherit => Ok((Stdio::inherit(), None)),
         Output::Stderr => Ok((io::stderr().into(), None)),
+        Output::Pipe(pipe) => pipe.try_clone().map(|pipe| (pipe.into(), None)),
         Output::Discard => Ok((Stdio::null(), None)),
         Output::File(path) => {
             let file = File::create(path)

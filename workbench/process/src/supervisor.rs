@@ -33,6 +33,8 @@ pub struct Orders {
     timeout: Option<Duration>,
     fixed_addresses: bool,
     own_group: bool,
+    detached: bool,
+    spares_leftovers: bool,
     held: bool,
     alarm: Option<RawFd>,
 }
@@ -54,7 +56,9 @@ impl Orders {
             cwd: launch.cwd.clone().map(Into::into),
             timeout: launch.timeout,
             fixed_addresses: launch.fixed_addresses,
-            own_group,
+            own_group: own_group || launch.detached,
+            detached: launch.detached,
+            spares_leftovers: launch.spares_leftovers,
             held,
             alarm: interrupt::alarm_fd(),
         }
@@ -114,6 +118,9 @@ fn supervise(channel: &UnixStream) -> io::Result<Event> {
         (None, Some(limit)) if !stopped && !interrupted => Exit::TimedOut(limit),
         (None, _) => Exit::Stopped,
     };
+    if orders.spares_leftovers && family.exit.is_some() {
+        return Ok(Event::Ended { exit, usage: usage(wall), killed_leftovers: 0 });
+    }
     if !stopped {
         if family.exit.is_none() {
             family.signal(SIGTERM);
@@ -136,11 +143,15 @@ fn start(orders: &Orders, mut channel: UnixStream) -> io::Result<pid_t> {
     if let Some(folder) = &orders.cwd {
         command.current_dir(folder);
     }
-    if orders.own_group {
+    // A new session is a new group too, and a group's leader cannot start one.
+    if orders.own_group && !orders.detached {
         command.process_group(0);
     }
-    let Orders { fixed_addresses, held, .. } = *orders;
+    let Orders { fixed_addresses, held, detached, .. } = *orders;
     let before_exec = move || {
+        if detached {
+            sys::start_session()?;
+        }
         if fixed_addresses {
             sys::disable_address_randomization()?;
         }

@@ -77,6 +77,11 @@ pub fn adopt_orphans() -> io::Result<()> {
     checked(unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1) }).map(drop)
 }
 
+pub fn start_session() -> io::Result<()> {
+    // SAFETY: takes no pointers.
+    checked(unsafe { libc::setsid() }).map(drop)
+}
+
 pub fn disable_address_randomization() -> io::Result<()> {
     const QUERY: libc::c_ulong = 0xffff_ffff;
     // SAFETY: takes no pointers.

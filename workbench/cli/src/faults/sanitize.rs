@@ -50,11 +50,6 @@ impl Args {
     fn options(&self) -> SanitizeOptions {
         let sanitizers =
             (!self.sanitize.is_empty()).then(|| Sanitizers::default().with(&self.sanitize));
-        let split = match self.parts {
-            None => Split::Auto,
-            Some(0 | 1) => Split::OneModule,
-            Some(parts) => Split::Parts(parts),
-        };
-        SanitizeOptions { sanitizers, split }
+        SanitizeOptions { sanitizers, split: self.parts.map_or(Split::Auto, Split::of_count) }
     }
 }

@@ -8,7 +8,7 @@ use nurl_wb_coverage::Changes;
 use nurl_wb_model::coverage::Coverage;
 use nurl_wb_process::Launch;
 
-use super::{Error, Options};
+use super::{Error, Options, ReadOptions};
 use crate::MeasureError;
 
 /// Each overrides a setting of the user's that would change what the diff says.
@@ -36,6 +36,13 @@ pub(super) fn narrowed(
     changes.narrow(&mut coverage);
     coverage.changed_since = Some(rev.clone());
     Ok(coverage)
+}
+
+/// The part of `coverage` that has changed since `rev`, in the repository around its root.
+pub fn changed_part(coverage: &Coverage, rev: &str) -> Result<Coverage, MeasureError> {
+    let read = ReadOptions { source_dir: Some(coverage.root.clone()), ..ReadOptions::default() };
+    let options = Options { read, changed_since: Some(rev.to_owned()), ..Options::default() };
+    narrowed(&options, || Ok(coverage.clone()))
 }
 
 /// What the work tree has changed since it parted from `rev`, new files included.

@@ -11,6 +11,7 @@ use nurl_wb_model::coverage::{Coverage, Listing, Problem};
 use nurl_wb_model::store::{self, StoreError};
 use rayon::prelude::*;
 
+pub use changes::changed_part;
 pub use gate::{Gate, Percent};
 pub use nurl_wb_coverage::{BranchOptions, ReadOptions};
 pub use run::{run, run_tests};
