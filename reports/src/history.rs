@@ -104,7 +104,7 @@ fn moving(history: &History) -> impl Iterator<Item = (&Trend, f64, f64)> {
     })
 }
 
-fn cells(entry: &Entry) -> [String; 6] {
+pub fn cells(entry: &Entry) -> [String; 6] {
     let figures =
         entry.figures.iter().filter(|figure| figure.quantity.subject == entry.run.subject);
     let figures = figures.map(|figure| {
@@ -127,11 +127,11 @@ fn saved_at(run: &RunInfo) -> String {
 }
 
 /// A `+` marks uncommitted changes.
-fn commit(run: &RunInfo) -> Option<String> {
+pub fn commit(run: &RunInfo) -> Option<String> {
     Some(run.commit.as_ref()?.chars().take(8).chain(run.dirty.then_some('+')).collect())
 }
 
-fn change(trend: &Trend, first: f64, last: f64) -> String {
+pub fn change(trend: &Trend, first: f64, last: f64) -> String {
     match trend.quantity.scale {
         _ if first == last => "none".to_owned(),
         Scale::Percent => format!("{:+.1} points", last - first),
@@ -140,7 +140,7 @@ fn change(trend: &Trend, first: f64, last: f64) -> String {
     }
 }
 
-fn sparkline(trend: &Trend) -> String {
+pub fn sparkline(trend: &Trend) -> String {
     const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
     let values = trend.points[trend.points.len().saturating_sub(SPARKLINE_POINTS)..]
         .iter()

@@ -32,7 +32,7 @@ pub(crate) fn worst_first(checks: &[Check]) -> Vec<&Check> {
 }
 
 /// The part of a summary that fits a table; build errors and quoted output follow it.
-pub(crate) fn headline(check: &Check) -> &str {
+pub fn headline(check: &Check) -> &str {
     check.summary.lines().next().unwrap_or_default()
 }
 

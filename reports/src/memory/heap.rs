@@ -41,7 +41,7 @@ impl View {
         }
     }
 
-    fn ranking(self, heap: &Heap) -> Ranking<'_> {
+    pub fn ranking(self, heap: &Heap) -> Ranking<'_> {
         let weight = |site: &Site| site.weight;
         let (heading, sites, unit, total, figure): (_, _, _, _, fn(&Site) -> u64) = match self {
             View::AtPeak => {
@@ -71,12 +71,12 @@ impl View {
     }
 }
 
-struct Ranking<'a> {
+pub struct Ranking<'a> {
     heading: &'static str,
-    unit: Unit,
-    total: u64,
+    pub unit: Unit,
+    pub total: u64,
     /// Each site with its figure.
-    rows: Vec<(&'a Site, u64)>,
+    pub rows: Vec<(&'a Site, u64)>,
 }
 
 fn headline_figures(mem: &Mem) -> Vec<(&'static str, String)> {

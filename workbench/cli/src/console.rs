@@ -86,6 +86,12 @@ pub fn has_status_line() -> bool {
         && std::env::var_os("TERM").is_some_and(|terminal| terminal != "dumb")
 }
 
+/// Styled text from `nurl_wb_reports`, on standard error.
+pub fn report(styled: impl Display) {
+    // There is nowhere left to report that standard error is closed.
+    let _ = anstream::stderr().write_all(styled.to_string().as_bytes());
+}
+
 pub fn warning(message: impl Display) {
     say(text::paint(text::WARN.bold(), "warning:"), message);
 }
@@ -95,7 +101,5 @@ pub fn error(message: impl Display) {
 }
 
 fn say(prefix: String, message: impl Display) {
-    let line = format!("{prefix} {}\n", text::inert_lines(&message.to_string()));
-    // There is nowhere left to report that standard error is closed.
-    let _ = anstream::stderr().write_all(line.as_bytes());
+    report(format!("{prefix} {}\n", text::inert_lines(&message.to_string())));
 }

@@ -1,9 +1,9 @@
 //! `nurl-wb history`
 
 use anyhow::bail;
-use nurl_wb_model::Outcome;
 use nurl_wb_model::history::History;
 use nurl_wb_model::store::{RunName, Store};
+use nurl_wb_model::{Outcome, units};
 use nurl_wb_reports::{Sources, history, html, json};
 
 use crate::console::{self, Console};
@@ -17,6 +17,12 @@ pub struct Args {
     /// How many of the newest runs to read
     #[arg(long, value_name = "N", default_value = "200")]
     limit: std::num::NonZeroUsize,
+    /// Delete old runs that were saved without --save, but for each commit's newest
+    #[arg(long, conflicts_with_all = ["json", "html", "limit"])]
+    prune: bool,
+    /// How many of each target's newest runs --prune keeps
+    #[arg(long, value_name = "N", default_value_t = Store::USUALLY_KEPT, requires = "prune")]
+    keep: usize,
     /// Write the runs and trends as JSON
     #[arg(long, value_name = "PATH", help_heading = HEADING)]
     json: Option<Destination>,
@@ -28,7 +34,13 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let store = Store::here();
     let console = Console::open([&args.json, &args.html], &store.paths()?)?;
-    let history = History::read(&store, args.name.as_ref().map(RunName::as_str), args.limit.get())?;
+    let name = args.name.as_ref().map(RunName::as_str);
+    if args.prune {
+        let (runs, bytes) = store.prune(name, args.keep)?;
+        let (runs, size) = (units::plural(runs, "run"), units::bytes(bytes));
+        return console.print(format!("deleted {runs} ({size})\n")).map(|()| Outcome::Pass);
+    }
+    let history = History::read(&store, name, args.limit.get())?;
     history
         .skipped
         .iter()

@@ -15,6 +15,7 @@ mod memory;
 mod perf;
 mod provenance;
 mod report;
+mod tui;
 
 use std::process::ExitCode;
 
@@ -27,6 +28,7 @@ use crate::destination::Destination;
 
 const EXAMPLES: &str = "\
 Examples:
+  nurl-wb tui main.nu -- input.json
   nurl-wb report main.nu --out report -- input.json
   nurl-wb memgate ./server --budget 64MiB
   nurl-wb leakgate make --only 'test_*' -- check
@@ -53,6 +55,9 @@ struct Cli {
 #[derive(Debug, Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is one of these in a process")]
 enum Command {
+    /// Explore a project, a program or saved runs interactively; a bare nurl-wb does this
+    #[command(after_help = tui::EXAMPLES)]
+    Tui(tui::Args),
     /// Measure everything that applies to a program, and write one page about it
     Report(report::Args),
     #[command(flatten)]
@@ -78,7 +83,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = parse();
     console::set_color(if cli.no_color { ColorChoice::Never } else { cli.color });
     let result = interrupt::install().map_err(Into::into).and_then(|()| run(cli.command));
     interrupt::finish();
@@ -90,12 +95,27 @@ pub fn main() -> ExitCode {
     ExitCode::from(outcome as u8)
 }
 
+/// On a terminal, no command means `tui`.
+fn parse() -> Cli {
+    use clap::error::ErrorKind::{DisplayHelpOnMissingArgumentOrSubcommand, MissingSubcommand};
+    Cli::try_parse().unwrap_or_else(|error| {
+        let lacks_command =
+            matches!(error.kind(), MissingSubcommand | DisplayHelpOnMissingArgumentOrSubcommand);
+        let with_tui = Cli::try_parse_from(std::env::args_os().chain(["tui".into()])).ok();
+        let is_tui = |cli: &Cli| matches!(cli.command, Command::Tui(_));
+        with_tui
+            .filter(|cli| lacks_command && is_tui(cli) && tui::has_terminal())
+            .unwrap_or_else(|| error.exit())
+    })
+}
+
 fn run(command: Command) -> anyhow::Result<Outcome> {
     match command {
         Command::Faults(command) => command.run(),
         Command::Coverage(command) => command.run(),
         Command::Perf(command) => command.run(),
         Command::Memory(command) => command.run(),
+        Command::Tui(args) => tui::run(args),
         Command::Report(args) => report::run(args),
         Command::Gate(args) => gate::gate(args),
         Command::Merge(args) => gate::merge(args),

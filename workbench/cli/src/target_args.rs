@@ -116,6 +116,14 @@ impl RunArgs {
         Ok(Target::resolve(name, self.options())?)
     }
 
+    /// Whether any differs from its default.
+    pub fn is_given(&self) -> bool {
+        let RunArgs { stdin, timeout, env, cwd, prepare, expect_exit, only, args } = self;
+        [stdin.is_some(), timeout.is_some(), cwd.is_some(), prepare.is_some(), only.is_some()]
+            .contains(&true)
+            || !(env.is_empty() && args.is_empty() && *expect_exit == ExpectedExit::default())
+    }
+
     pub fn options(&self) -> RunOptions {
         RunOptions {
             args: self.args.clone(),

@@ -1,6 +1,6 @@
 //! The saved runs' headline figures, and their trends from commit to commit.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use rayon::prelude::*;
@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::store::{RunFile, RunInfo, Store, StoreError};
-use crate::{Document, units};
+use crate::{Document, Measurement, Outcome, units};
 
 #[derive(Debug, Default, Serialize)]
 pub struct History {
@@ -31,6 +31,27 @@ pub struct Entry {
     pub run: RunInfo,
     pub verdict: Option<String>,
     pub figures: Vec<Figure>,
+    #[serde(skip)]
+    pub file: PathBuf,
+    #[serde(skip)]
+    pub parts: Vec<Part>,
+}
+
+/// A measurement or a gate's verdict that a run holds.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub subject: String,
+    /// A measurement's kind, or a gate's name.
+    pub name: String,
+    /// A gate's.
+    pub outcome: Option<Outcome>,
+}
+
+impl Part {
+    /// A later part with the same key outdates it.
+    pub fn key(&self) -> (&str, &str, bool) {
+        (&self.subject, &self.name, self.outcome.is_some())
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -98,22 +119,54 @@ impl History {
                 }
             }
         }
-        history.runs.sort_by(|a, b| a.run.saved_at.cmp(&b.run.saved_at));
-        history.trends = trends(&history.runs);
+        history.extend([]);
         Ok(history)
+    }
+
+    pub fn extend(&mut self, entries: impl IntoIterator<Item = Entry>) {
+        self.runs.extend(entries);
+        self.runs.sort_by(|a, b| (&a.run.saved_at, &a.file).cmp(&(&b.run.saved_at, &b.file)));
+        self.runs.dedup_by(|a, b| a.file == b.file);
+        self.trends = trends(&self.runs);
+    }
+
+    /// The runs that hold the latest of each part that `wanted` picks, newest first.
+    pub fn latest(&self, wanted: impl Fn(&Part) -> bool) -> impl Iterator<Item = &Entry> {
+        let mut seen = BTreeSet::new();
+        self.runs.iter().rev().filter(move |entry| {
+            let known = seen.len();
+            seen.extend(entry.parts.iter().filter(|part| wanted(part)).map(Part::key));
+            seen.len() > known
+        })
+    }
+
+    /// The unnamed runs that can go: those behind the newest `keep` of their subject, unless they
+    /// stand for a commit in a trend or hold the latest of a part.
+    pub fn surplus(&self, keep: usize) -> Vec<&Entry> {
+        let points = self.trends.iter().flat_map(|trend| &trend.points);
+        let of_commits = points.map(|point| &self.runs[point.run]);
+        let of_commits = of_commits.filter(|entry| entry.run.clean_commit().is_some());
+        let needed: BTreeSet<_> =
+            of_commits.chain(self.latest(|_| true)).map(|entry| &entry.file).collect();
+        let mut newer = BTreeMap::<_, usize>::new();
+        let unnamed = self.runs.iter().rev().filter(|entry| entry.run.is_unnamed());
+        let old = unnamed.filter(|entry| {
+            let count = newer.entry((&entry.run.name, &entry.run.subject)).or_default();
+            *count += 1;
+            *count > keep
+        });
+        old.filter(|entry| !needed.contains(&entry.file)).collect()
     }
 }
 
 /// A commit's newest run stands for it. A run with uncommitted changes is a point of its own.
 fn trends(runs: &[Entry]) -> Vec<Trend> {
-    let clean_commit =
-        |index: usize| runs[index].run.commit.as_deref().filter(|_| !runs[index].run.dirty);
     let mut trends = BTreeMap::<&Quantity, Vec<Point>>::new();
     let mut positions = BTreeMap::new();
     for (index, entry) in runs.iter().enumerate() {
         for Figure { quantity, value } in &entry.figures {
             let points = trends.entry(quantity).or_default();
-            let position = clean_commit(index)
+            let position = (entry.run.clean_commit())
                 .map(|commit| *positions.entry((quantity, commit)).or_insert(points.len()));
             let point = Point { run: index, value: *value };
             match position.and_then(|position| points.get_mut(position)) {
@@ -129,18 +182,21 @@ fn trends(runs: &[Entry]) -> Vec<Trend> {
 }
 
 impl Entry {
-    fn read(path: PathBuf) -> Result<Self, StoreError> {
+    pub fn read(path: PathBuf) -> Result<Self, StoreError> {
         let file = RunFile::read(&path)?;
         let headline: Headline = file.fields()?;
         let run = file.run.unwrap_or_default();
         let mut figures = Vec::new();
         headline.collect(&run.subject, &mut figures);
+        let parts = headline.parts(&run.subject);
         Ok(Entry {
             path: path.to_string_lossy().into_owned(),
             kind: file.kind,
             run,
             verdict: headline.verdict,
             figures,
+            file: path,
+            parts,
         })
     }
 }
@@ -164,6 +220,9 @@ struct Headline {
     count: Option<Box<Headline>>,
     mem: Option<Box<Headline>>,
     leakgate: Option<Box<Headline>>,
+    crash: Option<Box<Headline>>,
+    sanitize: Option<Box<Headline>>,
+    compare: Option<Box<Headline>>,
 }
 
 #[derive(Deserialize)]
@@ -176,10 +235,30 @@ enum Lines {
 #[derive(Deserialize)]
 struct GateHeadline {
     target: String,
+    gate: String,
+    outcome: Outcome,
     measurement: Option<Headline>,
 }
 
 impl Headline {
+    fn parts(&self, subject: &str) -> Vec<Part> {
+        let part = |subject: &str, name: &str, outcome| Part {
+            subject: subject.to_owned(),
+            name: name.to_owned(),
+            outcome,
+        };
+        let Headline { coverage, count, mem, leakgate, crash, sanitize, compare, .. } = self;
+        let sections = [coverage, count, mem, leakgate, crash, sanitize, compare];
+        let own = Some(self).filter(|own| Measurement::KINDS.contains(&own.kind.as_str()));
+        let measured = sections.into_iter().filter_map(Option::as_deref).chain(own);
+        let mut parts: Vec<_> = measured.map(|one| part(subject, &one.kind, None)).collect();
+        for GateHeadline { target, gate, outcome, measurement } in &self.checks {
+            parts.push(part(target, gate, Some(*outcome)));
+            parts.extend(measurement.iter().flat_map(|measured| measured.parts(target)));
+        }
+        parts
+    }
+
     fn collect(&self, subject: &str, figures: &mut Vec<Figure>) {
         let mut add = |name: &str, scale, value: Option<f64>| {
             let quantity = Quantity { subject: subject.to_owned(), name: name.to_owned(), scale };

@@ -1,6 +1,11 @@
 //! Any one measurement, as a part of a larger document.
 
-use serde::{Deserialize, Serialize, Serializer};
+use std::fmt;
+
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Map, Value};
 
 use crate::coverage::Coverage;
 use crate::faults::{CrashRun, Sanitized};
@@ -11,14 +16,20 @@ use crate::{DeepCopy, Document};
 macro_rules! measurements {
     ($($variant:ident($document:ty)),*) => {
         /// It is written as the document that it holds, whose `kind` is the variant's name.
-        #[derive(Clone, Debug, Deserialize)]
-        #[serde(tag = "kind", rename_all = "lowercase")]
+        #[derive(Clone, Debug)]
         pub enum Measurement {
             $($variant(Box<$document>),)*
         }
 
         impl Measurement {
             pub const KINDS: &[&str] = &[$(<$document>::KIND),*];
+
+            fn of_kind<'de, D: Deserializer<'de>>(kind: &str, rest: D) -> Result<Self, D::Error> {
+                match kind {
+                    $(<$document>::KIND => Box::deserialize(rest).map(Measurement::$variant),)*
+                    _ => Err(Error::unknown_variant(kind, Self::KINDS)),
+                }
+            }
         }
 
         impl Serialize for Measurement {
@@ -48,6 +59,39 @@ measurements!(
     MemGate(MemGate),
     LeakGate(LeakGate)
 );
+
+/// serde's own `tag` would first copy the whole document into a tree of values.
+impl<'de> Deserialize<'de> for Measurement {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(ByKind)
+    }
+}
+
+struct ByKind;
+
+impl<'de> Visitor<'de> for ByKind {
+    type Value = Measurement;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a measurement")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Measurement, A::Error> {
+        let mut fields = Map::new();
+        while let Some(key) = map.next_key::<String>()? {
+            // That is our order. A tool that sorts the keys leaves another.
+            if key == "kind" && fields.keys().all(|key| key == "format") {
+                let kind: String = map.next_value()?;
+                return Measurement::of_kind(&kind, MapAccessDeserializer::new(map));
+            }
+            fields.insert(key, map.next_value()?);
+        }
+        let Some(Value::String(kind)) = fields.remove("kind") else {
+            return Err(Error::missing_field("kind"));
+        };
+        Measurement::of_kind(&kind, Value::Object(fields)).map_err(Error::custom)
+    }
+}
 
 impl Measurement {
     /// The hidden copies in a NURL target's own source, for the source views to mark.

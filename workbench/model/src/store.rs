@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Document;
 use crate::document::{self, DocumentError, Tagged};
+use crate::gate::GateRun;
+use crate::history::{Entry, History};
 
 const FOLDER: &str = ".nurl-wb";
 const MAX_NAME_BYTES: usize = 100;
@@ -32,6 +34,21 @@ pub struct RunInfo {
 }
 
 impl RunInfo {
+    /// What the interactive workbench calls its runs.
+    pub const INTERACTIVE: &str = "tui";
+
+    /// Whether a command saved it unasked, under a name of its own choosing.
+    pub fn is_unnamed(&self) -> bool {
+        let asks = |word: &String| word == "--save" || word.starts_with("--save=");
+        [Self::INTERACTIVE, GateRun::KIND].contains(&self.name.as_str())
+            && self.command.contains(&self.name)
+            && !self.command.iter().any(asks)
+    }
+
+    pub fn clean_commit(&self) -> Option<&str> {
+        self.commit.as_deref().filter(|_| !self.dirty)
+    }
+
     pub fn now() -> String {
         humantime::format_rfc3339_micros(SystemTime::now()).to_string()
     }
@@ -88,6 +105,9 @@ pub struct Store {
 }
 
 impl Store {
+    /// How many unnamed runs of each subject pruning keeps, unless it is told.
+    pub const USUALLY_KEPT: usize = 20;
+
     pub fn at(folder: impl Into<PathBuf>) -> Self {
         Store { folder: folder.into() }
     }
@@ -160,6 +180,21 @@ impl Store {
             path.file_stem().and_then(|stem| stem.to_str()?.splitn(3, '-').nth(2)) == Some(&wanted)
         };
         Ok(self.paths()?.into_iter().filter(fits).collect())
+    }
+
+    /// Deletes the [surplus](History::surplus) of the runs called `name`, or of all. Returns their number and size.
+    pub fn prune(&self, name: Option<&str>, keep: usize) -> Result<(u64, u64), StoreError> {
+        let (mut runs, mut bytes) = (0, 0);
+        for Entry { file, .. } in History::read(self, name, usize::MAX)?.surplus(keep) {
+            let size = file.metadata().map_or(0, |file| file.len());
+            match fs::remove_file(file) {
+                // Another process is pruning too.
+                Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
+                removed => removed.map_err(io_error("delete", file))?,
+            }
+            (runs, bytes) = (runs + 1, bytes + size);
+        }
+        Ok((runs, bytes))
     }
 
     /// The newest run of that name.

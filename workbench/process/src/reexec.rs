@@ -12,6 +12,11 @@ pub(crate) const MARKER: &str = "--nurl-internal";
 /// Stays valid when the executable is replaced on disk.
 pub(crate) const THIS_EXECUTABLE: &str = "/proc/self/exe";
 
+/// A launch of the current executable, from its `main`.
+pub fn again() -> Launch {
+    Launch { arg0: std::env::args_os().next(), ..Launch::new(THIS_EXECUTABLE) }
+}
+
 /// A command declared with [`hidden_command!`](crate::hidden_command).
 #[derive(Debug)]
 pub struct HiddenCommand {

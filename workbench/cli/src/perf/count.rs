@@ -34,7 +34,7 @@ impl CountArgs {
 #[derive(Debug, Args)]
 pub struct RecordArgs {
     /// Samples in a second of each thread's CPU time
-    #[arg(long, value_name = "HZ", default_value_t = 1999, value_parser = clap::value_parser!(u32).range(1..=20_000))]
+    #[arg(long, value_name = "HZ", default_value_t = super::USUAL_FREQUENCY, value_parser = clap::value_parser!(u32).range(1..=20_000))]
     frequency: u32,
     #[command(flatten)]
     shared: ProfileArgs,

@@ -8,6 +8,9 @@ use clap::{Args, Subcommand, ValueEnum};
 use nurl_wb_model::Outcome;
 use nurl_wb_model::perf::Counter;
 
+/// In hertz. It is prime, so that it keeps step with no timer of the program's.
+pub const USUAL_FREQUENCY: u32 = 1999;
+
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Count instructions, sample CPU time, or compare two programs

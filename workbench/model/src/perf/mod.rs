@@ -2,6 +2,7 @@
 
 mod comparison;
 mod explain;
+mod stored;
 
 use std::fmt;
 
@@ -41,7 +42,7 @@ impl fmt::Display for Counter {
 }
 
 /// Where the instructions or samples of a run went.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Breakdown {
     /// What a reader of the figures should know.
     pub notes: Vec<String>,
@@ -97,7 +98,7 @@ pub struct ProgramCost {
 }
 
 /// The user-space instructions of one run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Count {
     pub target: String,
     pub instructions: u64,
@@ -122,7 +123,7 @@ impl Document for Count {
 }
 
 /// Samples of user-space CPU time.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Recording {
     pub target: String,
     pub samples: u64,
