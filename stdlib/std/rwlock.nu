@@ -127,11 +127,14 @@ unsafe @ wguard_update [A] ( WGuard A ) guard ( @ v inout A ) f → v {
     ( __replaces [A] guard )
     : *A value ( __view_of guard ( __rw_value [A] . guard lock ) )
     ( f ( __element_of guard . value 0 ) )
+    ( __sends ( __element_of guard . value 0 ) )
 }
 
 /// `wguard_update` that gives `f`'s result.
 unsafe @ wguard_apply [A R] ( WGuard A ) guard ( @ R inout A ) f → R {
     ( __replaces [A] guard )
     : *A value ( __view_of guard ( __rw_value [A] . guard lock ) )
-    ( f ( __element_of guard . value 0 ) )
+    : R result ( f ( __element_of guard . value 0 ) )
+    ( __sends ( __element_of guard . value 0 ) )
+    result
 }

@@ -69,7 +69,8 @@ unsafe @ __locked_replace [A] ( Locked A ) l sink A x → A {
 unsafe @ locked_with [A] ( Locked A ) l ( @ v A ) f → v {
     : _Held held ( __locked_enter [A] l )
     : *A value ( __locked_value [A] l )
-    ( f . value 0 )
+    ( f ( __element_of l . value 0 ) )
+    ( __sends ( __element_of l . value 0 ) )
 }
 
 /// Lets `f` change the value.
@@ -77,7 +78,8 @@ unsafe @ locked_update [A] ( Locked A ) l ( @ v inout A ) f → v {
     : _Held held ( __locked_enter [A] l )
     ( __notify ( __state . l ctl ) T )
     : ~ * A value ( __locked_value [A] l )
-    ( f . value 0 )
+    ( f ( __element_of l . value 0 ) )
+    ( __sends ( __element_of l . value 0 ) )
 }
 
 /// `locked_update` that gives `f`'s result.
@@ -86,7 +88,9 @@ unsafe @ locked_apply [A R] ( Locked A ) l ( @ R inout A ) f → R {
     : _Held held ( __locked_enter [A] l )
     ( __notify ( __state . l ctl ) T )
     : ~ * A value ( __locked_value [A] l )
-    ( f . value 0 )
+    : R result ( f ( __element_of l . value 0 ) )
+    ( __sends ( __element_of l . value 0 ) )
+    result
 }
 
 /// Takes the value out. Every other operation waits for `locked_restore`.
@@ -115,7 +119,9 @@ unsafe @ locked_await [A R] ( Locked A ) l ( @ ?R inout A ) f → R {
     ~ T {
         : ~ * A value ( __locked_value [A] l )
         ? != value 0 {
-            ?? ( f . value 0 ) {
+            : ?R outcome ( f ( __element_of l . value 0 ) )
+            ( __sends ( __element_of l . value 0 ) )
+            ?? outcome {
                 T result → {
                     ( __notify ( __state . l ctl ) T )
                     ^ result

@@ -544,7 +544,26 @@ impl Program<'_> {
             return;
         };
         let builtin = &self.items.functions[builtin].ast;
-        function.prefixes.is_unsafe = builtin.prefixes.is_unsafe;
+        // Other widths do no harm, but a number where the builtin has an address would.
+        let is_address = |ty: &ast::Type| match ty.kind {
+            TypeKind::Named(name, _) => name.symbol == sym::S,
+            _ => true,
+        };
+        let agrees = |ours: Ty, theirs: &ast::Type| match is_address(theirs) {
+            true => self.types.is_address(ours),
+            false => ours.is_integer() || ours.is_float() || matches!(ours, Ty::BOOL | Ty::VOID),
+        };
+        let is_same = function.params.len() == builtin.params.len()
+            && function
+                .params
+                .iter()
+                .zip(&builtin.params)
+                .all(|(ours, theirs)| ours.mode != Mode::Inout && agrees(ours.ty, &theirs.ty))
+            && (agrees(function.result, &builtin.result)
+                || !self.lifecycle(function.result).is_tracked()
+                    && self.types.is_scalar(function.result)
+                || function.result == Ty::VOID);
+        function.prefixes.is_unsafe = builtin.prefixes.is_unsafe || !is_same;
         function.never_returns = &self.names[name] == "nurl_exit";
         for (param, theirs) in function.params.iter_mut().zip(&builtin.params) {
             param.may_be_kept = false;

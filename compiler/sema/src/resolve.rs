@@ -4,7 +4,7 @@ use nurl_syntax::ast::{self, Mode, Name, TypeKind};
 use nurl_syntax::diagnostic::counted;
 use nurl_syntax::{Code, Diagnostic, FileId, Span, Symbol, sym, with_stack};
 
-use crate::declarations::{Declared, TraitId};
+use crate::declarations::{Declared, StructId, TraitId};
 use crate::names::{Item, Namespace};
 use crate::{Checked, Field, Program, Ty, TyKind, Variant};
 
@@ -106,6 +106,26 @@ impl Program<'_> {
         }
     }
 
+    /// One of the library's `_` structs, whose integers may be addresses or descriptors that its own code trusts.
+    fn is_internal(&self, id: StructId) -> bool {
+        let Declared { file, ast } = &self.items.structs[id];
+        self.sources[*file].is_library && self.names[ast.name.symbol].starts_with('_')
+    }
+
+    /// Whether the type cannot be written without naming an internal one.
+    pub(crate) fn names_internal_type(&self, ty: Ty) -> bool {
+        match self.types[ty] {
+            TyKind::Option(part) | TyKind::Slice(part) => self.names_internal_type(part),
+            TyKind::Result(ok, error) => {
+                self.names_internal_type(ok) || self.names_internal_type(error)
+            }
+            TyKind::Struct(id, ref arguments) => {
+                self.is_internal(id) || arguments.iter().any(|&part| self.names_internal_type(part))
+            }
+            _ => false,
+        }
+    }
+
     fn resolve_named(
         &mut self,
         context: &Context,
@@ -116,6 +136,12 @@ impl Program<'_> {
             Some(ty) => (self.types[ty].clone(), 0),
             None => match self.look_up(context.file, name, Namespace::Type)? {
                 Some(Item::Enum(id)) => (TyKind::Enum(id), 0),
+                Some(Item::Struct(id))
+                    if self.is_internal(id) && !self.sources[context.file].is_library =>
+                {
+                    let message = format!("{} is internal to the library", self.quote(name.span));
+                    return Err(Diagnostic::error(Code::Private, name.span, message).into());
+                }
                 Some(Item::Struct(id)) => {
                     let arguments =
                         arguments.iter().map(|argument| self.resolve_shallow(context, argument));

@@ -54,7 +54,6 @@ pub(crate) fn check(
         callers: roots.clone().map(|root| (root, None)).collect(),
         pending: roots.collect(),
         beyond: FxHashMap::default(),
-        internal_types: Default::default(),
         errors: Vec::new(),
     };
     for span in program.unchecked_promises() {
@@ -74,7 +73,6 @@ struct Sandbox<'a> {
     callers: FxHashMap<FnId, Option<(FnId, Vec<FnId>)>>,
     pending: VecDeque<FnId>,
     beyond: FxHashMap<FnId, Rc<Beyond>>,
-    internal_types: unchecked::InternalTypes,
     errors: Vec<Diagnostic>,
 }
 
@@ -112,10 +110,8 @@ impl Sandbox<'_> {
     fn judge(&mut self, id: FnId) {
         let (program, function) = (self.program, &self.module.functions[id]);
         let is_programs = self.is_programs(function);
-        if is_programs {
-            let whole = unchecked::of_function(program, function).map(|why| (function.span, why));
-            let found = whole.or_else(|| self.internal_types.first_use(program, function));
-            found.into_iter().for_each(|(span, why)| self.refuse_unchecked(Some(id), span, why));
+        if is_programs && let Some(why) = unchecked::of_function(program, function) {
+            self.refuse_unchecked(Some(id), function.span, why);
         }
         for statement in function.statements() {
             for named in self.named_by(statement) {

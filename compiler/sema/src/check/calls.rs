@@ -12,7 +12,7 @@ use crate::declarations::DeclId;
 use crate::names::{Item, Namespace};
 use crate::resolve::Context;
 use crate::typed::{Callee, ExprId, ExprKind};
-use crate::{Checked, FuncId, FunctionKind, Parameter, Stop, Ty, TyKind};
+use crate::{Checked, FuncId, FunctionKind, Hook, Parameter, Stop, Ty, TyKind};
 
 /// The library's generic functions that give values which nobody has written.
 const MAKE_ZEROS: [&str; 7] = [
@@ -24,6 +24,15 @@ const MAKE_ZEROS: [&str; 7] = [
     "arc_zero",
     "locked_zero",
 ];
+
+/// Of a library function: its name says so, or it is a hook that calls the visitor whose address it is given.
+fn is_internal(name: &str) -> bool {
+    let takes_visitor =
+        |hook: &Hook| name.strip_suffix(hook.suffix()).is_some_and(|owner| owner.ends_with('_'));
+    name.starts_with("__")
+        || name.starts_with(char::is_uppercase)
+            && [Hook::Trace, Hook::SendCheck].iter().any(takes_visitor)
+}
 
 /// A call as written.
 #[derive(Clone, Copy)]
@@ -281,7 +290,7 @@ impl Checker<'_, '_> {
         {
             "it takes or returns a raw pointer"
         } else if !self.in_library()
-            && function.name.starts_with("__")
+            && is_internal(&self.program.names[declared.name.symbol])
             && self.program.sources.in_library(function.span)
         {
             "it is internal to the library"
@@ -290,11 +299,16 @@ impl Checker<'_, '_> {
             && self.program.sources.in_library(function.span)
         {
             let element = function.source.as_ref().map_or(Ty::INT, |source| source.1.bindings[0].1);
-            return if self.in_library() {
-                Ok(())
-            } else {
-                self.require_zero(element, call.callee.span, "what it makes")
-            };
+            if self.in_library() {
+                return Ok(());
+            }
+            self.require_zero(element, call.callee.span, "what it makes")?;
+            if !function.name.starts_with("vec_set_len[")
+                || !self.program.lifecycle(element).is_tracked()
+            {
+                return Ok(());
+            }
+            "it can expose addresses that were never set; `vec_truncate` and `vec_resize_zeroed` are safe"
         } else {
             return Ok(());
         };

@@ -61,14 +61,15 @@ impl Checker<'_, '_> {
 
     fn field(&mut self, object: ExprId, index: usize, span: Span) -> Checked<ExprId> {
         let ty = self.ty(object);
+        let field = self.program.types.fields(ty)[index].ty;
         if !self.in_library()
             && self.program.is_library_type(ty)
-            && self.program.lifecycle(ty).is_handle
-            && self.program.types.is_address(self.program.types.fields(ty)[index].ty)
+            && (self.program.lifecycle(ty).is_handle && self.program.types.is_address(field)
+                || self.program.names_internal_type(field))
         {
             self.require_unsafe(span, || format!("look inside a `{}`", self.spell(ty)))?;
         }
-        match self.program.types.fields(ty)[index].ty {
+        match field {
             Ty::ERROR => Err(Stop::Reported),
             ty => Ok(self.add(ExprKind::Field(object, index as u32), ty, span)),
         }
