@@ -55,7 +55,11 @@ impl Lexer<'_> {
     }
 
     fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) {
-        self.at += self.text.as_bytes()[self.at..].iter().take_while(|&&byte| wanted(byte)).count();
+        let (bytes, mut at) = (self.text.as_bytes(), self.at);
+        while bytes.get(at).is_some_and(|&byte| wanted(byte)) {
+            at += 1;
+        }
+        self.at = at;
     }
 
     fn span_from(&self, start: usize) -> Span {
@@ -83,9 +87,11 @@ impl Lexer<'_> {
     }
 
     fn token(&mut self) -> Option<(TokenKind, Symbol)> {
+        if starts_word(self.peek(0)) {
+            return Some(self.word());
+        }
         let (kind, length) = match (self.peek(0), self.peek(1)) {
-            _ if self.at == self.text.len() => (End, 0),
-            (first, _) if starts_word(first) => return Some(self.word()),
+            (0, _) if self.at == self.text.len() => (End, 0),
             (b'0'..=b'9', _) | (b'-', b'0'..=b'9') => (self.number(), 0),
             (b'`', _) => return Some((Str, self.string())),
             (b'.', b'.') if self.peek(2) == b'.' => (Ellipsis, 3),

@@ -239,19 +239,28 @@ impl Analysis<'_> {
             .collect()
     }
 
+    /// The usual case: nothing is moved or ended, and each argument that a use could lead to is known to be read.
+    fn no_use_matters(&self, used: Root) -> bool {
+        let is_unread = |root| matches!(root, Root::Argument(index) if self.summary.reads & argument_bit(index) == 0);
+        let matters = |loan: &Loan| loan.is_notable() || is_unread(loan.target.root);
+        !is_unread(used)
+            && self
+                .state
+                .iter()
+                .all(|(_, holder)| holder.moved.is_empty() && !holder.loans.iter().any(matters))
+    }
+
     /// Checks a use of the bits at `used`, and for a deep use of all that they lead to.
     pub fn check_use(&mut self, used: Location, how: Use) {
-        if self.state.get(used.root).is_none() {
+        if self.state.get(used.root).is_none() || self.no_use_matters(used.root) {
             return;
         }
         let is_deep = matches!(how, Use::Deep | Use::Destructor | Use::Result);
         let access = if how == Use::Overwrite { Access::Change } else { Access::Read };
-        // Only a loan that has ended or was crossed has anything to tell.
-        let is_notable = |loan: &Loan| loan.ended.is_some() || loan.crossed;
         let (mut loans, mut moved, mut reads) = (Vec::new(), None, 0);
         let (mut pending, mut seen): (Locations, Locations) = (smallvec![used], SmallVec::new());
         while let Some(current) = pending.pop() {
-            let follow = |loan: &Loan| loans.extend(is_notable(loan).then_some(*loan));
+            let follow = |loan: &Loan| loans.extend(loan.is_notable().then_some(*loan));
             for alias in self.aliases_via(current, access, follow) {
                 if seen.contains(&alias) {
                     continue;
@@ -275,7 +284,7 @@ impl Analysis<'_> {
                     .loans_within(alias)
                     .filter(|loan| how != Use::Overwrite && (is_deep || loan.at.is_on_surface()))
                 {
-                    loans.extend(Some(loan).filter(is_notable));
+                    loans.extend(Some(loan).filter(Loan::is_notable));
                     pending.extend(
                         Some(loan.target)
                             .filter(|_| is_deep && loan.kind != Kind::Code && loan.is_live()),

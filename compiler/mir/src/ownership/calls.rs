@@ -50,6 +50,9 @@ impl Analysis<'_> {
 
     pub fn call(&mut self, call: &Call, reach: &mut dyn FnMut(BlockId, &State)) {
         let result = Root::Local(call.result);
+        if self.only_computes(call) {
+            return call.unwind.into_iter().for_each(|cleanup| reach(cleanup, &self.state));
+        }
         let mut args: SmallVec<[_; 8]> = call
             .args
             .iter()
@@ -92,6 +95,14 @@ impl Analysis<'_> {
             self.state.remove(result);
             reach(cleanup, &std::mem::replace(&mut self.state, returned));
         }
+    }
+
+    /// Whether it takes and gives numbers, and touches nothing else.
+    fn only_computes(&self, call: &Call) -> bool {
+        let is_plain = |local: Local| !self.is_tracked(self.function.ty(local));
+        matches!(call.callee, Callee::Function(id) if self.knowledge.summaries[id].as_ref().is_some_and(Summary::is_inert))
+            && is_plain(call.result)
+            && call.args.iter().filter_map(|arg| arg.local()).all(is_plain)
     }
 
     /// Returns what a panic in the call would leave without a value.

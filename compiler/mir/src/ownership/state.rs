@@ -1,5 +1,6 @@
 //! What the analysis knows at one point: each value's loans, and its moved parts.
 
+use std::cmp::Ordering;
 use std::rc::Rc;
 
 use nurl_sema::Ty;
@@ -116,6 +117,11 @@ impl Loan {
         self.ended.is_none_or(|ending| ending.cause == Cause::Shrunk)
     }
 
+    /// Whether a use of it is an error, or something that callers must know of.
+    pub fn is_notable(&self) -> bool {
+        self.ended.is_some() || self.crossed
+    }
+
     fn is_like(&self, other: &Loan) -> bool {
         self.kind == other.kind && self.target.root == other.target.root
     }
@@ -207,7 +213,12 @@ pub(super) struct State {
 
 impl State {
     fn position(&self, root: Root) -> Result<usize, usize> {
-        self.holders.binary_search_by_key(&root, |entry| entry.0)
+        // The newest temporary is asked for most, and is last or absent.
+        match self.holders.last().map(|last| last.0.cmp(&root)) {
+            None | Some(Ordering::Less) => Err(self.holders.len()),
+            Some(Ordering::Equal) => Ok(self.holders.len() - 1),
+            Some(Ordering::Greater) => self.holders.binary_search_by_key(&root, |entry| entry.0),
+        }
     }
 
     fn holder_mut(&mut self, position: usize) -> &mut Holder {

@@ -66,6 +66,14 @@ pub(super) fn export(loans: &mut Vec<Loan>, loan: Loan) {
 }
 
 impl Summary {
+    /// Whether a call does no more than use its arguments.
+    pub fn is_inert(&self) -> bool {
+        self.effects.is_empty()
+            && self.stores.is_empty()
+            && self.runs.is_empty()
+            && self.crossings.is_empty()
+    }
+
     pub fn add_effect(&mut self, effect: Effect, location: Location) {
         add_place(&mut self.effects, effect, location);
     }
