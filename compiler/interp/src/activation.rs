@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ptr;
 
-use crate::code::{Image, Link, Location, Op};
+use crate::code::{Image, Link, Op};
 use crate::memory::stacks::Stack;
 
 /// As many as MIR may give each thread.
@@ -75,6 +75,6 @@ pub fn calls() -> impl Iterator<Item = *const Op> {
 pub fn own_call() -> *const Op {
     /// Every allocation asks, so the search must not grow with the depth of the stack.
     const DEEPEST: usize = 32;
-    let is_own = |&next: &*const Op| Image::locate(next).as_ref().is_some_and(Location::is_own);
+    let is_own = |&next: &*const Op| Image::locate(next).any(|location| location.is_own());
     calls().take(DEEPEST).find(is_own).unwrap_or(ptr::null())
 }

@@ -42,163 +42,55 @@ pub struct Indirect {
 
 #[derive(Clone, Copy)]
 #[repr(u8)]
+#[rustfmt::skip]
 pub enum Op {
-    Set {
-        to: Slot,
-        value: u64,
-    },
-    Move {
-        to: Slot,
-        from: Slot,
-    },
+    Set { to: Slot, value: u64 },
+    Move { to: Slot, from: Slot },
     /// Reads a narrow scalar into a word.
-    Extend {
-        width: Width,
-        to: Slot,
-        from: Slot,
-    },
-    Copy {
-        to: Slot,
-        from: Slot,
-        size: u32,
-    },
-    Clear {
-        to: Slot,
-        size: u32,
-    },
-    AddressOf {
-        to: Slot,
-        of: Slot,
-    },
-    ThreadWords {
-        to: Slot,
-    },
+    Extend { width: Width, to: Slot, from: Slot },
+    Copy { to: Slot, from: Slot, size: u32 },
+    Clear { to: Slot, size: u32 },
+    AddressOf { to: Slot, of: Slot },
+    ThreadWords { to: Slot },
 
-    Add {
-        to: Slot,
-        left: Slot,
-        right: Slot,
-    },
-    AddConstant {
-        to: Slot,
-        left: Slot,
-        right: u64,
-    },
-    Apply {
-        width: Width,
-        to: Slot,
-        left: Slot,
-        right: Slot,
-        function: Scalar,
-    },
-    ApplyConstant {
-        width: Width,
-        to: Slot,
-        left: Slot,
-        right: u64,
-        function: Scalar,
-    },
-    Index {
-        to: Slot,
-        pointer: Slot,
-        index: Slot,
-        stride: u32,
-    },
-    Machine {
-        to: Slot,
-        args: Slot,
-        call: &'static MachineCall,
-    },
+    Add { to: Slot, left: Slot, right: Slot },
+    Subtract { to: Slot, left: Slot, right: Slot },
+    Multiply { to: Slot, left: Slot, right: Slot },
+    And { to: Slot, left: Slot, right: Slot },
+    AddFloats { to: Slot, left: Slot, right: Slot },
+    SubtractFloats { to: Slot, left: Slot, right: Slot },
+    MultiplyFloats { to: Slot, left: Slot, right: Slot },
+    MultiplyConstant { to: Slot, left: Slot, right: u64 },
+    AndConstant { to: Slot, left: Slot, right: u64 },
+    AddConstant { to: Slot, left: Slot, right: u64 },
+    Apply { width: Width, to: Slot, left: Slot, right: Slot, function: Scalar },
+    ApplyConstant { width: Width, to: Slot, left: Slot, right: u64, function: Scalar },
+    Index { to: Slot, pointer: Slot, index: Slot, stride: u32 },
+    Machine { to: Slot, args: Slot, call: &'static MachineCall },
 
-    LoadWord {
-        to: Slot,
-        from: Indirect,
-    },
-    LoadByte {
-        to: Slot,
-        from: Indirect,
-    },
-    Load {
-        to: Slot,
-        from: Indirect,
-        shape: &'static Shape,
-    },
-    StoreWord {
-        to: Indirect,
-        from: Slot,
-    },
-    StoreByte {
-        to: Indirect,
-        from: Slot,
-    },
-    Store {
-        to: Indirect,
-        from: Slot,
-        size: u32,
-    },
+    LoadWord { to: Slot, from: Indirect },
+    LoadByte { to: Slot, from: Indirect },
+    Load { to: Slot, from: Indirect, shape: &'static Shape },
+    StoreWord { to: Indirect, from: Slot },
+    StoreByte { to: Indirect, from: Slot },
+    Store { to: Indirect, from: Slot, size: u32 },
     /// Says whether pointers may reach these bytes of the frame.
-    Mark {
-        state: u8,
-        start: Slot,
-        size: u32,
-    },
+    Mark { state: u8, start: Slot, size: u32 },
 
-    Jump {
-        by: Jump,
-    },
+    Jump { by: Jump },
     /// Each of these jumps if its test gives `when`.
-    JumpIfEqual {
-        when: bool,
-        by: Jump,
-        left: Slot,
-        right: Slot,
-    },
-    JumpIfLess {
-        when: bool,
-        by: Jump,
-        left: Slot,
-        right: Slot,
-    },
-    JumpIfBelow {
-        when: bool,
-        by: Jump,
-        left: Slot,
-        right: Slot,
-    },
+    JumpIfEqual { when: bool, by: Jump, left: Slot, right: Slot },
+    JumpIfLess { when: bool, by: Jump, left: Slot, right: Slot },
+    JumpIfBelow { when: bool, by: Jump, left: Slot, right: Slot },
     /// Any comparison with a constant: whether the value lies from `low` to `low + span`, wrapping round.
-    JumpIfWithin {
-        when: bool,
-        by: Jump,
-        value: Slot,
-        low: u64,
-        span: u64,
-    },
+    JumpIfWithin { when: bool, by: Jump, value: Slot, low: u64, span: u64 },
     /// The cases are sorted. With none that fits, it goes on.
-    Switch {
-        value: Slot,
-        cases: &'static [(u64, Jump)],
-    },
+    Switch { value: Slot, cases: &'static [(u64, Jump)] },
 
-    Call {
-        by: Jump,
-        frame: Slot,
-        result: Slot,
-    },
-    CallPointer {
-        code: Slot,
-        frame: Slot,
-        result: Slot,
-        signature: &'static Signature,
-    },
-    CallForeign {
-        frame: Slot,
-        result: Slot,
-        call: &'static ForeignCall,
-    },
-    Return {
-        from: Slot,
-        words: u32,
-    },
+    Call { by: Jump, frame: Slot, result: Slot },
+    CallPointer { code: Slot, frame: Slot, result: Slot, signature: &'static Signature },
+    CallForeign { frame: Slot, result: Slot, call: &'static ForeignCall },
+    Return { from: Slot, words: u32 },
     /// Spends one step of the budget.
     Step,
     Unreachable,
@@ -218,6 +110,8 @@ pub struct Site {
     pub file: u32,
     /// 0 in code that the compiler wrote.
     pub line: u32,
+    /// In inlined code, the number of its call, from 1.
+    pub caller: u32,
 }
 
 pub struct File {
@@ -229,6 +123,7 @@ pub struct File {
 pub struct Image {
     pub ops: Box<[Op]>,
     pub sites: Box<[Site]>,
+    pub inlined_at: Box<[Site]>,
     pub functions: Box<[String]>,
     pub files: Box<[File]>,
     pub earlier: Option<&'static Image>,
@@ -255,17 +150,29 @@ impl Image {
         image
     }
 
-    /// Where the operation before `next` comes from, if `next` is in an image.
-    pub fn locate(next: *const Op) -> Option<Location> {
-        std::iter::successors(Self::latest(), |image| image.earlier).find_map(|image| {
-            let index = next.addr().checked_sub(image.ops.as_ptr().addr())? / size_of::<Op>();
-            let site = image.sites.get(index.checked_sub(1)?)?;
-            Some(Location {
-                function: &image.functions[site.function as usize],
-                file: &image.files[site.file as usize],
-                line: site.line,
-            })
+    /// Where the operation before `next` comes from, then each call that it was inlined at. Nothing if `next` is in no
+    /// image.
+    pub fn locate(next: *const Op) -> impl Iterator<Item = Location> {
+        let found =
+            std::iter::successors(Self::latest(), |image| image.earlier).find_map(|image| {
+                let index = next.addr().checked_sub(image.ops.as_ptr().addr())? / size_of::<Op>();
+                Some((image, image.sites.get(index.checked_sub(1)?)?))
+            });
+        let caller = |&(image, site): &(&'static Image, &Site)| {
+            Some((image, &image.inlined_at[site.caller.checked_sub(1)? as usize]))
+        };
+        std::iter::successors(found, caller).map(|(image, site)| Location {
+            function: &image.functions[site.function as usize],
+            file: &image.files[site.file as usize],
+            line: site.line,
         })
+    }
+}
+
+/// The same line of the same function.
+impl PartialEq for Location {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.function, other.function) && self.line == other.line
     }
 }
 

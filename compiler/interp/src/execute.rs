@@ -20,6 +20,31 @@ pub extern "C" fn restart_count() {
     STEPS.store(0, Relaxed);
 }
 
+/// Most values are small, and for them a call of `memmove` costs more than the copy. The ranges are the same or apart.
+#[inline(always)]
+unsafe fn copy(to: *mut u8, from: *const u8, size: usize) {
+    /// From both ends, with an overlap in the middle.
+    #[inline(always)]
+    unsafe fn ends<const N: usize>(to: *mut u8, from: *const u8, size: usize) {
+        // SAFETY: there are at least `N` bytes.
+        unsafe {
+            to.copy_from(from, N);
+            to.add(size - N).copy_from(from.add(size - N), N);
+        }
+    }
+    // SAFETY: the caller gives that many bytes at both.
+    unsafe {
+        match size {
+            2..4 => ends::<2>(to, from, size),
+            4..8 => ends::<4>(to, from, size),
+            8..=16 => ends::<8>(to, from, size),
+            17..=32 => ends::<16>(to, from, size),
+            33..=64 => ends::<32>(to, from, size),
+            _ => to.copy_from(from, size),
+        }
+    }
+}
+
 /// Runs from `next` until the frame at the start of the activation's stack returns.
 ///
 /// # Safety
@@ -39,6 +64,11 @@ pub unsafe fn execute(activation: &Activation, mut next: *const Op) {
                 slot!($slot).cast::<u64>().read_unaligned()
             };
         }
+        macro_rules! float {
+            ($slot:expr) => {
+                f64::from_bits(get!($slot))
+            };
+        }
         macro_rules! set {
             ($slot:expr, $value:expr) => {{
                 let value = $value;
@@ -51,10 +81,15 @@ pub unsafe fn execute(activation: &Activation, mut next: *const Op) {
                 $work
             }};
         }
+        macro_rules! address {
+            ($at:expr) => {{
+                let Indirect { pointer, offset } = $at;
+                get!(pointer).wrapping_add(offset.into())
+            }};
+        }
         macro_rules! checked {
             ($at:expr, $size:literal, $right:ident, $check:path) => {{
-                let Indirect { pointer, offset } = $at;
-                let address = get!(pointer).wrapping_add(offset.into());
+                let address = address!($at);
                 if !memory::plainly_allows::<$size>(address, $right) {
                     noting!($check(address, $size));
                 }
@@ -65,8 +100,9 @@ pub unsafe fn execute(activation: &Activation, mut next: *const Op) {
             ($holds:expr, $when:expr, $by:expr) => {{
                 let holds: bool = $holds;
                 if holds == $when {
-                    // A conditional move would make the next dispatch wait for the test.
-                    next = std::hint::black_box(next).offset($by as isize)
+                    // Keeps this a branch: a conditional move would make the next dispatch wait for the test.
+                    std::arch::asm!("", options(nomem, nostack, preserves_flags));
+                    next = next.offset($by as isize)
                 }
             }};
         }
@@ -88,12 +124,28 @@ pub unsafe fn execute(activation: &Activation, mut next: *const Op) {
                 Op::Set { to, value } => set!(to, value),
                 Op::Move { to, from } => set!(to, get!(from)),
                 Op::Extend { width, to, from } => set!(to, width.extend(get!(from))),
-                Op::Copy { to, from, size } => slot!(to).copy_from(slot!(from), size as usize),
+                Op::Copy { to, from, size } => copy(slot!(to), slot!(from), size as usize),
                 Op::Clear { to, size } => slot!(to).write_bytes(0, size as usize),
                 Op::AddressOf { to, of } => set!(to, slot!(of) as u64),
                 Op::ThreadWords { to } => set!(to, thread_words()),
 
                 Op::Add { to, left, right } => set!(to, get!(left).wrapping_add(get!(right))),
+                Op::Subtract { to, left, right } => set!(to, get!(left).wrapping_sub(get!(right))),
+                Op::Multiply { to, left, right } => set!(to, get!(left).wrapping_mul(get!(right))),
+                Op::And { to, left, right } => set!(to, get!(left) & get!(right)),
+                Op::AddFloats { to, left, right } => {
+                    set!(to, (float!(left) + float!(right)).to_bits())
+                }
+                Op::SubtractFloats { to, left, right } => {
+                    set!(to, (float!(left) - float!(right)).to_bits())
+                }
+                Op::MultiplyFloats { to, left, right } => {
+                    set!(to, (float!(left) * float!(right)).to_bits())
+                }
+                Op::MultiplyConstant { to, left, right } => {
+                    set!(to, get!(left).wrapping_mul(right))
+                }
+                Op::AndConstant { to, left, right } => set!(to, get!(left) & right),
                 Op::AddConstant { to, left, right } => set!(to, get!(left).wrapping_add(right)),
                 Op::Apply { width, to, left, right, function } => {
                     set!(to, function(get!(left), get!(right), width))
@@ -119,9 +171,11 @@ pub unsafe fn execute(activation: &Activation, mut next: *const Op) {
                     set!(to, checked!(from, 1, READABLE, memory::check_read).read().into())
                 }
                 Op::Load { to, from, shape } => {
-                    let address = get!(from.pointer).wrapping_add(from.offset.into());
-                    noting!(memory::check_value(address, shape));
-                    slot!(to).copy_from(address as *const u8, shape.size as usize)
+                    let (address, size) = (address!(from), shape.size as usize);
+                    if !memory::plainly_allows_all(address, size, READABLE) {
+                        noting!(memory::check_value(address, shape));
+                    }
+                    copy(slot!(to), address as *const u8, size)
                 }
                 Op::StoreWord { to, from } => checked!(to, 8, WRITABLE, memory::check_write)
                     .cast::<u64>()
@@ -130,9 +184,11 @@ pub unsafe fn execute(activation: &Activation, mut next: *const Op) {
                     checked!(to, 1, WRITABLE, memory::check_write).write(slot!(from).read())
                 }
                 Op::Store { to, from, size } => {
-                    let address = get!(to.pointer).wrapping_add(to.offset.into());
-                    noting!(memory::check_write(address, size as usize));
-                    (address as *mut u8).copy_from(slot!(from), size as usize)
+                    let (address, size) = (address!(to), size as usize);
+                    if !memory::plainly_allows_all(address, size, WRITABLE) {
+                        noting!(memory::check_write(address, size));
+                    }
+                    copy(address as *mut u8, slot!(from), size)
                 }
                 Op::Mark { state, start, size } => {
                     memory::mark(slot!(start) as u64, size as usize, state)
@@ -179,7 +235,7 @@ pub unsafe fn execute(activation: &Activation, mut next: *const Op) {
                     match words {
                         0 => {}
                         1 => result.cast::<u64>().write(get!(from)),
-                        _ => result.copy_from(slot!(from), words as usize * 8),
+                        _ => copy(result, slot!(from), words as usize * 8),
                     }
                     if resume.is_null() {
                         return;

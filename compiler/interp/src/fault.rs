@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use nurl_runtime::crash::{is_panic_function, repeats};
 use nurl_runtime::host::Line;
 
-use crate::activation::{calls, own_call};
+use crate::activation::calls;
 use crate::code::{Image, Location};
 use crate::memory::Misuse;
 
@@ -32,8 +32,9 @@ impl Fault<'_> {
             std::thread::park();
         }
         nurl_runtime::host::nurl_flush_stdout();
-        let innermost = Image::locate(own_call())
-            .or_else(|| calls().filter_map(Image::locate).find(Location::is_in_source));
+        let stack = || calls().flat_map(Image::locate);
+        let innermost =
+            stack().find(Location::is_own).or_else(|| stack().find(Location::is_in_source));
         let place = innermost.map_or(String::new(), |location| format!("{location}: "));
         say(&format!("nurl: {place}{}", self.message()));
         print_stack();
@@ -78,12 +79,11 @@ fn say(text: &str) {
 /// The calls of this thread, with recursion folded.
 pub fn print_stack() {
     let is_shown = |at: &Location| at.is_in_source() && !is_panic_function(at.function.as_bytes());
-    let stack: Vec<_> =
-        calls().filter(|&next| Image::locate(next).as_ref().is_some_and(is_shown)).collect();
+    let stack: Vec<_> = calls().flat_map(Image::locate).filter(is_shown).collect();
     let (mut lines, mut number) = (Vec::new(), 0);
     for (cycle, times) in repeats::fold(&stack) {
         let first = number;
-        for location in cycle.iter().filter_map(|&next| Image::locate(next)) {
+        for location in cycle {
             lines.push(format!("  #{number} {} at {location}", location.function));
             number += 1;
         }

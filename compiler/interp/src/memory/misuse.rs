@@ -5,7 +5,7 @@ use std::fmt;
 use nurl_syntax::diagnostic::counted;
 
 use super::heap::Block;
-use crate::code::Image;
+use crate::code::{Image, Location};
 use crate::fault::Fault;
 
 #[derive(Clone, Copy)]
@@ -46,7 +46,7 @@ impl Misuse {
             .iter()
             .flat_map(|block| [("allocated", block.allocated_at()), ("freed", block.freed_at())]);
         let describe = |(event, next)| {
-            let location = Image::locate(next)?;
+            let location = Image::locate(next).find(Location::is_own)?;
             Some(format!("the block was {event} by {} at {location}", location.function))
         };
         events.filter_map(describe).collect()

@@ -105,6 +105,18 @@ pub fn plainly_allows<const SIZE: usize>(address: u64, right: u8) -> bool {
     is_in_arena(address) && unsafe { load_states::<SIZE>(address) } & wanted == wanted
 }
 
+/// The same for any size, a word at a time.
+#[inline(always)]
+pub fn plainly_allows_all(address: u64, size: usize, right: u8) -> bool {
+    let allows = |offset: usize| plainly_allows::<8>(address.wrapping_add(offset as u64), right);
+    match size {
+        2 => plainly_allows::<2>(address, right),
+        4 => plainly_allows::<4>(address, right),
+        8..=128 => (0..(size - 1) / 8).all(|word| allows(8 * word)) && allows(size - 8),
+        _ => false,
+    }
+}
+
 #[inline(always)]
 unsafe fn load_states<const SIZE: usize>(address: u64) -> u64 {
     let mut word = [0; 8];

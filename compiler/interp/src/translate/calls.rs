@@ -17,6 +17,11 @@ impl Unit<'_> {
 
 impl Translator<'_, '_> {
     pub fn call(&mut self, call: &Call) {
+        if let Callee::Function(id) = call.callee
+            && self.unit.is_inlined[id]
+        {
+            return self.inline(id, call);
+        }
         let (frame, result) = (self.frame.end, self.frame.slots[call.result]);
         let params: Vec<_> = call.args.iter().map(|arg| arg.ty(self.function)).collect();
         for (&arg, slot) in call.args.iter().zip(parameter_slots(self.types, &params).0) {

@@ -4,8 +4,9 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use nurl_mir::*;
 use nurl_sema::Ty;
 
-use super::Translator;
+use super::copies::Rest;
 use super::frame::Word;
+use super::{Exit, Translator};
 use crate::code::{Jump, Link, Op, WORD};
 use crate::memory::{EXPIRED, USABLE};
 
@@ -42,7 +43,9 @@ impl<'a> Translator<'_, 'a> {
             earlier.for_each(|head| starts_loop[head] = true);
         }
         self.locate(function.span);
-        self.prologue();
+        if let Exit::Return = self.exit {
+            self.prologue();
+        }
         let mut starts = SecondaryMap::<BlockId, usize>::with_capacity(function.blocks.len());
         for (id, block) in function.blocks.iter() {
             starts[id] = self.unit.ops.len();
@@ -50,8 +53,9 @@ impl<'a> Translator<'_, 'a> {
                 self.locate(block.statements.first().map_or(block.span, |first| first.span));
                 self.emit(Op::Step);
             }
-            self.block(block, BlockId::new(id.index() + 1));
+            self.block(id, block);
         }
+        starts[function.blocks.next_key()] = self.unit.ops.len();
         for (at, target) in self.jumps {
             match (target, &mut self.unit.ops[at]) {
                 (Target::Block(block), _) => aim(&mut self.unit.ops, at, starts[block]),
@@ -92,12 +96,14 @@ impl<'a> Translator<'_, 'a> {
         }
     }
 
-    fn block(&mut self, block: &'a Block, following: BlockId) {
+    fn block(&mut self, id: BlockId, block: &'a Block) {
+        let following = BlockId::new(id.index() + 1);
         let comparison = self.closing_comparison(block);
         let count = block.statements.len() - usize::from(comparison.is_some());
         for (position, statement) in block.statements[..count].iter().enumerate() {
             self.locate(statement.span);
-            self.statement(&statement.kind, &block.statements[position + 1..], &block.terminator);
+            let (statements, terminator) = (&block.statements[position + 1..], &block.terminator);
+            self.statement(&statement.kind, Rest { block: id, statements, terminator });
         }
         self.locate(block.span);
         let next = match block.terminator {
@@ -116,8 +122,15 @@ impl<'a> Translator<'_, 'a> {
                 self.switch(value, cases);
                 otherwise
             }
-            Terminator::Return => return self.leave(true),
-            Terminator::Resume => return self.leave(false),
+            Terminator::Return | Terminator::Resume => {
+                let [value, owned] = self.results(&block.terminator);
+                let Exit::Inlined { result, flag } = self.exit else {
+                    return self.leave(value, owned);
+                };
+                self.put(result, value);
+                flag.into_iter().for_each(|flag| self.put(flag, owned));
+                self.function.blocks.next_key()
+            }
             Terminator::Unreachable => return self.emit(Op::Unreachable),
         };
         if next != following {
@@ -201,19 +214,28 @@ impl<'a> Translator<'_, 'a> {
         }
     }
 
-    /// Under a panic the result is zero, which generated code relies on.
-    fn leave(&mut self, has_result: bool) {
-        let (result, ty) = (self.function.result, self.function.ty(self.function.result));
-        let from = if !has_result {
-            self.clear(self.frame.scratch(0), self.slot_size(ty));
-            self.frame.scratch(0)
-        } else if self.types.is_scalar(ty) {
-            self.operand_slot(Operand::Local(result), 0)
-        } else {
-            self.frame.slots[result]
+    /// The result and its flag. Under a panic both are zero, which generated code relies on.
+    fn results(&self, terminator: &Terminator) -> [Operand; 2] {
+        let Function { result, result_flag, .. } = *self.function;
+        match terminator {
+            Terminator::Return => {
+                [Operand::Local(result), result_flag.map_or(Operand::flag(0), Operand::Local)]
+            }
+            _ => [Operand::Zero(self.function.ty(result)), Operand::flag(0)],
+        }
+    }
+
+    fn leave(&mut self, result: Operand, flag: Operand) {
+        let ty = result.ty(self.function);
+        let from = match result {
+            _ if self.types.is_scalar(ty) => self.operand_slot(result, 0),
+            Operand::Local(local) => self.frame.slots[local],
+            _ => {
+                self.put(self.frame.scratch(0), result);
+                self.frame.scratch(0)
+            }
         };
-        if let Some(flag) = self.function.result_flag {
-            let flag = if has_result { Operand::Local(flag) } else { Operand::flag(0) };
+        if self.function.result_flag.is_some() {
             self.put(Link::RESULT_FLAG, flag);
         }
         self.mark_guarded(EXPIRED);

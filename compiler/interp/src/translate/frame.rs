@@ -22,9 +22,14 @@ pub struct Usage {
 }
 
 impl Usage {
+    /// As a whole, before any block that reads it.
+    pub fn is_assigned_once(self) -> bool {
+        self.writes == 1 && !self.is_addressed
+    }
+
     /// It only carries one value from one statement to another.
     pub fn is_passing(self) -> bool {
-        (self.reads, self.writes, self.is_addressed) == (1, 1, false)
+        self.reads == 1 && self.is_assigned_once()
     }
 }
 
@@ -35,11 +40,22 @@ pub enum Word {
     Constant(u64),
 }
 
+/// Where a copy of a local may be made, and then share its slot for good.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Lasting {
+    #[default]
+    No,
+    /// In the block that assigns it: whenever it changes, so does the copy.
+    Within(BlockId),
+    Always,
+}
+
 pub struct Frame {
     pub usage: SecondaryMap<Local, Usage>,
     pub slots: SecondaryMap<Local, Slot>,
-    /// The passing scalars that were not copied, since their source still has the value when they are read.
+    /// The scalars that were not copied, since their source still has the value when they are read.
     pub sources: SecondaryMap<Local, Option<Word>>,
+    pub lasting: SecondaryMap<Local, Lasting>,
     /// Where the caller puts the arguments.
     pub parameters: Vec<Slot>,
     /// The part that has the variables whose addresses are taken.
@@ -61,28 +77,42 @@ fn usage(function: &Function) -> SecondaryMap<Local, Usage> {
         usage[result].reads += 2;
     }
     for block in function.blocks.values() {
-        let mut read = |operand: Operand| {
-            operand.local().into_iter().for_each(|local| usage[local].reads += 1)
+        let read = |usage: &mut SecondaryMap<Local, Usage>, operand: Operand| {
+            if let Some(usage) = operand.local().map(|local| &mut usage[local]) {
+                // What is read before it is written has its value from an earlier round of a loop.
+                (usage.reads, usage.writes) = (usage.reads + 1, usage.writes.max(1));
+            }
         };
-        block.terminator.operand().into_iter().for_each(&mut read);
-        block.statements.iter().for_each(|statement| statement.kind.for_each_input(&mut read));
         for statement in &block.statements {
+            statement.kind.for_each_input(|operand| read(&mut usage, operand));
             statement.kind.for_each_output(|local| usage[local].writes += 1);
-            if let StatementKind::Assign(_, Rvalue::Address(place)) = &statement.kind
+            let StatementKind::Assign(to, value) = &statement.kind else { continue };
+            if let Some(local) = holder(to).filter(|_| !to.path.is_empty()) {
+                usage[local].writes += 1;
+            }
+            if let Rvalue::Address(place) = value
                 && let Some(local) = holder(place)
             {
                 usage[local].is_addressed = true;
             }
         }
+        block.terminator.operand().into_iter().for_each(|operand| read(&mut usage, operand));
     }
     usage
 }
 
 impl Frame {
-    pub fn lay_out(types: &Types, function: &Function) -> Result<Self, LoadError> {
+    /// `start` is 0 but for a function that is inlined.
+    pub fn lay_out(types: &Types, function: &Function, start: Slot) -> Result<Self, LoadError> {
         let usage = usage(function);
         let params: Vec<_> = function.params.iter().map(|&param| function.ty(param)).collect();
-        let (parameters, mut end) = parameter_slots(types, &params);
+        let (mut parameters, mut end) = parameter_slots(types, &params);
+        parameters.iter_mut().for_each(|slot| *slot += start);
+        end += u64::from(start);
+        let mut lasting = SecondaryMap::with_capacity(function.locals.len());
+        for &param in function.params.iter().filter(|&&param| usage[param].is_assigned_once()) {
+            lasting[param] = Lasting::Always;
+        }
         let mut slots = SecondaryMap::with_capacity(function.locals.len());
         function.params.iter().zip(&parameters).for_each(|(&param, &slot)| slots[param] = slot);
         let size = |local| types.size(function.ty(local)).max(1).next_multiple_of(WORD.into());
@@ -111,7 +141,7 @@ impl Frame {
             return Err(LoadError::FrameTooLarge(function.name.clone()));
         }
         let (guarded, end) = (guarded.start as Slot..guarded.end as Slot, end as Slot);
-        Ok(Self { usage, slots, sources: SecondaryMap::new(), parameters, guarded, end })
+        Ok(Self { usage, slots, sources: SecondaryMap::new(), lasting, parameters, guarded, end })
     }
 
     /// One of three words for the values of a half-done statement.

@@ -2,7 +2,9 @@
 
 mod calls;
 mod control;
+mod copies;
 mod frame;
+mod inlining;
 mod places;
 mod statics;
 mod values;
@@ -35,6 +37,8 @@ struct Unit<'a> {
     symbols: Symbols,
     ops: Vec<Op>,
     sites: Vec<Site>,
+    is_inlined: SecondaryMap<FnId, bool>,
+    inlined_at: Vec<Site>,
     entries: SecondaryMap<FnId, usize>,
     /// The calls whose distances are still to be filled in.
     calls: Vec<(usize, FnId)>,
@@ -50,6 +54,17 @@ struct Unit<'a> {
     failure: Option<LoadError>,
 }
 
+/// How a function gives its result.
+#[derive(Clone, Copy)]
+enum Exit {
+    Return,
+    /// In these slots of the frame that it shares with its caller.
+    Inlined {
+        result: code::Slot,
+        flag: Option<code::Slot>,
+    },
+}
+
 /// One function.
 struct Translator<'t, 'a> {
     unit: &'t mut Unit<'a>,
@@ -57,6 +72,7 @@ struct Translator<'t, 'a> {
     function: &'a Function,
     frame: Frame,
     site: Site,
+    exit: Exit,
     /// The jumps whose distances are still to be filled in.
     jumps: Vec<(usize, control::Target<'a>)>,
 }
@@ -84,6 +100,8 @@ pub fn translate(
         symbols: Symbols::open(libraries.collect::<std::collections::BTreeSet<_>>()),
         ops: Vec::new(),
         sites: Vec::new(),
+        is_inlined: inlining::choose(module),
+        inlined_at: Vec::new(),
         entries: SecondaryMap::new(),
         calls: Vec::new(),
         callables: FxHashMap::default(),
@@ -96,11 +114,11 @@ pub fn translate(
         failure: None,
     };
     for (id, function) in live().filter(|(_, function)| !function.is_foreign()) {
-        let frame = Frame::lay_out(unit.types, function)?;
-        let site = Site { function: id.index() as u32, file: 0, line: 0 };
+        let frame = Frame::lay_out(unit.types, function, 0)?;
+        let site = Site { function: id.index() as u32, file: 0, line: 0, caller: 0 };
         unit.entries[id] = unit.ops.len();
-        let types = unit.types;
-        Translator { unit: &mut unit, types, function, frame, site, jumps: Vec::new() }.body();
+        let (types, exit, jumps) = (unit.types, Exit::Return, Vec::new());
+        Translator { unit: &mut unit, types, function, frame, site, exit, jumps }.body();
     }
     unit.function_address(main);
     unit.finish(main)
@@ -119,6 +137,7 @@ impl Unit<'_> {
         let image = Image {
             ops: self.ops.into(),
             sites: self.sites.into(),
+            inlined_at: self.inlined_at.into(),
             functions: self
                 .module
                 .functions

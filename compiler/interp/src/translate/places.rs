@@ -199,7 +199,8 @@ impl Translator<'_, '_> {
         self.word_via(operand, self.frame.scratch(scratch))
     }
 
-    fn word_via(&mut self, operand: Operand, to: Slot) -> Word {
+    /// The same, with any slot to fetch it to.
+    pub fn word_via(&mut self, operand: Operand, to: Slot) -> Word {
         let Operand::Local(local) = operand else {
             return self.unit.constant(operand).map(Word::Constant).unwrap_or_else(|| {
                 self.emit(Op::ThreadWords { to });

@@ -4,39 +4,28 @@ use nurl_mir::*;
 use nurl_sema::{Ty, TyKind};
 
 use super::Translator;
-use super::frame::{Word, holder};
+use super::copies::Rest;
+use super::frame::Word;
 use super::places::{Spot, TARGET_POINTER};
 use crate::code::{Op, Slot, WORD};
 use crate::machine::MachineCall;
 use crate::memory::{EXPIRED, USABLE};
 use crate::scalars::{self, Scalar, Width};
 
-/// How many statements ahead the reader of a copy is looked for.
-const LOOKAHEAD: usize = 12;
-
-/// Whether the statement changes any of the local's own bytes.
-fn changes(statement: &StatementKind, local: Local) -> bool {
-    let mut found = matches!(statement, StatementKind::Assign(to, _) if holder(to) == Some(local));
-    statement.for_each_output(|output| found |= output == local);
-    found
-}
-
 impl Translator<'_, '_> {
-    /// `rest` and `end` are what follows in the block.
-    pub fn statement(&mut self, statement: &StatementKind, rest: &[Statement], end: &Terminator) {
+    pub fn statement(&mut self, statement: &StatementKind, rest: Rest) {
         match *statement {
             StatementKind::Assign(ref to, ref value) => {
-                let whole = to.as_local();
-                if whole.is_some_and(|local| self.elides_copy(local, value, rest, end)) {
-                    return;
-                }
-                if let Some(local) = whole.filter(|_| !matches!(value, Rvalue::Aggregate(_))) {
-                    self.share_slot(local, rest);
+                if let Some(local) = to.as_local() {
+                    if self.elides_copy(local, value, rest) {
+                        return;
+                    }
+                    self.prepare_output(local, rest);
                 }
                 self.assign(to, value)
             }
             StatementKind::Call(ref call) => {
-                self.share_slot(call.result, rest);
+                self.prepare_output(call.result, rest);
                 self.call(call)
             }
             StatementKind::Live(local) => self.mark(local, USABLE),
@@ -47,69 +36,6 @@ impl Translator<'_, '_> {
             | StatementKind::Clone { .. }
             | StatementKind::Note(_)
             | StatementKind::Line => {}
-        }
-    }
-
-    /// Lets the one reader of a copied scalar read its source instead, if that does not change before then.
-    fn elides_copy(
-        &mut self,
-        to: Local,
-        value: &Rvalue,
-        rest: &[Statement],
-        end: &Terminator,
-    ) -> bool {
-        let ty = self.function.ty(to);
-        if !self.frame.usage[to].is_passing() || !self.types.is_scalar(ty) {
-            return false;
-        }
-        let source = match *value {
-            Rvalue::Use(Operand::Local(local)) => self.function.place(local),
-            Rvalue::Convert(Operand::Local(local)) if keeps_word(self.function.ty(local), ty) => {
-                self.function.place(local)
-            }
-            Rvalue::Read(ref place) | Rvalue::Take(ref place, _) | Rvalue::Bits(ref place)
-                if place.path.is_empty() || Width::of(ty).is_word() =>
-            {
-                place.clone()
-            }
-            _ => return false,
-        };
-        let Some(from) = holder(&source) else { return false };
-        if self.frame.usage[from].is_addressed || self.frame.sources[from].is_some() {
-            return false;
-        }
-        let reads = |statement: &Statement| {
-            let mut found = false;
-            statement.kind.for_each_input(|input| found |= input == Operand::Local(to));
-            found
-        };
-        let is_in_reach = rest.len() <= LOOKAHEAD && end.operand() == Some(Operand::Local(to));
-        let reader = rest.iter().take(LOOKAHEAD).position(reads);
-        let Some(reader) = reader.or(is_in_reach.then_some(rest.len())) else { return false };
-        // An aggregate is written part by part, so it may change the source before it has read it.
-        let builds = |statement: &Statement| {
-            matches!(statement.kind, StatementKind::Assign(_, Rvalue::Aggregate(_)))
-        };
-        let before = &rest[..reader + usize::from(rest.get(reader).is_some_and(builds))];
-        if before.iter().any(|statement| changes(&statement.kind, from)) {
-            return false;
-        }
-        let (Spot::Whole(slot) | Spot::Part(slot)) = self.resolve(&source, 0) else { return false };
-        self.frame.sources[to] = Some(Word::In(slot));
-        true
-    }
-
-    /// Makes a scalar in the slot of the local that the next statement copies it to.
-    fn share_slot(&mut self, local: Local, rest: &[Statement]) {
-        if let Some(StatementKind::Assign(to, Rvalue::Use(from))) =
-            rest.first().map(|next| &next.kind)
-            && let Some(target) = to.as_local()
-            && *from == Operand::Local(local)
-            && self.frame.usage[local].is_passing()
-            && !self.frame.usage[target].is_passing()
-            && self.types.is_scalar(to.ty)
-        {
-            self.frame.slots[local] = self.frame.slots[target];
         }
     }
 
@@ -174,19 +100,34 @@ impl Translator<'_, '_> {
         self.emit(Op::Extend { width: Width::of(ty), to, from });
     }
 
+    /// The commonest operations have codes of their own.
     fn binary(&mut self, to: Slot, op: BinaryOp, left: Operand, right: Operand) {
+        use BinaryOp::*;
         let ty = left.ty(self.function);
-        let adds_words = Width::of(ty).is_word() && !ty.is_float();
-        let constant = right.local().map_or_else(|| self.unit.constant(right), |_| None);
-        let op = match (op, constant) {
-            (BinaryOp::Add | BinaryOp::Sub, Some(right)) if adds_words => {
-                let right = if op == BinaryOp::Sub { right.wrapping_neg() } else { right };
-                Op::AddConstant { to, left: self.operand_slot(left, 0), right }
+        let is_common = match ty {
+            Ty::FLOAT => matches!(op, Add | Sub | Mul),
+            _ => Width::of(ty).is_word() && matches!(op, Add | Sub | Mul | And),
+        };
+        if !is_common {
+            return self.apply(to, scalars::binary(op, ty), ty, &[left, right]);
+        }
+        let (left, right) = (self.operand_slot(left, 0), self.word(right, 1));
+        let op = match (op, right, ty == Ty::FLOAT) {
+            (Add, Word::Constant(right), false) => Op::AddConstant { to, left, right },
+            (Sub, Word::Constant(right), false) => {
+                Op::AddConstant { to, left, right: right.wrapping_neg() }
             }
-            (BinaryOp::Add, _) if adds_words => {
-                Op::Add { to, left: self.operand_slot(left, 0), right: self.operand_slot(right, 1) }
-            }
-            _ => return self.apply(to, scalars::binary(op, ty), ty, &[left, right]),
+            (Mul, Word::Constant(right), false) => Op::MultiplyConstant { to, left, right },
+            (And, Word::Constant(right), _) => Op::AndConstant { to, left, right },
+            (_, right, is_float) => match (op, self.in_slot(right, 1), is_float) {
+                (Add, right, false) => Op::Add { to, left, right },
+                (Sub, right, false) => Op::Subtract { to, left, right },
+                (Mul, right, false) => Op::Multiply { to, left, right },
+                (Add, right, true) => Op::AddFloats { to, left, right },
+                (Sub, right, true) => Op::SubtractFloats { to, left, right },
+                (Mul, right, true) => Op::MultiplyFloats { to, left, right },
+                (_, right, _) => Op::And { to, left, right },
+            },
         };
         self.emit(op);
     }
@@ -221,7 +162,7 @@ impl Translator<'_, '_> {
 }
 
 /// Whether a conversion leaves the extended word as it is.
-fn keeps_word(from: Ty, to: Ty) -> bool {
+pub fn keeps_word(from: Ty, to: Ty) -> bool {
     let (narrow, wide) = (Width::of(from), Width::of(to));
     scalars::conversion(from, to).is_none()
         && (wide.is_word() || wide == narrow || !narrow.signed && wide.bits > narrow.bits)
