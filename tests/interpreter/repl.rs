@@ -117,6 +117,26 @@ fn ownership_is_as_in_a_file() {
 }
 
 #[test]
+fn a_borrowed_binding_stays_an_alias_and_is_copied_where_it_is_kept() {
+    let said = session(
+        ": host ( guest `Ada` )
+        : name . host name
+        ( string_push_str name `!` )
+        : factor + 1 2
+        : ( @ i ) job \\ → i { * factor 2 }
+        : jobs ( vec_new [( @ i )] )
+        ( vec_push [( @ i )] jobs job )
+        ~ each jobs { ( nurl_println_int + ( each ) ( job ) ) }  // => 12
+        : s word `literal`
+        @ eat sink s text → i { ( strlen text ) }
+        ( eat word )  // => 7
+        :nonsense
+        // => Ada!",
+    );
+    assert_eq!(said, "error: there is no command `:nonsense`; :help lists them\n");
+}
+
+#[test]
 fn a_redefinition_replaces_the_old_one() {
     let said = session(
         "@ scale i n → i { * n 2 }
@@ -251,6 +271,7 @@ fn a_terminal_has_history_and_ctrl_c() {
     terminal.press(": kept + 40 2\r", &["\n", "nurl> "]);
     terminal.press("( nurl_println_int 1234 ) ~ T {}\r", &["1234\r\n"]);
     terminal.press("\x03", &["the entry is undone", "nurl> "]);
+    terminal.press("( nurl_print `open` )\r", &[&format!("open{:80}\r", ""), "nurl> "]);
     terminal.press("( unfinished\r", &["  ... "]);
     terminal.press("\x03", &["nurl> "]);
     terminal.press("kept\r", &["42\r\n", "nurl> "]);

@@ -58,17 +58,16 @@ impl Binding {
 
 /// The start of a function that has the bindings as its variables.
 pub fn opening(name: &str, passed: &[(&Binding, Passing)]) -> String {
-    let mut text = format!("@ {name}");
-    for (Binding { name, ty, .. }, passing) in passed {
-        let _ = write!(text, " {} {ty} {name}", passing.mode());
+    let (mut params, mut body) = (String::new(), String::new());
+    for &(Binding { name, ty, is_mutable, hold, .. }, passing) in passed {
+        // A plain parameter would be taken over by code that keeps it. What is bound to an `inout` one is copied.
+        let is_alias = *hold == Hold::Borrowed;
+        let _ = write!(params, " {} {ty} {name}", if is_alias { "inout" } else { passing.mode() });
+        if is_alias || *is_mutable && passing != Passing::InPlace {
+            let _ = write!(body, " : {} {ty} {name} {name}", if *is_mutable { "~" } else { "" });
+        }
     }
-    text += " → v {";
-    for (Binding { name, ty, .. }, _) in
-        passed.iter().filter(|it| it.0.is_mutable && it.1 != Passing::InPlace)
-    {
-        let _ = write!(text, " : ~ {ty} {name} {name}");
-    }
-    text
+    format!("@ {name}{params} → v {{{body}")
 }
 
 /// The function that the program starts in. It calls `_harness_entry` with the bindings.

@@ -10,7 +10,7 @@ mod session;
 mod source;
 mod worker;
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use nurl_driver::{BuildError, BuildOptions};
@@ -33,6 +33,15 @@ fn history_file() -> Option<PathBuf> {
     let state =
         variable("XDG_STATE_HOME").or_else(|| Some(variable("HOME")?.join(".local/state")))?;
     Some(state.join("nurl/repl-history"))
+}
+
+fn is_command(word: &str) -> bool {
+    !word.is_empty() && word.chars().all(|c| c.is_ascii_alphabetic())
+}
+
+/// If nobody reads it, the next entry's output ends the session.
+fn print(text: &str) {
+    let _ = io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush());
 }
 
 fn failed(cause: impl std::fmt::Display) -> BuildError {
@@ -103,6 +112,10 @@ impl Prompt {
             } else {
                 "nurl> "
             };
+            if let Some((columns, _)) = self.editor.dimensions().filter(|_| self.is_interactive) {
+                // The prompt clears its line. A full row of spaces moves on only if an entry left text there.
+                print(&format!("{:1$}\r", "", columns.into()));
+            }
             match self.editor.readline(prompt) {
                 Ok(text) => self.unsent_lines.extend(text.rsplit('\n').map(String::from)),
                 Err(ReadlineError::Interrupted) => return Ok(Request::Discard),
@@ -119,7 +132,11 @@ impl Prompt {
         Ok(match line.trim() {
             ":quit" | ":q" if !goes_on => Request::Quit,
             ":help" if !goes_on => {
-                let _ = io::Write::write_all(&mut io::stdout(), HELP.as_bytes());
+                print(HELP);
+                Request::Line(String::new())
+            }
+            word if !goes_on && word.strip_prefix(':').is_some_and(is_command) => {
+                worker::say(&format!("error: there is no command `{word}`; :help lists them\n"));
                 Request::Line(String::new())
             }
             _ => Request::Line(line.into()),

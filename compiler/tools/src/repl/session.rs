@@ -4,7 +4,6 @@
 //! it would be in a file. It is *run* as a function of its own, whose parameters are the bindings that it uses.
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::ops::Range;
 
 use nurl_driver::{BuildError, BuildOptions};
@@ -137,7 +136,7 @@ impl Session {
         if let Some(expression) = text.trim_start().strip_prefix(TYPE_COMMAND) {
             let excerpt = excerpt.end - expression.len()..excerpt.end;
             let ty = self.statements(&self.state, &excerpt, true)?.unwrap_or_default().ty;
-            let _ = writeln!(std::io::stdout(), "{ty}");
+            super::print(&format!("{ty}\n"));
             return Ok(Next::Wait);
         }
         let is_bound = |name| self.state.bindings.iter().any(|binding| binding.name == name);
