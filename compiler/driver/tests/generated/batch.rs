@@ -148,7 +148,9 @@ impl Workshop {
     fn disagreement(&self, programs: &[Program], builds: &[BuildOptions]) -> Result<(), String> {
         fs::write(self.path("main.nu"), driver(programs)).unwrap();
         self.build_foreign_library(programs);
-        let name = |build: &BuildOptions| format!("{:?} at {:?}", build.backend, build.opt_level);
+        let name = |build: &BuildOptions| {
+            format!("{:?} at {:?}", build.backend.unwrap_or(Backend::Llvm), build.opt_level)
+        };
         let run =
             |build| self.run(programs, build).map_err(|fault| format!("{}: {fault}", name(build)));
         let expected = run(&builds[0])?;
