@@ -117,6 +117,44 @@ fn instruction_growth_names_the_function() {
 }
 
 #[test]
+fn growth_inside_a_library_is_blamed_on_its_caller() {
+    let project = Project::new();
+    let build = |rounds: u32| {
+        let source = format!(
+            "#include <stdlib.h>
+            void steady(void) {{ for (int i = 0; i < 9000; i++) free(malloc(8)); }}
+            void churn(void) {{ for (int i = 0; i < {rounds}; i++) free(malloc(8)); }}
+            int main(void) {{ steady(); churn(); }}"
+        );
+        project.write("churn.c", source).sh("gcc -g -fno-builtin churn.c -o knobs");
+    };
+    let keys = "instructions = { max-growth = \"5%\" }";
+    build(1);
+    configure(&project, keys);
+    project.wb(&["gate", "--update-baseline"]).exits(0);
+    build(3000);
+    let findings = &judged(&project, keys, 1)["findings"];
+    let frame = &findings[0]["stack"][0];
+    assert_eq!((&frame["function"], &frame["line"]), (&"churn".into(), &3.into()));
+    assert_eq!(findings.as_array().unwrap().len(), 1, "{findings:#}");
+
+    let listing = project.wb(&["perf", "count", "./knobs"]).exits(0).stdout;
+    let (_, charged) = listing.split_once("your function").expect("a table of own functions");
+    let rows: Vec<_> = charged.lines().skip(1).take(2).collect();
+    assert!(rows[0].contains("steady") && rows[1].contains("churn"), "{listing}");
+}
+
+#[test]
+fn a_program_s_output_can_be_hidden() {
+    let project = knobs::project("");
+    let shows_output = |flags: &[&str]| {
+        let ran = project.wb(&[&["perf", "count", "./knobs"], flags].concat()).exits(0);
+        ran.stdout.lines().any(|line| line == "done")
+    };
+    assert!(shows_output(&[]) && !shows_output(&["--hide-output"]));
+}
+
+#[test]
 fn coverage_is_of_this_run_alone() {
     let project = knobs::project("--coverage");
     judged(&project, "env = { LEAK = 1 }\ncoverage = { fail-under = 75 }", 0);

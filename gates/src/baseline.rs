@@ -5,8 +5,9 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use nurl_wb_model::perf::Count;
+use nurl_wb_model::profile::FunctionCost;
 use nurl_wb_model::store::{RunFile, StoreError};
-use nurl_wb_model::{Document, Outcome};
+use nurl_wb_model::{Document, Frame, Outcome, is_library_source};
 use serde::{Deserialize, Serialize};
 
 use crate::GateError;
@@ -38,7 +39,17 @@ pub(crate) struct Figures {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Instructions {
     pub total: u64,
-    /// The own counts of the heaviest functions, so that a failure can say which one grew.
+    /// By their own counts.
+    #[serde(flatten)]
+    pub all: Heaviest,
+    /// The user's functions, each with the library code that it calls. Absent where none has source.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_code: Option<Heaviest>,
+}
+
+/// The counts of the heaviest functions, so that a failure can say which one grew.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Heaviest {
     pub functions: BTreeMap<String, u64>,
     /// No function that is left out has a greater count.
     others_at_most: u64,
@@ -46,15 +57,29 @@ pub(crate) struct Instructions {
 
 impl Instructions {
     pub fn of(count: &Count) -> Self {
-        let all = &count.breakdown.functions;
-        let heavy =
-            all.iter().take(MAX_FUNCTIONS).take_while(|cost| cost.own > count.instructions / 1000);
-        let functions: BTreeMap<_, _> = heavy.map(|cost| (cost.name.clone(), cost.own)).collect();
+        let (total, own) = (count.instructions, own_functions(count));
         Instructions {
-            total: count.instructions,
-            others_at_most: all.get(functions.len()).map_or(0, |cost| cost.own),
-            functions,
+            total,
+            all: Heaviest::among(&count.breakdown.functions, total),
+            own_code: (!own.is_empty()).then(|| Heaviest::among(&own, total)),
         }
+    }
+}
+
+/// The user's functions, each charged with the library code that it calls.
+pub(crate) fn own_functions(count: &Count) -> Vec<FunctionCost> {
+    let is_own = |file: &str| !is_library_source(file) && Path::new(file).is_file();
+    let mut functions = count.breakdown.profile.own_code(is_own).functions();
+    functions.retain(|cost| cost.name != Frame::UNKNOWN_FUNCTION);
+    functions
+}
+
+impl Heaviest {
+    /// `all` has the heaviest first.
+    fn among(all: &[FunctionCost], total: u64) -> Self {
+        let heavy = all.iter().take(MAX_FUNCTIONS).take_while(|cost| cost.own > total / 1000);
+        let functions: BTreeMap<_, _> = heavy.map(|cost| (cost.name.clone(), cost.own)).collect();
+        Heaviest { others_at_most: all.get(functions.len()).map_or(0, |cost| cost.own), functions }
     }
 
     pub fn at_most(&self, function: &str) -> u64 {

@@ -120,6 +120,7 @@ impl<'a> Subject<'a> {
         let read = coverage::ReadOptions {
             include: patterns(&gate.include),
             exclude: patterns(&gate.exclude),
+            all: gate.all,
             source_dir: Some(self.folder.to_owned()),
             ..Default::default()
         };

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use nurl_wb_model::profile::CallTree;
-use nurl_wb_model::{DeepCopy, Finding, Frame, Profile, ProfileBuilder, is_library_source};
-use rustc_hash::{FxHashMap, FxHashSet};
+use nurl_wb_model::{DeepCopy, Finding, Frame, Profile, is_library_source};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 /// Larger files are not shown. SQLite's amalgamation is a thirtieth of this.
@@ -134,20 +134,9 @@ impl Sources {
         !is_library_source(path) && self.on_disk(path).is_file()
     }
 
-    /// Tells which frames of `profile` are on a line of the user's own, looking each file up once.
-    pub fn own_frames<'a>(&self, profile: &'a Profile) -> impl Fn(&Frame) -> bool + use<'a> {
-        let mut files: FxHashSet<&str> =
-            profile.frames().iter().filter_map(|frame| frame.file.as_deref()).collect();
-        files.retain(|file| self.is_own(file));
-        move |frame| frame.location().is_some_and(|(file, _)| files.contains(file))
-    }
-
     /// The profile with the user's own frames alone, each charged with the library code that it calls.
     pub fn own_code(&self, profile: &Profile) -> Profile {
-        let is_own = self.own_frames(profile);
-        let mut charged = ProfileBuilder::new(profile.unit());
-        charged.add_profile(profile, |frame| is_own(frame).then(|| frame.clone()));
-        charged.finish()
+        profile.own_code(|file| self.is_own(file))
     }
 
     /// For each of the tree's functions, whether it is the user's own. Where none has source, all are.

@@ -145,6 +145,8 @@ pub struct CoverageGate {
     pub tests: Option<PathBuf>,
     pub objects: Option<PathBuf>,
     #[serde(default)]
+    pub all: bool,
+    #[serde(default)]
     pub include: Vec<Parsed<globset::Glob>>,
     #[serde(default)]
     pub exclude: Vec<Parsed<globset::Glob>>,

@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use nurl_wb_model::perf::{Breakdown, Comparison, Count, Recording};
-use nurl_wb_model::units;
+use nurl_wb_model::profile::FunctionCost;
+use nurl_wb_model::{Frame, units};
 
 use super::summary;
 use crate::Sources;
@@ -134,6 +135,8 @@ fn breakdown(breakdown: &Breakdown, top: usize, sources: &Sources) -> String {
     }
     let _ = write!(out, "\n{table}");
 
+    out += &own_functions(breakdown, top, sources);
+
     let mut lines = breakdown.lines.iter().take(top).filter(|cost| cost.own > 0).peekable();
     if lines.peek().is_some() {
         let mut table = Table::new(&[">self", "", "line", ""]);
@@ -151,6 +154,29 @@ fn breakdown(breakdown: &Breakdown, top: usize, sources: &Sources) -> String {
         let _ = write!(out, "\n{table}");
     }
     out
+}
+
+/// Where libraries do much of the work, this says whose work it is.
+fn own_functions(breakdown: &Breakdown, top: usize, sources: &Sources) -> String {
+    let total = breakdown.profile.total();
+    let mut charged = sources.own_code(&breakdown.profile).functions();
+    charged.retain(|cost| cost.own > 0 && cost.name != Frame::UNKNOWN_FUNCTION);
+    let is_own = |cost: &&FunctionCost| cost.file.as_ref().is_some_and(|file| sources.is_own(file));
+    let by_themselves: u64 = breakdown.functions.iter().filter(is_own).map(|cost| cost.own).sum();
+    let with_libraries: u64 = charged.iter().map(|cost| cost.own).sum();
+    if with_libraries.saturating_sub(by_themselves) <= total / 10 {
+        return String::new();
+    }
+    let mut table = Table::new(&[">with libraries", "", "your function", ""]);
+    for cost in charged.iter().take(top) {
+        table.row([
+            units::count(cost.own).into(),
+            share(cost.own, total).into(),
+            shortened(&cost.name).into(),
+            place(cost.file.as_deref(), cost.line, sources),
+        ]);
+    }
+    format!("\n{table}")
 }
 
 fn share(part: u64, whole: u64) -> String {

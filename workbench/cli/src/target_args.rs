@@ -63,6 +63,9 @@ pub struct RunArgs {
     /// Judge only the executables whose name or path matches
     #[arg(long, value_name = "GLOB")]
     pub only: Option<Only>,
+    /// Do not show what the program prints, but for its last lines if it fails
+    #[arg(long)]
+    pub hide_output: bool,
     /// The program's arguments
     #[arg(last = true, help_heading = None)]
     pub args: Vec<OsString>,
@@ -107,7 +110,7 @@ impl RunArgs {
     ) -> anyhow::Result<(Target, Console)> {
         let mut target = self.target(name)?;
         let console = Console::open(outputs, &target.inputs())?;
-        target.options.output = console.program_output();
+        target.options.output = self.output(console);
         Ok((target, console))
     }
 
@@ -118,10 +121,16 @@ impl RunArgs {
 
     /// Whether any differs from its default.
     pub fn is_given(&self) -> bool {
-        let RunArgs { stdin, timeout, env, cwd, prepare, expect_exit, only, args } = self;
+        let RunArgs { stdin, timeout, env, cwd, prepare, expect_exit, only, hide_output, args } =
+            self;
         [stdin.is_some(), timeout.is_some(), cwd.is_some(), prepare.is_some(), only.is_some()]
             .contains(&true)
+            || *hide_output
             || !(env.is_empty() && args.is_empty() && *expect_exit == ExpectedExit::default())
+    }
+
+    pub fn output(&self, console: Console) -> ProgramOutput {
+        if self.hide_output { ProgramOutput::Hidden } else { console.program_output() }
     }
 
     pub fn options(&self) -> RunOptions {

@@ -8,6 +8,7 @@ mod line_weights;
 mod tests;
 mod tree;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub use builder::ProfileBuilder;
@@ -169,6 +170,19 @@ impl Profile {
             }
         }
         totals
+    }
+
+    /// The frames in the user's own files alone, each charged with the library code that it calls.
+    /// A frame needs no line, since light stacks have none.
+    pub fn own_code(&self, is_own_file: impl Fn(&str) -> bool) -> Profile {
+        let mut verdicts = FxHashMap::default();
+        for file in self.frames.iter().filter_map(|frame| frame.file.as_deref()) {
+            verdicts.entry(file).or_insert_with(|| is_own_file(file));
+        }
+        let is_own = |frame: &Frame| frame.file.as_deref().is_some_and(|file| verdicts[file]);
+        let mut builder = ProfileBuilder::new(self.unit);
+        builder.add_profile(self, |frame| is_own(frame).then(|| frame.clone()));
+        builder.finish()
     }
 
     /// The same tree with one node for each stack of function names, whatever the lines.
