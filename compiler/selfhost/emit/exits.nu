@@ -49,7 +49,7 @@
     ( close_scope c mark )
     ( place_label c succeeded )
     : Value payload ( fallible_payload c tried 1 )
-    ? . tried is_payload payload ( release c payload )
+    ? . tried is_alias payload ( release c payload )
 }
 
 @ thread_words inout Compiler c → i { ( address_operand c ThreadWordsAddress 0 ) }

@@ -22,8 +22,8 @@
     i lenders
     // The slot that owns all of it and could give it up, or NONE.
     i holder
-    // It is the holder's payload, rather than the holder by name.
-    b is_payload
+    // It is a payload of the holder, or a plain parameter that is kept: binding it moves nothing.
+    b is_alias
     // The variables that it was read from without a call, and the field of the outermost or NONE.
     i sources
     i field
@@ -113,7 +113,7 @@
     : i result ? ( has_value result_type ) ( stack_slot c result_type ) NONE
     : i result_owned ? & ! is_closure ( can_own c result_type ) ( stack_slot c BOOL ) NONE
     : i is_unwinding ? . c unwinds ( stack_slot c BOOL 1 T ) NONE
-    = . . c frame round @ Round { summary is_closure result_type result result_owned is_unwinding ( new_label c ) NONE 0 @ Loop {} RAW }
+    = . . c frame round @ Round { summary is_closure result_type result result_owned is_unwinding ( new_label c ) NONE 0 @ Loop { NONE NONE NONE } RAW }
 }
 
 @ repeat_round inout Compiler c → v { = . . . c frame round must_repeat T }

@@ -24,7 +24,7 @@
     . instance summary
 }
 
-@ bind_parameter inout Compiler c i id b is_owned → v {
+@ bind_parameter inout Compiler c i id b is_owned b is_kept = F → v {
     : Variable variable ( variable_at c id )
     : i type . variable type
     : i bit ( tracked_bit ( count_of . . c frame tracked ) )
@@ -35,6 +35,7 @@
     } {}
     : Value value ( made_value type ( add_parameter c type ) ? is_owned YES NO 0 )
     ? & ! is_owned ( can_own c type ) { = . value holder ( add_parameter_slot c bit ) } {}
+    = . value is_alias is_kept
     ( bind c id value T )
 }
 
@@ -47,7 +48,7 @@
         : b is_sink == . parameter mode Sink
         : b is_owned ? == . parameter type TEXT & is_sink ! . . c tree is_unsafe
         & & takes_values ( needs_drop c . parameter type ) | is_sink ( overlaps keeps ( tracked_bit index ) )
-        ( bind_parameter c index is_owned )
+        ( bind_parameter c index is_owned & is_owned ! is_sink )
     }
 }
 

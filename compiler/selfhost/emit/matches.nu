@@ -30,7 +30,8 @@
     : i type . value type
     ? ( is_fallible c type ) { ^ @ Matched { value ( extract c . value operand 0 ) NONE } } {}
     ? ! ( is_kind c type EnumType ) { ^ @ Matched { value . value operand NONE } } {}
-    ? & & ( is_held_by_temporary c value ) ! . value is_payload ( has_trait c type RUNS_CODE ) { ( refuse_part_of_temporary c ) } {}
+    // A temporary enum lasts to the end of the scope.
+    ? & ( is_held_by_temporary c value ) ! . value is_alias { ( extend_temporaries c - . value holder 1 ) } {}
     @ Matched { value ( enum_tag c value ) ? ( is_bare_enum c type ) NONE ( spill c . value operand ) }
 }
 
@@ -78,7 +79,7 @@
     : Value payload ( part_of c whole type ( extract c . whole operand index ) )
     ? ( needs_drop c type ) {
         = . payload holder . whole holder
-        = . payload is_payload T
+        = . payload is_alias T
     } {}
     payload
 }

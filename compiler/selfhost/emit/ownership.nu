@@ -37,7 +37,7 @@
 @ hold inout Compiler c Value value → Value {
     ? | == . value owned NO == . value owned EITHER { ^ value } {}
     = . value holder ( add_slot c value T != . value owned YES )
-    = . value is_payload F
+    = . value is_alias F
     = . value owned NO
     = . value lenders | . value lenders TEMPORARY
     value
@@ -53,14 +53,18 @@
 // The holder stops owning the value, which has what ownership the holder had.
 @ take_from_holder inout Compiler c Value value → Value {
     : Slot slot ( slot_at c . value holder )
-    : i owned ? . slot may_borrow ( load c BOOL . slot flag ) YES
+    // Some names stay readable after their value has left, and then give a copy.
+    : b is_outside_loop <= . value holder . . . . c frame round loop live
+    : b may_have_left & | ! . slot is_certain is_outside_loop ! ( has_trait c . slot type RUNS_CODE )
+    : i owned ? | . slot may_borrow may_have_left ( load c BOOL . slot flag ) YES
     // Whatever runs conditionally is in a deeper scope.
     ? & . slot is_temporary == . slot scope_depth . . . c frame round scope_depth { ( spend_slot c . value holder ) } {
         ( store c NO . slot flag )
         = . slot is_certain F
         ( update_slot c . value holder slot )
     }
-    ( made_value . value type . value operand owned . slot lenders )
+    : Value taken ( made_value . value type . value operand owned . slot lenders )
+    ? & may_have_left ! . slot may_borrow ( copy_unless_owned c taken ) taken
 }
 
 @ keep_parameter inout Compiler c i bit → v {
@@ -102,12 +106,13 @@
 
 @ rebound inout Compiler c Value value → Value {
     : i type . value type
-    ? ( is_held_by_temporary c value ) { ^ ( take_from_holder c value ) } {}
+    : b is_sure_owner & ( has_owning_holder c value ) ! . ( slot_at c . value holder ) may_borrow
+    ? & is_sure_owner ( is_held_by_temporary c value ) { ^ ( take_from_holder c value ) } {}
     ? | == type TEXT ( is_kind c type ClosureType ) { ^ value } {}
     // The program takes it for a plain value, of which a binding is a snapshot.
     ? ! ( has_trait c type MOVES ) { ^ ( copy_unless_owned c value ) } {}
-    ? & . value is_payload ( has_trait c type RUNS_CODE ) { ( give_up_on c `rebinding a payload that has a destructor` ) } {}
-    ? & ( has_owning_holder c value ) ! . value is_payload ( take_from_holder c value ) value
+    ? & . value is_alias ( has_trait c type RUNS_CODE ) { ( give_up_on c `rebinding a payload or kept parameter that has a destructor` ) } {}
+    ? & is_sure_owner ! . value is_alias ( take_from_holder c value ) value
 }
 
 // An `s` inside a value owns nothing. Unsafe code frees fresh text there by hand.

@@ -60,7 +60,7 @@
 
 @ lower_field inout Compiler c i object i index → Value {
     : Value whole ( lend c object )
-    ? & ( is_held_by_temporary c whole ) ! . whole is_payload {
+    ? & ( is_held_by_temporary c whole ) ! . whole is_alias {
         ? ( has_trait c . whole type RUNS_CODE ) { ( refuse_part_of_temporary c ) } {}
     } {}
     ( field_value c object whole index ( extract c . whole operand index ) )
@@ -78,7 +78,7 @@
     ? & & == root target != variable NONE != . ( binding_of c variable ) slot NONE { ^ ( assign_variable c variable source ) } {}
     : Value place ( place_of c target )
     : b is_raw == ( form_of c root ) Pointee
-    : b is_callers & != variable NONE . ( binding_of c variable ) is_indirect
+    : b is_callers ? == variable NONE == ( form_of c root ) Element & != root target . ( binding_of c variable ) is_indirect
     : Value value ( lower c source ? | is_raw is_callers Keep Store )
     ? & != variable NONE ( has_trait c . place type HOLDS_VIEWS ) { ( learn c variable . value lenders 0 F ) } {}
     // A store through a pointer to an element drops nothing.

@@ -58,7 +58,7 @@
     : i address ? has_slot . ( slot_at c slot ) address ? . variable is_addressed ( spill c . value operand ) NONE
     : Value read ( made_value type NOTHING NO | . value lenders ? | | has_slot is_parameter . variable is_pinned bit 0 )
     = . read holder ? . variable is_pinned NONE ? has_slot slot ? | is_parameter ( needs_drop c type ) . value holder NONE
-    = . read is_payload & . value is_payload ! has_slot
+    = . read is_alias & . value is_alias | is_parameter ! has_slot
     = . read sources | . value sources bit
     = . read field ? == . facts sources 0 . value field NONE
     : b copies_text & == type TEXT | is_literal_text != . value owned NO
@@ -71,7 +71,7 @@
     : Variable variable ( variable_at c id )
     : i type . variable type
     // A mutable binding of a named owner is a cursor, and one of owned text has its own.
-    : b is_cursor & & . variable is_mutable == ( form_of c initialiser ) Local ( has_trait c type MOVES )
+    : b is_cursor & & . variable is_mutable == ( form_of c ( tail_of c initialiser ) ) Local ( has_trait c type MOVES )
     : Value given ( lower c initialiser ? is_cursor Lend Rebind )
     : b copies & & . variable is_mutable == type TEXT ( has_owning_holder c given )
     ? ( overlaps . given lenders TEMPORARY ) { ( extend_temporaries c mark ) } {}

@@ -53,7 +53,7 @@
     ( write c ? == symbol NOTHING ` @main` ` #` symbol )
     ( write_operands c . . c writer parameters )
     ( write c attributes )
-    ( write c ` nounwind uwtable {\n` )
+    ( write_text c ` nounwind uwtable {\n` )
     ~ slot . . c writer stack {
         ( write c `  # = alloca ^, i64 ?\n` . slot address . slot type . slot count )
         ? . slot is_zeroed { ( write c `  store ^ zeroinitializer, $\n` . slot type . slot address ) } {}
@@ -98,41 +98,60 @@
 @ write inout Compiler c s template i first = 0 i second = 0 i third = 0 i fourth = 0 i fifth = 0 → v {
     : ( Slice u ) bytes ( slice_of_str template )
     : ~ i used 0
-    ~ index ( up_to ( slice_len [u] bytes ) ) {
-        : i byte ( slice_byte bytes index )
+    : ~ i start 0
+    ~ T {
+        : i end ( next_placeholder bytes start )
+        ( string_push_window . . c writer text bytes start - end start )
         : i argument ?? used { 0 → first 1 → second 2 → third 3 → fourth _ → fifth }
-        ?? byte {
-            36 → ( write c `^ #` . ( operand_at c argument ) type argument )
+        ?? ( slice_byte bytes end ) {
+            36 → ( write_typed_operand c argument )
             35 → ( write_operand c argument )
             94 → ( write_type c argument )
-            63 → ( string_push_int . . c writer text argument )
-            126 → ( write c `label %L?` argument )
+            63 → ( write_numbered c `` argument )
+            126 → ( write_numbered c `label %L` argument )
             33 → ( string_append . . c writer text ( name_text c argument ) )
-            _ → {
-                ( string_push_char . . c writer text byte )
-                continue
-            }
+            _ → ^
         }
         = used + used 1
+        = start + end 1
     }
+}
+
+@ next_placeholder ( Slice u ) bytes i start → i {
+    : ~ i index start
+    ~ ?? ( slice_byte bytes index ) { 0 | 33 | 35 | 36 | 63 | 94 | 126 → F _ → T } { = index + index 1 }
+    index
+}
+
+inline @ write_text inout Compiler c s text → v { ( string_push_str . . c writer text text ) }
+
+inline @ write_numbered inout Compiler c s prefix i number → v {
+    ( write_text c prefix )
+    ( string_push_int . . c writer text number )
+}
+
+@ write_typed_operand inout Compiler c i id → v {
+    ( write_type c . ( operand_at c id ) type )
+    ( write_text c ` ` )
+    ( write_operand c id )
 }
 
 @ write_operand inout Compiler c i id → v {
     : Operand operand ( operand_at c id )
     : i number . operand number
     ?? . operand kind {
-        Register → ( write c `%v?` id )
+        Register → ( write_numbered c `%v` id )
         Constant → ( write_constant c . operand type number )
-        TextAddress → ( write c `@text.?` ( need c TextNeed number ) )
-        GlobalAddress → ( write c `@global.?` ( need c GlobalNeed number ) )
+        TextAddress → ( write_numbered c `@text.` ( need c TextNeed number ) )
+        GlobalAddress → ( write_numbered c `@global.` ( need c GlobalNeed number ) )
         FunctionAddress → ( write_symbol c number )
         ClosureCode | ClosureManager → {
             ( write_symbol c . . c tree instance )
             ( write c ? == . operand kind ClosureCode `.closure.?` `.manager.?` number )
         }
-        DropGlue → ( write c `@nu.gen.drop.?` ( need c DropNeed number ) )
-        CopyGlue → ( write c `@nu.gen.copy.?` ( need c CopyNeed number ) )
-        ThreadWordsAddress → ( write c `@thread.words` )
+        DropGlue → ( write_numbered c `@nu.gen.drop.` ( need c DropNeed number ) )
+        CopyGlue → ( write_numbered c `@nu.gen.copy.` ( need c CopyNeed number ) )
+        ThreadWordsAddress → ( write_text c `@thread.words` )
     }
 }
 
@@ -145,7 +164,8 @@
     ? ( is_address c type ) ( write c ? == number 0 `null` `inttoptr (i64 ? to ptr)` number )
     ? == type FLOAT ( write c `bitcast (i64 ? to double)` number )
     ? == type FLOAT32 ( write c `bitcast (i32 ? to float)` ( f32_to_bits ( bits_to_f64 number ) ) )
-    ( write c ? ( is_aggregate c type ) `zeroinitializer` `?` number )
+    ? ( is_aggregate c type ) ( write_text c `zeroinitializer` )
+    ( write_numbered c `` number )
 }
 
 @ is_aggregate inout Compiler c i type → b { & & ( has_value type ) ! ( is_scalar c type ) ! ( is_bare_enum c type ) }
@@ -155,38 +175,44 @@
 // Where a `v` has to be stored or passed, it is a byte.
 @ write_type inout Compiler c i type → v {
     ?? ( kind_of c type ) {
-        VoidType | NeverType → ( write c `i8` )
-        BoolType → ( write c `i1` )
-        IntegerType → ( write c `i?` ( bits_of c type ) )
+        VoidType | NeverType → ( write_text c `i8` )
+        BoolType → ( write_text c `i1` )
+        IntegerType → ( write_numbered c `i` ( bits_of c type ) )
         FloatType → ( write c ? == type FLOAT `double` `float` )
-        TextType | PointerType | ReferenceType → ( write c `ptr` )
-        _ → ? ( is_bare_enum c type ) ( write c `i64` ) ( write c `%t?` ( need c TypeNeed type ) )
+        TextType | PointerType | ReferenceType → ( write_text c `ptr` )
+        _ → ? ( is_bare_enum c type ) ( write_text c `i64` ) ( write_numbered c `%t` ( need c TypeNeed type ) )
     }
 }
 
-@ write_result inout Compiler c i type → v { ( write c ? ( has_value type ) `^` `void` type ) }
+@ write_result inout Compiler c i type → v { ? ( has_value type ) ( write_type c type ) ( write_text c `void` ) }
 
 @ write_operands inout Compiler c ( Vec i ) operands → v {
-    ( write c `(` )
-    ~ index ( up_to ( count_of operands ) ) { ( write c ? index `, $` `$` ( item_at operands index ) ) }
-    ( write c `)` )
+    ( write_text c `(` )
+    : ~ b is_first T
+    ~ operand operands {
+        ? ! is_first { ( write_text c `, ` ) } {}
+        ( write_typed_operand c operand )
+        = is_first F
+    }
+    ( write_text c `)` )
 }
 
 // An instruction with no result.
 @ emit inout Compiler c s template i first = 0 i second = 0 i third = 0 → v {
     ? ! ( is_reachable c ) { ^ } {}
-    ( write c `  ` )
+    ( write_text c `  ` )
     ( write c template first second third )
-    ( write c `\n` )
+    ( write_text c `\n` )
 }
 
 // An instruction with a result of `type`.
 @ compute inout Compiler c i type s template i first = 0 i second = 0 i third = 0 i fourth = 0 i fifth = 0 → i {
     ? ! ( is_reachable c ) { ^ ( constant c type 0 ) } {}
     : i register ( add_operand c Register type 0 )
-    ( write c `  # = ` register )
+    ( write_numbered c `  %v` register )
+    ( write_text c ` = ` )
     ( write c template first second third fourth fifth )
-    ( write c `\n` )
+    ( write_text c `\n` )
     register
 }
 
@@ -197,13 +223,13 @@
     ( write c ? ( has_value result ) `  # = call ` `  call ` register )
     ( write_result c result )
     ? != fixed NONE {
-        ( write c ` (` )
+        ( write_text c ` (` )
         ~ index ( up_to fixed ) { ( write c `^, ` . ( operand_at c ( item_at operands index ) ) type ) }
-        ( write c `...)` )
+        ( write_text c `...)` )
     } {}
     ( write c ` #` callee )
     ( write_operands c operands )
-    ( write c `\n` )
+    ( write_text c `\n` )
     register
 }
 

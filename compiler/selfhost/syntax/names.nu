@@ -48,10 +48,16 @@
 
 // The position of `name` among the space-separated `words`, or NONE.
 @ position_among inout Compiler c i name s words → i {
+    : ( Slice u ) wanted ( string_bytes ( name_text c name ) )
+    : ( Slice u ) bytes ( slice_of_str words )
     : ~ i position 0
-    ~ word ( string_split ( string_from words ) ` ` ) {
-        ? ( string_eq word ( name_text c name ) ) { ^ position } {}
+    : ~ i start 0
+    ~ < start ( slice_len [u] bytes ) {
+        : ~ i end start
+        ~ > ( slice_byte bytes end ) 32 { = end + end 1 }
+        ? ( slice_bytes_eq wanted ( slice_window [u] bytes start - end start ) ) { ^ position } {}
         = position + position 1
+        = start + end 1
     }
     NONE
 }
