@@ -107,7 +107,9 @@ impl Run {
         let note = |message| (runs > 1 && !self.report.quiet).then(|| console::note(message));
         let measured = if self.tests.is_empty() {
             note(format!("making {}, one after another", units::plural(runs, "run")));
-            targets.iter_mut().for_each(|target| target.options.output = self.running.output(console));
+            targets
+                .iter_mut()
+                .for_each(|target| target.options.output = self.running.output(console));
             coverage::run(&targets, &options)
         } else {
             note(format!("running {}", units::plural(runs, "test")));
