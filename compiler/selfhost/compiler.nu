@@ -46,6 +46,7 @@ $ `emit/literals.nu`
 $ `emit/control.nu`
 $ `emit/matches.nu`
 $ `emit/calls.nu`
+$ `emit/tail_calls.nu`
 $ `emit/closures.nu`
 $ `emit/intrinsics.nu`
 $ `emit/exits.nu`

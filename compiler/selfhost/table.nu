@@ -76,7 +76,8 @@
 
 @ up_to i count → ( Vec i ) { ( vec_iota 0 count ) }
 
-@ no_items → ( Vec i ) { ( vec_new [i] ) }
+// Most lists stay short, and then this is their only allocation.
+@ no_items → ( Vec i ) { ( vec_with_cap [i] 4 ) }
 
 @ one_item i item → ( Vec i ) {
     : ( Vec i ) items ( no_items )

@@ -51,6 +51,7 @@
     : Signature signature ( signature_of c callee )
     : Range parameters . signature parameters
     ( require_callable c callee token )
+    ? == callee . . c tree instance { = . . c tree calls_itself T } {}
     : b is_loose | ( is_foreign c callee ) == ( file_of c . ( function_of c callee ) token ) PRELUDE_FILE
     : Boundary boundary ? is_loose AtLooseArgument AtArgument
     : ( Vec i ) positions ( argument_positions c parameters written )
@@ -64,13 +65,20 @@
         ( require_value c value )
         ( push_argument c arguments position argument )
     }
+    ? < ( count_of written ) . parameters count { ( add_defaults c parameters positions arguments token ) } {}
+    ( add_node c @ Form { Call callee arguments } ? ( diverges c callee ) NEVER . signature result token )
+}
+
+@ add_defaults inout Compiler c Range parameters ( Vec i ) positions ( Vec i ) arguments i token → v {
     ~ position ( up_to . parameters count ) {
         ? ( has_item positions position ) { continue } {}
         : Parameter parameter ( parameter_at c parameters position )
-        ? == . parameter default NONE { ^ ( wrong_count c token . parameters count ) } {}
+        ? == . parameter default NONE {
+            ( wrong_count c token . parameters count )
+            ^
+        } {}
         ( push_argument c arguments position ( check_default c parameter ) )
     }
-    ( add_node c @ Form { Call callee arguments } ? ( diverges c callee ) NEVER . signature result token )
 }
 
 @ wrong_count inout Compiler c i token i count → i { ( reject c `E0304` token `'#' takes % arguments` ( value_at c token ) count ) }

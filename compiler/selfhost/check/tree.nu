@@ -100,6 +100,7 @@
     b is_unsafe
     b is_cold
     b has_defers
+    b calls_itself
     // An enclosing construct may take the next `{`.
     b is_block_due
     // An operator here that lacks an operand was meant as infix.

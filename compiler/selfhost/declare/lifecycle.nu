@@ -22,9 +22,12 @@
 
 @ can_borrow inout Compiler c i type → b { ( has_trait c type | NEEDS_DROP HOLDS_VIEWS ) }
 
-@ lifecycle_of inout Compiler c i type → Lifecycle {
+inline @ lifecycle_of inout Compiler c i type → Lifecycle {
     : Lifecycle known ( vec_at [Lifecycle] . . c types lifecycles type )
-    ? == . known progress Finished { ^ known } {}
+    ? == . known progress Finished known ( find_lifecycle c type )
+}
+
+@ find_lifecycle inout Compiler c i type → Lifecycle {
     : Lifecycle lifecycle ( hooks_of c type )
     = . lifecycle traits ( traits_reached c type ( no_items ) )
     ? ! ( is_abandoned c ) { ( vec_put [Lifecycle] . . c types lifecycles type lifecycle ) } {}

@@ -10,8 +10,7 @@
     Retained
 }
 
-@ passing_for inout Compiler c i callee i position i keeps → Passing {
-    : Range parameters . ( signature_of c callee ) parameters
+@ passing_for inout Compiler c i callee Range parameters i position i keeps → Passing {
     ? >= position . parameters count { ^ Lent } {}
     : Parameter parameter ( parameter_at c parameters position )
     : b is_sink == . parameter mode Sink
@@ -52,23 +51,23 @@
 
 // The arguments in the parameters' order. Those that the callee takes over are no longer the caller's.
 @ lower_arguments inout Compiler c ( Vec i ) nodes ( Vec Passing ) passings → ( Vec Value ) {
-    : ( Vec Value ) values ( vec_zeroed [Value] ( count_of nodes ) )
-    : ~ i lenders 0
-    ~ index ( up_to ( count_of nodes ) ) {
-        : i node ( item_at nodes index )
+    : ( Vec Value ) values ( vec_with_cap [Value] ( count_of nodes ) )
+    ( vec_resize_zeroed [Value] values ( count_of nodes ) )
+    : ~ i index 0
+    ~ node nodes {
         : i position ( position_of c node index )
-        : Value value ( lower_argument c ( without_label c node ) ( vec_at [Passing] passings position ) )
-        ( vec_put [Value] values position value )
-        = lenders | lenders . value lenders
+        ( vec_put [Value] values position ( lower_argument c ( without_label c node ) ( vec_at [Passing] passings position ) ) )
+        = index + index 1
     }
-    ~ index ( up_to ( count_of nodes ) ) {
-        : i node ( item_at nodes index )
+    = index 0
+    ~ node nodes {
         : i position ( position_of c node index )
         ?? ( vec_at [Passing] passings position ) {
             Kept | Consumed → ( vec_put [Value] values position ( release c ( vec_at [Value] values position ) ) )
-            ByAddress → ( expect_views c ( without_label c node ) lenders )
+            ByAddress → ( expect_views c ( without_label c node ) values )
             _ → {}
         }
+        = index + index 1
     }
     values
 }
@@ -76,27 +75,30 @@
 @ position_of inout Compiler c i node i index → i { ?? ( form_of c node ) { Labelled position → position _ → index } }
 
 // A callee may leave a view of any argument in an `inout` one.
-@ expect_views inout Compiler c i place i lenders → v {
+@ expect_views inout Compiler c i place ( Vec Value ) arguments → v {
     : i variable ( root_variable c place )
-    ? & != variable NONE ( has_trait c ( type_of c place ) HOLDS_VIEWS ) { ( learn c variable lenders 0 F ) } {}
+    ? & != variable NONE ( has_trait c ( type_of c place ) HOLDS_VIEWS ) { ( learn c variable ( lenders_among arguments ~ RAW ) 0 F ) } {}
 }
 
 // The lenders of the arguments whose parameters are in `mask`.
 @ lenders_among ( Vec Value ) arguments i mask → i {
     : ~ i lenders & mask RAW
-    ~ position ( up_to ( vec_len [Value] arguments ) ) {
-        ? ( overlaps mask ( tracked_bit position ) ) { = lenders | lenders . ( vec_at [Value] arguments position ) lenders } {}
+    : ~ i position 0
+    ~ argument arguments {
+        ? ( overlaps mask ( tracked_bit position ) ) { = lenders | lenders . argument lenders } {}
+        = position + position 1
     }
     lenders
 }
 
-@ lower_call inout Compiler c i callee ( Vec i ) nodes i type → Value {
+@ lower_call inout Compiler c i callee ( Vec i ) nodes i type b is_last → Value {
     : Signature signature ( signature_of c callee )
     : Summary summary ( summary_for_call c callee )
     ? ( is_finaliser c callee ) { ( give_up_on c `calling a destructor by name` ) } {}
-    : ( Vec Passing ) passings ( vec_new [Passing] )
-    ~ position ( up_to ( count_of nodes ) ) { ( vec_push [Passing] passings ( passing_for c callee position . summary keeps ) ) }
+    : ( Vec Passing ) passings ( vec_with_cap [Passing] ( count_of nodes ) )
+    ~ node nodes { ( vec_push [Passing] passings ( passing_for c callee . signature parameters ( vec_len [Passing] passings ) . summary keeps ) ) }
     : ( Vec Value ) arguments ( lower_arguments c nodes passings )
+    ? & is_last ( can_restart c callee nodes arguments ) { ^ ( restart c arguments ) } {}
     : ( Vec i ) operands ? ( is_foreign c callee ) ( c_operands c callee arguments ) ( operands_of arguments )
     : i fixed ? . signature is_variadic . . signature parameters count NONE
     : i returned ( emit_call c ( returned_type c . signature result summary ) ( address_operand c FunctionAddress callee ) operands fixed )

@@ -71,7 +71,10 @@
             ~ T {
                 ( start_round c @ Summary {} result T )
                 ( bind_captures c environment ( add_parameter c ADDRESS ) )
-                ~ id parameters { ( bind_parameter c id F ) }
+                ~ id parameters {
+                    : Variable parameter ( variable_at c id )
+                    ( bind_parameter c id ( add_parameter c ? . parameter is_inout ADDRESS . parameter type ) F )
+                }
                 ( lower_body c body )
                 ? ( finish_round c ) { break } {}
             }

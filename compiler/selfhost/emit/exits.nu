@@ -17,7 +17,10 @@
 
 @ lower_return inout Compiler c i node → v {
     ? ( has_value . . . c frame round result_type ) { ^ ( return_value c ( lower c node HandBack ) ) } {}
-    ? != node NONE { ( lower_statement c node ) } {}
+    ? != node NONE {
+        : b is_void_call & == ( form_of c node ) Call == ( type_of c node ) VOID
+        ? is_void_call { ( lower c node HandBack ) } { ( lower_statement c node ) }
+    } {}
     ( leave_routine c )
 }
 

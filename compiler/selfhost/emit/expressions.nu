@@ -58,7 +58,7 @@
         Aggregate fields → ^ ( lower_aggregate c type fields demand )
         Variant tag payloads → ^ ( lower_variant c type tag payloads demand )
         Elements elements → ^ ( lower_slice_literal c type elements )
-        Call callee arguments → ^ ( lower_call c callee arguments type )
+        Call callee arguments → ^ ( lower_call c callee arguments type == demand HandBack )
         Invoke closure arguments → ^ ( lower_invocation c closure arguments type )
         Builtin intrinsic operands → ^ ( lower_intrinsic c intrinsic operands type )
         Lambda _ captures → ^ ( lower_closure c node captures )

@@ -66,6 +66,8 @@
     // The variables that have a bit.
     ( Vec i ) tracked
     ( Vec Deferred ) defers
+    // In a function that calls itself, the addresses from which the parameters are read at each start.
+    ( Vec i ) parameter_cells
     Round round
 }
 
@@ -87,7 +89,8 @@
     i outside
     // The number of slots at the last defer.
     i slots_before_defers
-    b calls_itself
+    // Where a tail call goes.
+    i restart_label
     // It learnt something that earlier code depends on.
     b must_repeat
     // The node at hand. A refusal waits for the last round, since it may rest on what is not yet known.
@@ -96,7 +99,7 @@
     i refusal_token
 }
 
-@ frame_new → Frame { @ Frame { ( vec_new [Slot] ) ( vec_new [Binding] ) ( vec_new [Facts] ) ( no_items ) ( vec_new [Deferred] ) } }
+@ frame_new → Frame { @ Frame { ( vec_new [Slot] ) ( vec_new [Binding] ) ( vec_new [Facts] ) ( no_items ) ( vec_new [Deferred] ) ( no_items ) } }
 
 // Forgets the previous function.
 @ start_frame inout Compiler c → v {
@@ -110,6 +113,7 @@
     ( vec_clear [Slot] . . c frame slots )
     ( vec_clear [i] . . c frame tracked )
     ( vec_clear [Deferred] . . c frame defers )
+    ( vec_clear [i] . . c frame parameter_cells )
     : i result ? ( has_value result_type ) ( stack_slot c result_type ) NONE
     : i result_owned ? & ! is_closure ( can_own c result_type ) ( stack_slot c BOOL ) NONE
     : i is_unwinding ? . c unwinds ( stack_slot c BOOL 1 T ) NONE

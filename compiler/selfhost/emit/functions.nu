@@ -12,7 +12,6 @@
     ? ( is_foreign c callee ) { ^ @ Summary { 0 -1 . signature is_fresh & == . signature result TEXT ! . signature is_fresh } } {}
     ? == . instance stage Compiled { ^ . instance summary } {}
     ? == callee . . c tree instance {
-        = . . . c frame round calls_itself T
         = . . instance summary may_panic T
         ^ . instance summary
     } {}
@@ -24,23 +23,30 @@
     . instance summary
 }
 
-@ bind_parameter inout Compiler c i id b is_owned b is_kept = F → v {
+@ bind_parameter inout Compiler c i id i operand b is_owned b is_kept = F → v {
     : Variable variable ( variable_at c id )
     : i type . variable type
     : i bit ( tracked_bit ( count_of . . c frame tracked ) )
     ? ! is_owned { = . . . c frame round outside | . . . c frame round outside bit } {}
     ? . variable is_inout {
-        ( bind_address c id ( add_parameter c ADDRESS ) T )
+        ( bind_address c id operand T )
         ^
     } {}
-    : Value value ( made_value type ( add_parameter c type ) ? is_owned YES NO 0 )
+    : Value value ( made_value type operand ? is_owned YES NO 0 )
     ? & ! is_owned ( can_own c type ) { = . value holder ( add_parameter_slot c bit ) } {}
     = . value is_alias is_kept
     ( bind c id value T )
 }
 
+@ receive_parameters inout Compiler c Range parameters → ( Vec i ) {
+    : ( Vec i ) operands ( no_items )
+    ~ index ( up_to . parameters count ) { ( vec_push [i] operands ( add_parameter c ( passed_type ( parameter_at c parameters index ) ) ) ) }
+    ? . . c tree calls_itself ( restartable c operands ) operands
+}
+
 @ bind_parameters inout Compiler c i id i keeps → v {
     : Range parameters . ( signature_of c id ) parameters
+    : ( Vec i ) operands ( receive_parameters c parameters )
     // The glue drops a finaliser's receiver, and unsafe code manages a `sink s` by hand.
     : b takes_values ! ( is_finaliser c id )
     ~ index ( up_to . parameters count ) {
@@ -48,7 +54,7 @@
         : b is_sink == . parameter mode Sink
         : b is_owned ? == . parameter type TEXT & is_sink ! . . c tree is_unsafe
         & & takes_values ( needs_drop c . parameter type ) | is_sink ( overlaps keeps ( tracked_bit index ) )
-        ( bind_parameter c index is_owned & is_owned ! is_sink )
+        ( bind_parameter c index ( item_at operands index ) is_owned & is_owned ! is_sink )
     }
 }
 
@@ -88,7 +94,7 @@
         ^ assumed
     } {}
     : b is_unchanged & & == . learnt lends . start lends == . learnt may_own . start may_own == . learnt may_lend . start may_lend
-    ? & . . . c frame round calls_itself ! is_unchanged { ( repeat_round c ) } {}
+    ? & . . c tree calls_itself ! is_unchanged { ( repeat_round c ) } {}
     learnt
 }
 

@@ -92,6 +92,7 @@
 @ slot_mark inout Compiler c → i { - ( slot_count c ) 1 }
 
 @ drop_temporaries inout Compiler c i mark → v {
+    ? <= ( live_slot c ) mark { ^ } {}
     ~ id ( slots_since c mark ) {
         : Slot slot ( slot_at c id )
         ? . slot is_temporary {
@@ -118,7 +119,7 @@
 }
 
 @ close_scope inout Compiler c ScopeMark mark → v {
-    ( drop_slots_since c . mark slot )
+    ? > ( live_slot c ) . mark slot { ( drop_slots_since c . mark slot ) } {}
     ~ > ( live_slot c ) . mark slot { = . . . c frame round live . ( slot_at c ( live_slot c ) ) parent }
     ( vec_truncate [i] . . c frame tracked . mark tracked )
     = . . . c frame round scope_depth - . . . c frame round scope_depth 1
