@@ -142,6 +142,23 @@ fn c_calls_back_as_it_does_into_a_compiled_program() {
 }
 
 #[test]
+fn a_library_that_the_program_opens_may_free_its_blocks() {
+    let project = project(
+        "& `c` @ dlopen s path i32 flags → s
+        & `c` @ dlsym s library s name → s
+        unsafe @ main → i {
+            : s release ( dlsym ( dlopen `./libplugin.so` 1 ) `release` )
+            : i block # i ( nurl_alloc 8 )
+            ( nurl_recover release # s block )
+            . # *i block 0
+        }",
+    );
+    project.write("plugin.c", "#include <stdlib.h>\nvoid release(void *block) { free(block); }");
+    project.sh("gcc -shared -fPIC plugin.c -o libplugin.so");
+    interpret(&project, &[]).says("app.nu:7: use after free").says("was freed by main at app.nu:6");
+}
+
+#[test]
 fn the_librarys_threads_and_fibers_work() {
     let tests = concat!(env!("CARGO_MANIFEST_DIR"), "/stdlib/tests/concurrency.nu");
     project("").nurl(&["run", "--backend=interp", tests]).exits(0).says(" checks, 0 failed\n");

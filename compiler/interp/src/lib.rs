@@ -44,7 +44,7 @@ pub enum LoadError {
     AddressSpace(io::Error),
     #[error(
         "the variables of `{0}` take more than {limit} MiB, which is the interpreter's limit",
-        limit = memory::stacks::MAX_FRAME >> 20
+        limit = memory::stacks::MAX_FRAME >> 21
     )]
     FrameTooLarge(String),
     #[error("this program has no `main`")]
@@ -92,6 +92,7 @@ impl Loaded {
     /// Runs a later program of a [`Session`], from inside the one before it.
     pub fn resume(self) {
         activation::forget_callers();
+        foreign::redirect_frees();
         self.main.call(&[0, 0]);
     }
 }

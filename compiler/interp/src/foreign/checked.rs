@@ -72,7 +72,7 @@ pub fn replacement(name: &str) -> Option<*const ()> {
     }
     by_name!(
         malloc calloc realloc free malloc_usable_size strdup memmove memset
-        memcmp memchr memmem strlen strnlen strcmp strncmp strstr strcpy
+        memcmp memchr memmem strlen strnlen strcmp strncmp strstr strcpy dlopen
     )
 }
 
@@ -112,6 +112,13 @@ pub unsafe extern "C" fn realloc_for_c(address: u64, size: usize) -> u64 {
 pub unsafe extern "C" fn free(address: u64) {
     // SAFETY: as in C.
     unsafe { heap::free(address) }
+}
+
+unsafe extern "C" fn dlopen(path: *const c_char, flags: c_int) -> *mut c_void {
+    // SAFETY: as in C.
+    let library = unsafe { libc::dlopen(path, flags) };
+    super::redirect_frees();
+    library
 }
 
 unsafe extern "C" fn malloc_usable_size(address: u64) -> usize {

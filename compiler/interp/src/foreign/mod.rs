@@ -83,13 +83,8 @@ pub fn take_over_process() {
         reallocate: checked::realloc_for_runtime,
         print_stack: fault::print_stack,
     };
-    // C may release what the program has allocated.
-    let redirected: [(&CStr, usize); 2] = [
-        (c"free", checked::free as *const () as usize),
-        (c"realloc", checked::realloc_for_c as *const () as usize),
-    ];
-    // SAFETY: The toolchain's own handlers are of no use to the program. Each replacement passes on the blocks that are libc's,
-    // and a thread that meets the old function instead has no other kind yet.
+    redirect_frees();
+    // SAFETY: the toolchain's own handlers are of no use to the program, and the rest take plain values.
     unsafe {
         for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGPIPE] {
             libc::signal(signal, libc::SIG_DFL);
@@ -103,7 +98,17 @@ pub fn take_over_process() {
         let (ss_sp, ss_flags) = (std::ptr::null_mut(), libc::SS_DISABLE);
         libc::sigaltstack(&libc::stack_t { ss_sp, ss_flags, ss_size: 0 }, std::ptr::null_mut());
         nurl_runtime::host::install(crate::leak(host));
-        nurl_runtime::host::redirect(&redirected);
         *libc::__errno_location() = 0;
     }
+}
+
+/// Lets the libraries that are loaded release what the program has allocated.
+pub fn redirect_frees() {
+    let redirected: [(&CStr, usize); 2] = [
+        (c"free", checked::free as *const () as usize),
+        (c"realloc", checked::realloc_for_c as *const () as usize),
+    ];
+    // SAFETY: each replacement passes on the blocks that are libc's. A library that still meets the old function on
+    // another thread has been given no other kind yet.
+    unsafe { nurl_runtime::host::redirect(&redirected) }
 }

@@ -175,7 +175,7 @@ impl Fuzzer<'_> {
                 }
             }
         }
-        Ok(true)
+        Ok(matches!(self.compare(&[case.to_vec()])?[..], [Comparison::Different(..)]))
     }
 
     fn shrink(&self, mut case: Vec<Value>, mut failure: Comparison) -> Result<Verdict, BuildError> {

@@ -55,6 +55,7 @@ impl Outcome {
 
     pub fn is_cut_short(&self) -> bool {
         self.is_out_of_room()
+            || !self.status.success() && self.last_line().contains(": the interpreter cannot call ")
             || self.status.signal() == Some(libc::SIGALRM)
             || self.status.code() == Some(nurl_interp::OUT_OF_STEPS)
                 && self.last_line().ends_with(" steps")
@@ -112,7 +113,7 @@ impl Sides {
 
     pub fn interpret(&self, cases: &[&[OsString]]) -> Result<Vec<Outcome>, BuildError> {
         self.run(cases, |words, output| {
-            let words = ["cases".into()].into_iter().chain(words);
+            let words = [self.native.clone().into()].into_iter().chain(words);
             nurl_interp::apart(&File::create(output)?, || self.interpreted.run(words)).map(drop)
         })
     }

@@ -57,6 +57,7 @@ pub fn run(files: &[PathBuf], options: BuildOptions) -> Result<u8, BuildError> {
         let unfit = || BuildError::Usage(format!("an import cannot name {}", file.display()));
         imports.push(format!("$ `{}`", path.ok_or_else(unfit)?));
     }
+    let options = BuildOptions { sanitizers: Default::default(), ..options };
     let mut worker = Worker::start(options).map_err(failed)?;
     let mut reply = worker.reply().map_err(failed)?;
     for import in imports {

@@ -141,7 +141,7 @@ extern "C" fn pause(places: *const u64) {
     let mut server = SERVER.take().expect("only an entry pauses");
     // SAFETY: the session's own code has filled one word for each binding.
     server.session.commit(|index| unsafe { places.add(index).read() });
-    server.serve()
+    nurl_syntax::with_stack(|| server.serve());
 }
 
 fn leave(error: &dyn std::fmt::Display) -> ! {
