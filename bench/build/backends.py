@@ -32,7 +32,7 @@ def build_times(bench: Bench, source: Path, level: str) -> list[float]:
 
 
 def measure(bench: Bench, kernel: Kernel, interprets: bool) -> list[list[float]]:
-    """Seconds to build at -O0, to build at -O2 and to run. The interpreter's build is its start."""
+    """Seconds to build at -O0, to build at -O2 and to run. The interpreter needs only the front end."""
     source, size = kernel.source("nu"), str(kernel.size)
     quick, optimised = build_times(bench, source, "-O0"), build_times(bench, source, "-O2")
     programs: list[Command] = [[bench.folder / f"program{n}", size] for n in range(len(COMPILERS))]
@@ -40,13 +40,11 @@ def measure(bench: Bench, kernel: Kernel, interprets: bool) -> list[list[float]]
     if len(checksum) != 1:
         raise SystemExit(f"{kernel.name}: the checksums differ")
     runs = bench.medians(*(partial(seconds, program) for program in programs))
+    nurl = bench.binaries / "nurl"
+    [front_end] = bench.medians(partial(seconds, [nurl, "check", source]))
     if interprets:
-        interpret: Command = [bench.binaries / "nurl", "run", "--backend=interp", source, "--"]
-        [start] = bench.medians(partial(seconds, [*interpret, "1"]))
-        runs.append(seconds([*interpret, size]) - start)
-        quick.append(start)
-        optimised.append(start)
-    return [quick, optimised, runs]
+        runs.append(seconds([nurl, "run", "--backend=interp", source, "--", size]) - front_end)
+    return [[*quick, front_end], [*optimised, front_end], runs]
 
 
 def main() -> None:
@@ -55,10 +53,10 @@ def main() -> None:
     parser.add_argument("binaries", type=Path, help="the folder of nurl")
     parser.add_argument("--kernels", nargs="+", choices=table, default=table, metavar="NAME")
     parser.add_argument("--rounds", type=int, default=3, help="each time is the median of these")
-    parser.add_argument("--no-interp", action="store_true", help="it takes most of the time")
+    parser.add_argument("--no-interp", action="store_true", help="leave out its slow runs")
     arguments = parser.parse_args()
     kernels = [Kernel(name, **table[name]) for name in arguments.kernels]
-    names = [*COMPILERS, "interp"][: len(COMPILERS) + (not arguments.no_interp)]
+    names = [*COMPILERS, "interp"]
     with tempfile.TemporaryDirectory() as folder:
         os.environ["NURL_CACHE_DIR"] = f"{folder}/cache"
         bench = Bench(arguments.binaries.resolve(), "", kernels, arguments.rounds, Path(folder))
