@@ -85,6 +85,11 @@ pub fn test_functions(text: String) -> Option<(Vec<String>, bool)> {
     Some((scan.tests.into_iter().map(|test| test.0).collect(), scan.has_main))
 }
 
+/// Whether the file itself declares `main`.
+pub fn defines_main(path: &Path) -> bool {
+    Scan::of(path).has_main
+}
+
 struct Scan<'a> {
     path: &'a Path,
     /// Each with its line.

@@ -7,7 +7,7 @@ mod run;
 
 use std::path::PathBuf;
 
-pub use discover::{discover, test_functions};
+pub use discover::{defines_main, discover, test_functions};
 pub use expected::Expected;
 use nurl_driver::TestFunction;
 pub use run::{Outcome, Run, Settings, Verdict, run};

@@ -46,7 +46,7 @@ fn is_program(entry: &DirEntry) -> bool {
         return false;
     }
     if is_nurl(path) {
-        return nurl_driver::defines_main(path);
+        return nurl_tools::testing::defines_main(path);
     }
     let mut start = [0; 4];
     entry.metadata().is_ok_and(|file| file.permissions().mode() & 0o111 != 0)
