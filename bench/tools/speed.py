@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times `nurl fmt`, `nurl lsp` and `nurl test` beside gofmt, clangd and cargo-nextest.
 
-speed.py NURL [fmt] [lsp] [lsp-large] [test]
+speed.py NURL [fmt] [lsp] [lsp-large] [test] [test-large]
 """
 
 import json
@@ -19,7 +19,7 @@ from typing import Any
 
 GENERATOR = Path(__file__).resolve().parents[1] / "kernels/generate.py"
 ROUNDS = 5
-EDITS = 15
+EDITS = 7
 C_FUNCTION = """struct order{n} {{ long id, amount; const char *label; }};
 long total{n}(const struct order{n} *list, long count, long seed) {{
     long sum = seed;
@@ -45,13 +45,17 @@ def best_seconds(command: Sequence[str | Path], folder: Path) -> float:
 def one_file_program(lines: int, folder: Path) -> str:
     """The generated program with its modules joined, since an editor's worst case is one long buffer."""
     generated = folder / f"generated-{lines}"
-    subprocess.run([sys.executable, GENERATOR, str(lines), generated], check=True, capture_output=True)
+    subprocess.run(
+        [sys.executable, GENERATOR, str(lines), generated], check=True, capture_output=True
+    )
     text = "\n".join(path.read_text() for path in sorted(generated.glob("*.nu"), reverse=True))
     return re.sub(r"^\$ `mod\d+\.nu`\n", "", text, flags=re.MULTILINE)
 
 
 def time_fmt(nurl: Path, folder: Path) -> None:
-    root = subprocess.run(["go", "env", "GOROOT"], check=True, capture_output=True, text=True).stdout
+    root = subprocess.run(
+        ["go", "env", "GOROOT"], check=True, capture_output=True, text=True
+    ).stdout
     go = max(Path(root.strip(), "src/net/http").glob("*.go"), key=lambda path: path.stat().st_size)
     peer = len(go.read_text().splitlines()) / best_seconds(["gofmt", go], folder)
     for size in (10_000, 200_000):
@@ -59,7 +63,9 @@ def time_fmt(nurl: Path, folder: Path) -> None:
         (folder / "long.nu").write_text(text)
         lines = len(text.splitlines())
         ours = lines / best_seconds([nurl, "fmt", "long.nu"], folder)
-        print(f"fmt, {lines:,} lines: {ours:,.0f} lines/s; gofmt {peer:,.0f}; {ours / peer:.1f} times as fast")
+        print(
+            f"fmt, {lines:,} lines: {ours:,.0f} lines/s; gofmt {peer:,.0f}; {ours / peer:.1f} times as fast"
+        )
 
 
 class Editor:
@@ -95,7 +101,9 @@ class Editor:
         return self.receive(lambda message: message.get("id") == 1)["result"]
 
     def diagnostics(self) -> Any:
-        published = self.receive(lambda message: message.get("params", {}).get("version") == self.version)
+        published = self.receive(
+            lambda message: message.get("params", {}).get("version") == self.version
+        )
         return published["params"]["diagnostics"]
 
     def replace_line(self, line: int, text: str) -> tuple[float, int]:
@@ -116,10 +124,11 @@ class Editor:
     def edit_times(self, lines: list[str], marker: str, broken: str) -> tuple[float, float]:
         """The median milliseconds to see a fault made, and to see it mended, at lines all over the file."""
         places = [number for number, line in enumerate(lines) if line == marker]
-        making, mending = [], []
+        making: list[float] = []
+        mending: list[float] = []
         for place in places[:: max(1, len(places) // EDITS)][:EDITS]:
             for text, times in ((broken, making), (marker, mending)):
-                time.sleep(0.1 + len(lines) / 200_000)
+                time.sleep(0.05 + len(lines) / 150_000)
                 elapsed, count = self.replace_line(place, text)
                 assert (count > 0) == (text == broken)
                 times.append(elapsed)
@@ -147,34 +156,51 @@ def time_lsp(nurl: Path, folder: Path, size: int) -> None:
     lines, marker = text.splitlines(), "        = k + k 1"
     editor = Editor([nurl, "lsp"], folder / "long.nu", text)
     made, mended = editor.edit_times(lines, marker, "        = k + k missing")
-    call = next(number for number, line in enumerate(lines) if line.startswith("    ( string_push_int"))
+    time.sleep(len(lines) / 100_000)
+    outside = statistics.median(
+        editor.replace_line(0, lines[0] + " " * n)[0] for n in range(1, ROUNDS + 1)
+    )
+    call = next(
+        number for number, line in enumerate(lines) if line.startswith("    ( string_push_int")
+    )
     questions = ("hover", "definition", "completion", "references")
-    answers = ", ".join(f"{method} {editor.answer_time(method, call, 8):.0f}" for method in questions)
+    answers = ", ".join(
+        f"{method} {editor.answer_time(method, call, 8):.0f}" for method in questions
+    )
     editor.close()
-    print(f"lsp, {len(lines):,} lines: fault shown in {made:.0f} ms, gone in {mended:.0f} ms; {answers} ms")
+    print(f"lsp, {len(lines):,} lines: fault shown in {made:.0f} ms, gone in {mended:.0f} ms")
+    print(f"    whole program {outside:.0f}, {answers} ms")
 
     text = "".join(C_FUNCTION.format(n=n) for n in range(len(lines) // C_FUNCTION.count("\n")))
     editor = Editor([shutil.which("clangd") or "clangd-19"], folder / "long.c", text)
-    peer_made, peer_mended = editor.edit_times(text.splitlines(), "    return sum;", "    return missing;")
+    peer_made, peer_mended = editor.edit_times(
+        text.splitlines(), "    return sum;", "    return missing;"
+    )
     editor.close()
     ratio = (peer_made + peer_mended) / (made + mended)
-    print(f"    clangd on as many lines of C: {peer_made:.0f} and {peer_mended:.0f} ms; {ratio:.1f} times as fast")
+    print(
+        f"    clangd on as many lines of C: {peer_made:.0f} and {peer_mended:.0f} ms; {ratio:.1f} times as fast"
+    )
 
 
-def time_test(nurl: Path, folder: Path) -> None:
-    for count in (200, 2000):
-        tests = "".join(f"@ test_{n} → v {{ ( assert_eq + {n} 1 {n + 1} ) }}\n" for n in range(count))
-        (folder / "trivial.nu").write_text("$ `stdlib/std/testing.nu`\n" + tests)
-        start = time.perf_counter()
-        subprocess.run([nurl, "test", "trivial.nu"], cwd=folder, check=True, capture_output=True)
-        first = time.perf_counter() - start
-        ours = best_seconds([nurl, "test", "trivial.nu"], folder)
-        print(f"test, {count} tests: {ours:.2f} s once built, {first:.2f} s with the build")
-        if count == 200:
-            (folder / "Cargo.toml").write_text('[package]\nname = "trivial"\n[lib]\npath = "lib.rs"\n[workspace]\n')
-            (folder / "lib.rs").write_text("".join(f"#[test] fn t{n}() {{ assert_eq!({n} + 1, {n + 1}) }}\n" for n in range(count)))
-            peer = best_seconds(["cargo", "nextest", "run"], folder)
-            print(f"    cargo-nextest, which also gives each its own process: {peer:.2f} s; {peer / ours:.1f} times as fast")
+def time_test(nurl: Path, folder: Path, count: int) -> None:
+    tests = "".join(f"@ test_{n} → v {{ ( assert_eq + {n} 1 {n + 1} ) }}\n" for n in range(count))
+    (folder / "trivial.nu").write_text("$ `stdlib/std/testing.nu`\n" + tests)
+    start = time.perf_counter()
+    subprocess.run([nurl, "test", "trivial.nu"], cwd=folder, check=True, capture_output=True)
+    first = time.perf_counter() - start
+    ours = best_seconds([nurl, "test", "trivial.nu"], folder)
+    print(f"test, {count} tests: {ours:.2f} s once built, {first:.2f} s with the build")
+    (folder / "Cargo.toml").write_text(
+        '[package]\nname = "trivial"\n[lib]\npath = "lib.rs"\n[workspace]\n'
+    )
+    (folder / "lib.rs").write_text(
+        "".join(f"#[test] fn t{n}() {{ assert_eq!({n} + 1, {n + 1}) }}\n" for n in range(count))
+    )
+    peer = best_seconds(["cargo", "nextest", "run"], folder)
+    print(
+        f"    cargo-nextest, which also gives each its own process: {peer:.2f} s; {peer / ours:.1f} times as fast"
+    )
 
 
 def main() -> None:
@@ -183,7 +209,8 @@ def main() -> None:
         "fmt": lambda folder: time_fmt(nurl, folder),
         "lsp": lambda folder: time_lsp(nurl, folder, 10_000),
         "lsp-large": lambda folder: time_lsp(nurl, folder, 100_000),
-        "test": lambda folder: time_test(nurl, folder),
+        "test": lambda folder: time_test(nurl, folder, 200),
+        "test-large": lambda folder: time_test(nurl, folder, 2000),
     }
     for name in wanted:
         with tempfile.TemporaryDirectory() as scratch:

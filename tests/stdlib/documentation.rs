@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::{env, fs};
 
-use crate::support::Project;
-use crate::{root, sources_in};
+use crate::support::{NURL, Project, Ran};
+use crate::{STRICT_CC, root, sources_in};
 
 const REFERENCE_HEADING: &str = "## Reference\n\n";
 
@@ -14,7 +14,9 @@ fn reference() -> String {
 
 /// In a project that has no folder of that name, `stdlib` is the embedded library.
 pub fn run_examples(project: &Project, flags: &[&str]) {
-    let ran = project.nurl(&[&["doctest", "--quiet", "stdlib"], flags].concat()).exits(0);
+    let mut command = project.command(NURL);
+    command.env("CC", STRICT_CC).env("UBSAN_OPTIONS", "halt_on_error=1");
+    let ran = Ran::of(command.args(["doctest", "--quiet", "stdlib"]).args(flags)).exits(0);
     let passed: u32 = ran.stdout.split_whitespace().next().unwrap().parse().unwrap();
     assert!(passed > 650, "{ran:?}");
 }

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use support::{NURL, Project, Ran};
 
+const STRICT_CC: &str = "gcc -Wall -Wextra -Werror";
 const PROGRAMS: [&str; 4] = ["containers", "system", "concurrency", "oracle"];
 
 fn root() -> PathBuf {
@@ -35,8 +36,7 @@ fn project() -> Project {
 fn build(project: &Project, name: &str, flags: &[&str]) -> PathBuf {
     let source = format!("tests/{name}.nu");
     let mut command = project.command(NURL);
-    Ran::of(command.env("CC", "gcc -Wall -Wextra -Werror").args(flags).args([&source, name]))
-        .exits(0);
+    Ran::of(command.env("CC", STRICT_CC).args(flags).args([&source, name])).exits(0);
     project.path(name)
 }
 
@@ -78,6 +78,7 @@ fn programs_are_clean_as_c_under_the_undefined_behaviour_sanitizer() {
     for name in PROGRAMS {
         passes(&project, name, &["--backend=c", "-O0", "--sanitize=undefined"]);
     }
+    documentation::run_examples(&project, &["--backend=c", "--sanitize=undefined"]);
 }
 
 #[test]

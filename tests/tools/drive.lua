@@ -126,7 +126,20 @@ local function diagnose()
 
   set_line(11, "    : Trip moved trip ( string_len . trip name )")
   wait_for_diagnostics({ "E0401" })
+
+  -- It follows its line through an edit of another function, and a change of a callee's body reaches its caller.
+  vim.api.nvim_buf_set_lines(0, 5, 6, true, { "@ describe Trip trip → String {", "nothing", "}" })
+  wait_for_diagnostics({ "E0204", "E0401" })
+  expect(vim.diagnostic.get()[2].lnum, 12)
+  set_line(13, "    ( describe trip ) . . trip start x")
+  wait_for_diagnostics({ "E0204" })
+  set_line(7, ": String name ( mem_dup . trip name ) ( string_free . trip name ) name")
+  wait_for("the caller", function()
+    return vim.tbl_count(vim.diagnostic.get()) > 0 and vim.diagnostic.get()[1].code == "E0401"
+  end)
+  vim.api.nvim_buf_set_lines(0, 5, 8, true, { "@ describe Trip trip → String { . trip name }" })
   set_line(11, "    far")
+  wait_for_diagnostics({})
 
   -- An unsaved change to a module shows in its importer, and the module is judged within its program.
   open("geo.nu")

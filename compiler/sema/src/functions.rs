@@ -179,22 +179,11 @@ impl Program<'_> {
 
     /// With a `focus`, only the functions that touch it are roots.
     pub(crate) fn check_functions(&mut self, focus: Option<Span>) {
-        let is_wanted = |ast: &ast::Function| {
-            focus.is_none_or(|focus| ast.span.start <= focus.end && focus.start <= ast.span.end)
-        };
-        if focus.is_some() {
-            let declared = |&id: &FuncId| Some(self.functions[id].source.as_ref()?.0);
-            let is_root = |id: &FuncId| {
-                declared(id).is_some_and(|it| is_wanted(&self.items.functions[it].ast))
-            };
-            self.instances.roots.retain(is_root);
-            self.instances.unchecked.retain(is_root);
-        }
         self.instances.declarations_failed |= self.has_errors();
         self.find_disposers();
         for declaration in self.items.functions.keys().take(self.items.free_functions) {
             let Declared { file, ast } = self.items.functions[declaration].clone();
-            if !self.is_own(file) && Some(file) != self.root || !is_wanted(&ast) {
+            if !self.is_own(file) && Some(file) != self.root {
                 continue;
             }
             let checked = match ast.type_params.is_empty() {
@@ -202,6 +191,16 @@ impl Program<'_> {
                 false => self.parse_template(declaration).map(drop),
             };
             self.settle(checked);
+        }
+        if let Some(focus) = focus {
+            let is_root = |id: &FuncId| {
+                let declared =
+                    self.functions[*id].source.as_ref().map(|it| &self.items.functions[it.0].ast);
+                declared
+                    .is_some_and(|ast| ast.span.start <= focus.end && focus.start <= ast.span.end)
+            };
+            self.instances.roots.retain(is_root);
+            self.instances.unchecked.retain(is_root);
         }
         self.instances.unchecked.reverse();
         while let Some(id) = self.instances.unchecked.pop().filter(|_| !self.instances.runaway) {

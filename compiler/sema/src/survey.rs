@@ -133,6 +133,12 @@ impl Program<'_> {
         item.map(|entry| entry.span).or_else(method).map(Meaning::of_item)
     }
 
+    /// The whole of the root function that holds `inner`, after a check.
+    pub fn root_around(&self, inner: Span) -> Option<Span> {
+        let declarations = self.roots().iter().filter_map(|&id| self.functions[id].source.as_ref());
+        declarations.map(|it| self.items.functions[it.0].ast.span).find(|span| span.contains(inner))
+    }
+
     /// The start of the file that an import at the cursor names.
     pub fn imported_at(&self, file: FileId, cursor: u32) -> Option<Span> {
         let tokens = self.tokens(file);

@@ -6,6 +6,7 @@
 mod completion;
 mod diagnostics;
 mod document;
+mod findings;
 mod mend;
 mod navigation;
 mod positions;
@@ -18,7 +19,7 @@ use lsp_server::{Connection, ErrorCode, Message, Notification, ProtocolError, Re
 use nurl_driver::BuildOptions;
 use serde_json::{Value, json};
 
-use self::diagnostics::Findings;
+use self::diagnostics::Diagnostics;
 use self::workspace::Workspace;
 
 #[derive(Debug, thiserror::Error)]
@@ -42,8 +43,12 @@ pub fn serve(options: BuildOptions) -> Result<bool, Error> {
         id,
         json!({"capabilities": capabilities(), "serverInfo": server_info}),
     )?;
-    let mut server =
-        Server { workspace: Workspace::new(options), findings: Findings::default(), connection };
+    let sender = connection.sender.clone();
+    let diagnostics = Diagnostics::start(move |params| {
+        let method = lsp::PublishDiagnosticsNotification::METHOD.as_str().into();
+        let _ = sender.send(Notification::new(method, params).into());
+    });
+    let mut server = Server { workspace: Workspace::new(options), diagnostics, connection };
     let was_asked = server.run()?;
     drop(server);
     threads.join()?;
@@ -67,7 +72,7 @@ fn capabilities() -> Value {
 struct Server {
     connection: Connection,
     workspace: Workspace,
-    findings: Findings,
+    diagnostics: Diagnostics,
 }
 
 impl Server {
@@ -87,18 +92,10 @@ impl Server {
             }
             // A burst of keystrokes is checked once.
             if self.connection.receiver.is_empty() {
-                let _ = catch_unwind(AssertUnwindSafe(|| self.diagnose()));
+                self.diagnostics.refresh(&mut self.workspace);
             }
         }
         Ok(false)
-    }
-
-    fn diagnose(&mut self) {
-        let sender = &self.connection.sender;
-        self.findings.refresh(&mut self.workspace, |params| {
-            let method = lsp::PublishDiagnosticsNotification::METHOD.as_str().into();
-            let _ = sender.send(Notification::new(method, params).into());
-        });
     }
 
     /// A notice that cannot be read has no one to be refused to.
@@ -141,9 +138,9 @@ impl Server {
 
     fn answer(&mut self, method: &str, params: Value) -> Option<serde_json::Result<Value>> {
         if method == lsp::CodeActionRequest::METHOD.as_str() {
-            self.diagnose();
+            self.diagnostics.refresh(&mut self.workspace);
         }
-        let Server { workspace, findings, .. } = self;
+        let Server { workspace, diagnostics, .. } = self;
         Some(match method {
             "textDocument/hover" => {
                 typed::<lsp::HoverRequest>(params, |it| navigation::hover(workspace, it))
@@ -167,7 +164,7 @@ impl Server {
                 typed::<lsp::InlayHintRequest>(params, |it| document::hidden_copies(workspace, it))
             }
             "textDocument/codeAction" => {
-                typed::<lsp::CodeActionRequest>(params, |it| Some(findings.fixes(it)))
+                typed::<lsp::CodeActionRequest>(params, |it| Some(diagnostics.fixes(it)))
             }
             _ => return None,
         })

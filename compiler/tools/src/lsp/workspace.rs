@@ -1,7 +1,7 @@
 //! The open buffers, and the programs that they belong to.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use gen_lsp_types::{self as lsp, TextDocumentContentChangeEvent as Change};
@@ -12,13 +12,14 @@ use nurl_syntax::{FileId, Span};
 use super::{mend, positions};
 use crate::project;
 
+#[derive(Clone)]
 pub struct Workspace {
     pub options: BuildOptions,
     pub texts: HashMap<PathBuf, String>,
     /// The editor's own name for each buffer, and its version.
     pub documents: HashMap<PathBuf, (lsp::Uri, i32)>,
-    /// The files that have changed since the last diagnostics.
-    pub changed: BTreeSet<PathBuf>,
+    /// The files that have changed since the last diagnostics, with the text before if it was by an edit.
+    pub changed: BTreeMap<PathBuf, Option<String>>,
     /// The file that each buffer's program was last found to start from.
     pub roots: HashMap<PathBuf, PathBuf>,
     /// Where the embedded library has been written out, for the editor to open.
@@ -46,7 +47,7 @@ impl Workspace {
     ) {
         self.documents.insert(path.clone(), (text_document.uri, text_document.version));
         self.texts.insert(path.clone(), text_document.text);
-        self.changed.insert(path);
+        self.changed.insert(path, None);
     }
 
     pub fn change(&mut self, path: PathBuf, params: lsp::DidChangeTextDocumentParams) {
@@ -55,6 +56,7 @@ impl Workspace {
         else {
             return;
         };
+        self.changed.entry(path).or_insert_with(|| Some(text.clone()));
         for change in params.content_changes {
             match change {
                 Change::TextDocumentContentChangeWholeDocument(whole) => *text = whole.text,
@@ -66,20 +68,19 @@ impl Workspace {
             }
         }
         document.1 = params.text_document.version;
-        self.changed.insert(path);
     }
 
     pub fn close(&mut self, path: PathBuf) {
         self.texts.remove(&path);
         self.documents.remove(&path);
         self.roots.remove(&path);
-        self.changed.insert(path);
+        self.changed.insert(path, None);
     }
 
     /// Files on disk may have changed, and with them which program a buffer is part of.
     pub fn reconsider(&mut self) {
         self.roots.clear();
-        self.changed.extend(self.documents.keys().cloned());
+        self.documents.keys().for_each(|path| _ = self.changed.entry(path.clone()).or_default());
     }
 
     fn library_folder(&self) -> Option<&Path> {
