@@ -66,6 +66,28 @@ inline unsafe @ __buffer_with_capacity i capacity i size → *__Buffer {
     buffer
 }
 
+inline unsafe @ __buffer_marked i capacity i size → *__Buffer {
+    ? <= capacity 0 { ^ ( __buffer_empty ) } {}
+    : *__Buffer buffer ( __buffer_with_capacity capacity size )
+    ( __buffer_mark buffer capacity 0 size )
+    buffer
+}
+
+// These three take a size, and not a type, so that each is compiled once for all programs.
+unsafe @ __buffer_exactly i capacity i size → *__Buffer { ( __buffer_marked capacity size ) }
+
+unsafe @ __buffer_at_least i count i size → *__Buffer {
+    ( __buffer_marked ? > count 0 ( alloc_grow_cap 0 count ) 0 size )
+}
+
+unsafe @ __buffer_zeroed i length i size → *__Buffer {
+    ? <= length 0 { ^ ( __buffer_empty ) } {}
+    : i capacity ( alloc_grow_cap 0 length )
+    : *__Buffer buffer ( __buffer_over ( nurl_zalloc ( alloc_size size capacity ) ) length capacity )
+    ( __buffer_mark buffer capacity length size )
+    buffer
+}
+
 unsafe @ __buffer_apart i bytes i capacity → *__Buffer { ( __buffer_over ( __allocate bytes ) 0 capacity ) }
 
 inline unsafe @ __buffer_capacity * __Buffer buffer → i { ( __max . buffer capacity - 0 . buffer capacity ) }

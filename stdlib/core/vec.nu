@@ -43,26 +43,15 @@ unsafe @ vec_new [A] → ( Vec A ) { @ ( Vec A ) { # s ( __buffer_empty ) } }
 
 /// An empty Vec with room for at least `n` elements.
 ///     ( vec_cap [i] ( vec_with_cap [i] 5 ) )  // => 8
-@ vec_with_cap [A] i n → ( Vec A ) { ( vec_with_cap_packed [A] ? > n 0 ( alloc_grow_cap 0 n ) 0 ) }
+unsafe @ vec_with_cap [A] i n → ( Vec A ) { @ ( Vec A ) { # s ( __buffer_at_least n Z A ) } }
 
 /// An empty Vec with room for exactly `n` elements, in one allocation if they are few.
 ///     ( vec_cap [i] ( vec_with_cap_packed [i] 5 ) )  // => 5
-unsafe @ vec_with_cap_packed [A] i n → ( Vec A ) {
-    ? <= n 0 { ^ ( vec_new [A] ) } {}
-    : *__Buffer buffer ( __buffer_with_capacity n Z A )
-    ( __buffer_mark buffer n 0 Z A )
-    @ ( Vec A ) { # s buffer }
-}
+unsafe @ vec_with_cap_packed [A] i n → ( Vec A ) { @ ( Vec A ) { # s ( __buffer_exactly n Z A ) } }
 
 /// `n` zero elements.
 ///     ( vec_zeroed [i] 3 )  // => [0 0 0]
-unsafe @ vec_zeroed [A] i n → ( Vec A ) {
-    ? <= n 0 { ^ ( vec_new [A] ) } {}
-    : i capacity ( alloc_grow_cap 0 n )
-    : *__Buffer buffer ( __buffer_over ( nurl_zalloc ( alloc_size Z A capacity ) ) n capacity )
-    ( __buffer_mark buffer capacity n Z A )
-    @ ( Vec A ) { # s buffer }
-}
+unsafe @ vec_zeroed [A] i n → ( Vec A ) { @ ( Vec A ) { # s ( __buffer_zeroed n Z A ) } }
 
 /// The integers from `lo` up to, but without, `hi`.
 ///     ( vec_iota 2 5 )  // => [2 3 4]

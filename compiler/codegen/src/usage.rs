@@ -85,13 +85,13 @@ impl Dominators {
     /// After Cooper, Harvey and Kennedy. Structured code has no jump into a loop, so one round is enough.
     fn of(function: &Function) -> Self {
         let count = function.blocks.len();
-        let mut predecessors = vec![Vec::new(); count];
+        // Each block's forward jumps, as a list through `jumps` with the latest first.
+        let (mut latest, mut jumps) = (vec![None; count], Vec::with_capacity(2 * count));
         for (id, block) in function.blocks.iter() {
-            block
-                .terminator
-                .successors()
-                .filter(|&next| next > id)
-                .for_each(|next| predecessors[next.index()].push(id.index()));
+            for next in block.terminator.successors().filter(|&next| next > id) {
+                let earlier = latest[next.index()].replace(jumps.len());
+                jumps.push((id.index(), earlier));
+            }
         }
         let mut parents = vec![0; count];
         for block in 1..count {
@@ -101,7 +101,8 @@ impl Dominators {
                 }
                 first
             };
-            parents[block] = predecessors[block].iter().rev().copied().reduce(common).unwrap_or(0);
+            let predecessors = std::iter::successors(latest[block], |&jump| jumps[jump].1);
+            parents[block] = predecessors.map(|jump| jumps[jump].0).reduce(common).unwrap_or(0);
         }
         let mut sizes = vec![1; count];
         (1..count).rev().for_each(|block| sizes[parents[block]] += sizes[block]);

@@ -26,6 +26,8 @@ pub struct Module {
     /// The `.gcno` file of a coverage build.
     pub coverage_notes: Option<Vec<u8>>,
     pub inlined: crate::InlinedSpans,
+    /// A panic may return, because something recovers.
+    pub unwinds: bool,
     /// Of a shared library.
     pub library: Option<crate::Library>,
 }

@@ -274,7 +274,7 @@ impl Build<'_, '_> {
         if self.context.unwinds {
             passes::expand_unwinding(&mut self.context);
         }
-        let mut module = self.context.module;
+        let mut module = Module { unwinds: self.context.unwinds, ..self.context.module };
         let untidy = module.functions.iter_mut().filter(|(id, _)| !self.simplified.contains(*id));
         untidy.for_each(|(_, function)| passes::simplify(function));
         // Before any optimisation, so that no verdict depends on the build mode.

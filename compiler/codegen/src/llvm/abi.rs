@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use nurl_mir::{FnId, Function, Linkage};
-use nurl_sema::Ty;
+use nurl_sema::{Ty, TyKind};
 
 use super::Unit;
 use super::shapes::{Leaf, Leaves, Scalar};
@@ -27,6 +27,8 @@ pub(super) enum Passing {
 pub(super) struct Signature {
     pub params: Vec<(Passing, Ty)>,
     pub result: (Passing, Ty),
+    /// Such a pointer is never null, unless a panic may leave by that return.
+    pub returns_control_block: bool,
     /// What comes back in registers, and its type.
     pub returned: Vec<Scalar>,
     pub return_type: String,
@@ -90,6 +92,9 @@ impl Unit<'_> {
             parameter_types: params.iter().flat_map(|param| self.parameter_types(param)).collect(),
             params,
             result: (result_passing, result),
+            returns_control_block: matches!(self.program.types[result], TyKind::Pointer(target) if self.program.is_control_block(target))
+                && !has_result_flag
+                && !self.module.unwinds,
             returned,
             return_type,
             fixed_params,

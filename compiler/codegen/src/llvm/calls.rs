@@ -50,6 +50,13 @@ impl<'a> Printer<'_, 'a> {
             return self.emit(instruction);
         }
         let (all, first) = (self.compute(instruction), self.buffers.values.len());
+        // Unlike an attribute, this follows the handle into the functions that it is passed to.
+        if signature.returns_control_block
+            && matches!(call.callee, Callee::Function(id) if self.unit.partition.inlining[id] == Inlining::Never)
+        {
+            let is_there = self.compute(("icmp ne ptr ", all, ", null"));
+            self.call_intrinsic("void", "assume", &[("i1", &is_there)]);
+        }
         for index in 0..count {
             let value = match count {
                 1 => all,

@@ -83,6 +83,8 @@ pub(super) struct Leaves {
 }
 
 impl Leaves {
+    const WORD: Self =
+        Self { count: 1, leaves: [Leaf { offset: 0, scalar: Scalar::Int(64) }; MAX_LEAVES] };
     pub const NONE: Self =
         Self { count: 0, leaves: [Leaf { offset: 0, scalar: Scalar::Bool }; MAX_LEAVES] };
 }
@@ -108,6 +110,9 @@ impl std::ops::Deref for Leaves {
 impl Unit<'_> {
     /// `None` for a value in memory.
     pub fn shape(&mut self, ty: Ty) -> Option<Leaves> {
+        if ty == Ty::INT {
+            return Some(Leaves::WORD);
+        }
         if let Some(&known) = self.shapes.get(&ty) {
             return known;
         }

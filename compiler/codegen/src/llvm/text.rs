@@ -122,7 +122,30 @@ macro_rules! numbers {
         }
     )*};
 }
-numbers!(u8 u16 u32 u64 usize i64);
+numbers!(u16 u64 usize i64);
+
+/// Most numbers are short, and copying a few bytes through `memcpy` costs more than pushing them.
+impl Piece for u32 {
+    fn put(&self, out: &mut String) {
+        let digit = |value: u32| char::from(b'0' + (value % 10) as u8);
+        match *self {
+            ..10 => {}
+            10..100 => out.push(digit(self / 10)),
+            100..1000 => {
+                out.push(digit(self / 100));
+                out.push(digit(self / 10));
+            }
+            _ => return u64::from(*self).put(out),
+        }
+        out.push(digit(*self));
+    }
+}
+
+impl Piece for u8 {
+    fn put(&self, out: &mut String) {
+        u32::from(*self).put(out);
+    }
+}
 
 /// A tuple is its pieces, one after another.
 macro_rules! tuples {

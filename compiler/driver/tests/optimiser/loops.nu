@@ -2,7 +2,7 @@
 
 $ `stdlib/core/string.nu`
 
-: World { ( Vec i ) items i width i count ( Vec ( Vec i ) ) grid ?( Vec i ) absent }
+: World { ( Vec i ) items i width i count ( Vec ( Vec i ) ) grid ? ( Vec i ) absent }
 
 @ fresh_world → World {
     : ( Vec ( Vec i ) ) grid ( vec_new [( Vec i )] )

@@ -12,12 +12,16 @@ pub(super) struct Item {
     pub rank: u64,
 }
 
+/// Most edits leave this as it was.
+pub(super) fn rounded(weight: usize) -> usize {
+    weight.min(1 << 32).next_power_of_two()
+}
+
 /// Halves the heaviest run until there are `count`, or none is over `limit`. The runs are in order.
 pub(super) fn runs(items: &[Item], count: usize, limit: usize) -> Vec<Range<usize>> {
     let mut before = vec![0usize];
     for item in items {
-        // Most edits then change no weight at all.
-        before.push(before[before.len() - 1] + item.weight.min(1 << 32).next_power_of_two());
+        before.push(before[before.len() - 1] + rounded(item.weight));
     }
     let entry = |start: usize, end: usize| (before[end] - before[start], start, end);
     let (mut open, mut runs) = (BinaryHeap::from([entry(0, items.len())]), Vec::new());

@@ -46,6 +46,8 @@ pub(super) struct Node {
     /// A `simd` function reaches it.
     pub is_under_simd: bool,
     pub repeats: bool,
+    /// One function that stands for the cycle of calls that it is in.
+    pub cycle: Option<FnId>,
     size: usize,
     allocates: bool,
     is_planned: bool,
@@ -89,9 +91,11 @@ pub(super) fn plan(module: &Module, program: &Program, optimised: bool) -> Plan 
     for mut component in components(module.defined(), callees) {
         // The lightest first, so that a cycle is broken at a function which is not worth inlining.
         component.members.sort_by_key(|&id| (plan[id].size, &module.functions[id].symbol));
+        let cycle = component.is_cyclic.then_some(component.members[0]);
         for id in component.members {
+            plan[id].cycle = cycle;
             if optimised {
-                absorb_callees(module, program, &mut plan, id, component.is_cyclic);
+                absorb_callees(module, program, &mut plan, id);
             }
             let function = &module.functions[id];
             plan[id].inlining = required(program, function).unwrap_or_else(|| {
@@ -138,7 +142,7 @@ pub(super) fn is_own(program: &Program, function: &Function) -> bool {
 }
 
 /// Adds what may be inlined into `id` to its size.
-fn absorb_callees(module: &Module, program: &Program, plan: &mut Plan, id: FnId, recurs: bool) {
+fn absorb_callees(module: &Module, program: &Program, plan: &mut Plan, id: FnId) {
     let caller = &module.functions[id];
     for index in 0..plan[id].references.len() {
         let Reference { function: callee, site } = plan[id].references[index];
@@ -147,7 +151,8 @@ fn absorb_callees(module: &Module, program: &Program, plan: &mut Plan, id: FnId,
             continue;
         }
         let function = &module.functions[callee];
-        let is_often_called = matches!(site, Site::InLoop | Site::Value) || recurs;
+        let is_often_called =
+            matches!(site, Site::InLoop | Site::Value) || plan[id].cycle.is_some();
         if plan[callee].inlining == Inlining::Never
             && plan[callee].uses == 1
             && site != Site::Cold

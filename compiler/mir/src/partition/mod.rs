@@ -4,6 +4,7 @@
 //! Any other function has none: each part that names it has a private copy.
 
 mod cut;
+mod groups;
 mod inlining;
 
 use std::hash::BuildHasher;
@@ -108,7 +109,7 @@ impl Cutter<'_> {
             |id: &mut FnId| cut == Cut::BySize && optimised && self.is_common(*id, &mut own_types);
         let library: Vec<_> = own.extract_if(.., is_apart).collect();
 
-        let groups = self.group_simd(&own);
+        let groups = self.groups(&own, optimised);
         let (count, limit) = match cut {
             Cut::BySize => (usize::MAX, PART_WEIGHT),
             Cut::Parts(count) => (count, 0),
@@ -150,33 +151,6 @@ impl Cutter<'_> {
             && node.inlining == Inlining::Never
             && !node.is_under_simd
             && !function.locals.values().any(|local| is_own_type(local.ty))
-    }
-
-    /// Each function alone, except that a `simd` function stays with all that it calls.
-    fn group_simd(&self, functions: &[FnId]) -> Vec<Vec<FnId>> {
-        let mut neighbours = SecondaryMap::<FnId, Vec<FnId>>::new();
-        for id in self.module.defined().filter(|&id| self.plan[id].is_under_simd) {
-            let callees = self.plan[id].references.iter().map(|reference| reference.function);
-            for callee in callees.filter(|&callee| self.plan[callee].is_under_simd) {
-                neighbours[id].push(callee);
-                neighbours[callee].push(id);
-            }
-        }
-        let mut unplaced: FxHashSet<_> = functions.iter().copied().collect();
-        let mut groups = Vec::new();
-        for &first in functions {
-            if !unplaced.contains(&first) {
-                continue;
-            }
-            let (mut group, mut pending, mut seen) =
-                (Vec::new(), vec![first], FxHashSet::default());
-            while let Some(id) = pending.pop() {
-                group.extend(unplaced.take(&id));
-                pending.extend(neighbours[id].iter().filter(|&&next| seen.insert(next)));
-            }
-            groups.push(group);
-        }
-        groups
     }
 
     /// The start of a file outranks any other boundary, since an edit moves the lines of the rest of its file.

@@ -23,6 +23,11 @@ struct Analysis {
 
 /// Sets [`LocalInfo::is_exclusive`].
 pub(crate) fn mark_exclusive(module: &mut Module) {
+    let takes_inout =
+        |function: &Function| function.params.iter().any(|&param| is_inout(function, param));
+    if !module.functions.values().any(takes_inout) {
+        return;
+    }
     let mut analysis = Analysis::default();
     let mut has_other_callers = SecondaryMap::<FnId, bool>::with_capacity(module.functions.len());
     module

@@ -12,6 +12,7 @@ mod terms;
 
 use cranelift_entity::EntitySet;
 use nurl_sema::{Program, Ty};
+use rustc_hash::FxHashMap;
 
 use self::effects::{Effects, Writes, as_check};
 use self::guard::{Count, Guard};
@@ -32,16 +33,14 @@ pub(crate) fn hoist_checks(program: &Program, module: &mut Module) -> Vec<FnId> 
         if function.is_generated() || !function.has_backward_jump() {
             continue;
         }
-        let mut checks = |block: &Block| has_check(module, &mut effects, function, block);
-        if !function.blocks.values().any(&mut checks) {
+        if !function
+            .statements()
+            .any(|statement| checked_index(module, &mut effects, function, statement).is_some())
+        {
             continue;
         }
         let mut candidates = loops::innermost(function);
-        candidates.retain(|blocks| {
-            let mut blocks = blocks.iter().map(|&id| &function.blocks[id]);
-            blocks.clone().map(|block| block.statements.len()).sum::<usize>() <= MAX_STATEMENTS
-                && blocks.any(&mut checks)
-        });
+        candidates.retain(|blocks| is_promising(module, &mut effects, function, blocks));
         let mut uses = None;
         for blocks in candidates {
             let function = &module.functions[id];
@@ -59,11 +58,73 @@ pub(crate) fn hoist_checks(program: &Program, module: &mut Module) -> Vec<FnId> 
     changed
 }
 
-fn has_check(module: &Module, effects: &mut Effects, function: &Function, block: &Block) -> bool {
-    block.statements.iter().any(|statement| match &statement.kind {
-        StatementKind::Assign(_, value) => as_check(function, value).is_some(),
-        StatementKind::Call(call) => effects.of_call(module, call).checks,
-        _ => false,
+/// The operands that may be an index, if the statement checks one. The library's accessors take theirs first.
+fn checked_index(
+    module: &Module,
+    effects: &mut Effects,
+    function: &Function,
+    statement: &Statement,
+) -> Option<Vec<Operand>> {
+    match &statement.kind {
+        StatementKind::Assign(_, value) => as_check(function, value).map(|check| vec![check.0]),
+        StatementKind::Call(call)
+            if let Callee::Function(id) = call.callee
+                && effects.of_call(module, call).checks =>
+        {
+            let integers = call.args.iter().copied().filter(|arg| arg.ty(function).is_integer());
+            let is_library = effects.program.sources.in_library(module.functions[id].span);
+            Some(integers.take(if is_library { 1 } else { usize::MAX }).collect())
+        }
+        _ => None,
+    }
+}
+
+/// A quick look that spares most loops the full one: whether some index may move by a stride.
+fn is_promising(
+    module: &Module,
+    effects: &mut Effects,
+    function: &Function,
+    blocks: &[BlockId],
+) -> bool {
+    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+    enum Motion {
+        Still,
+        Steady,
+        Erratic,
+    }
+    let statements = || blocks.iter().flat_map(|&id| &function.blocks[id].statements);
+    if statements().count() > MAX_STATEMENTS {
+        return false;
+    }
+    let mut motions = FxHashMap::default();
+    statements().for_each(|statement| {
+        statement.kind.for_each_output(|local| _ = motions.insert(local, Motion::Steady))
+    });
+    statements().any(|statement| {
+        let motion_of = |operand: Operand| {
+            operand.local().and_then(|local| motions.get(&local).copied()).unwrap_or(Motion::Still)
+        };
+        let indices = checked_index(module, effects, function, statement);
+        if indices.iter().flatten().any(|&index| motion_of(index) == Motion::Steady) {
+            return true;
+        }
+        let mut motion = Motion::Still;
+        statement.kind.for_each_input(|operand| motion = motion.max(motion_of(operand)));
+        let is_linear = match &statement.kind {
+            StatementKind::Assign(_, Rvalue::Binary(op, ..)) => {
+                matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl)
+            }
+            StatementKind::Assign(_, Rvalue::Read(from)) => !from.is_indirect(),
+            StatementKind::Call(call) => {
+                indices.is_none() && effects.of_call(module, call).is_accessor
+            }
+            _ => true,
+        };
+        if motion == Motion::Steady && !is_linear {
+            motion = Motion::Erratic;
+        }
+        statement.kind.for_each_output(|local| _ = motions.insert(local, motion));
+        false
     })
 }
 
