@@ -87,7 +87,8 @@ fn a_generated_program_prints_the_same_however_it_is_built() {
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn a_simd_function_stays_with_what_it_calls() {
-    let long = "= x + * x 3 ( strlen `text` ) ".repeat(40);
+    // Too long to stay with a caller for any other reason.
+    let long = "= x + * x 3 ( strlen `text` ) ".repeat(400);
     let function =
         |name: &str, call: &str| format!("@ {name} i n → i {{ : ~ i x n {long} {call} }}\n");
     let source = [
