@@ -5,10 +5,12 @@ cd "$(dirname "$0")"
 
 usage() {
   cat <<'USAGE'
-usage: ./build.sh [demo | --no-tests]
+usage: ./build.sh [demo | gates | baseline | --no-tests]
 
-  ./build.sh             install what is missing, build, lint and run every test
+  ./build.sh             install what is missing, build, lint, and run every test and gate
   ./build.sh demo        build, then report on the bundled example
+  ./build.sh gates       build, then run the gates of nurl-wb.toml
+  ./build.sh baseline    the same, and renew nurl-wb.baseline.json
   ./build.sh --no-tests  stop after the build
 USAGE
 }
@@ -133,9 +135,16 @@ lint() {
   "$linters/node_modules/.bin/tsc" --noEmit --allowJs --checkJs --noImplicitAny --target es2022 --moduleDetection force "${scripts[@]}"
 }
 
+# With the binaries just built, and a build cache of their own.
+gates() {
+  mkdir -p target/gates
+  PATH=$(realpath "$target/release"):$PATH NURL_CACHE_DIR=$PWD/target/gates/cache \
+    nurl-wb gate --html target/gates/report.html --json target/gates/report.json --junit target/gates/report.xml "$@"
+}
+
 mode=${1:-test}
 case $#:$mode in
-  0:test | 1:demo | 1:--no-tests) ;;
+  0:test | 1:demo | 1:gates | 1:baseline | 1:--no-tests) ;;
   1:-h | 1:--help) usage && exit ;;
   *) usage >&2 && exit 2 ;;
 esac
@@ -145,7 +154,10 @@ if ! have cargo; then
 fi
 target=${CARGO_TARGET_DIR:-target}
 
-if [[ $mode == test ]]; then install_missing "${TO_RUN[@]}" "${TO_TEST[@]}"; else install_missing "${TO_RUN[@]}"; fi
+case $mode in
+  test | gates | baseline) install_missing "${TO_RUN[@]}" "${TO_TEST[@]}" ;;
+  *) install_missing "${TO_RUN[@]}" ;;
+esac
 cargo build --locked --release
 
 case $mode in
@@ -155,9 +167,14 @@ case $mode in
     # Status 1 is the report finding the example's leak, as it should.
     "$target/release/nurl-wb" report $example/main.nu --out "$target/demo" -- $example/access.jsonl --leak || (($? == 1))
     ;;
+  gates) gates ;;
+  baseline) gates --update-baseline ;;
   test)
     lint
-    cargo test --locked --workspace --no-fail-fast
+    failed=0
+    cargo test --locked --workspace --no-fail-fast || failed=$?
+    gates
+    ((failed == 0)) || exit "$failed"
     echo "BUILD SUCCESS & TESTS PASSED"
     ;;
 esac

@@ -43,13 +43,13 @@ pub fn judge(program: &Path, expected: &Expectation, modes: &[Mode]) -> Vec<Verd
     modes.iter().map(verdict).collect()
 }
 
-struct Case<'a> {
-    project: Project,
-    program: &'a Path,
-    expected: &'a Expectation,
+pub struct Case<'a> {
+    pub project: Project,
+    pub program: &'a Path,
+    pub expected: &'a Expectation,
 }
 
-fn same<T: PartialEq + std::fmt::Debug>(what: &str, found: T, wanted: T) -> Result<(), String> {
+pub fn same<T: PartialEq + std::fmt::Debug>(what: &str, found: T, wanted: T) -> Result<(), String> {
     if found == wanted {
         Ok(())
     } else {
@@ -103,7 +103,7 @@ impl Case<'_> {
         self.compare(&output, &String::from_utf8_lossy(&output.stderr))
     }
 
-    fn run(&self, mut command: Command) -> Output {
+    pub fn run(&self, mut command: Command) -> Output {
         command
             .args(&self.expected.args)
             .env("ASAN_OPTIONS", "detect_leaks=1:detect_stack_use_after_return=1")
@@ -112,7 +112,7 @@ impl Case<'_> {
             .unwrap()
     }
 
-    fn compare(&self, output: &Output, stderr: &str) -> Result<(), String> {
+    pub fn compare(&self, output: &Output, stderr: &str) -> Result<(), String> {
         let (expected, status) = (self.expected, output.status);
         let stdout = String::from_utf8_lossy(&output.stdout);
         same(&format!("standard output, beside the errors\n{stderr}"), &*stdout, &expected.stdout)?;

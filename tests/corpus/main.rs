@@ -4,6 +4,7 @@ mod expectation;
 mod judge;
 mod markdown;
 mod modes;
+mod selfhost;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -32,8 +33,11 @@ fn main() -> ExitCode {
         trials.push(trial);
     };
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("compiler/tests");
-    for path in programs(&corpus) {
-        let name = path.strip_prefix(&corpus).unwrap().with_extension("").display().to_string();
+    let named = |path: PathBuf| {
+        (path.strip_prefix(&corpus).unwrap().with_extension("").display().to_string(), path)
+    };
+    let programs: Vec<_> = programs(&corpus).into_iter().map(named).collect();
+    for (name, path) in programs.clone() {
         let source = fs::read_to_string(&path).unwrap();
         add(name, Some(path), source, MODES);
     }
@@ -44,6 +48,7 @@ fn main() -> ExitCode {
         }
     }
     trials.push(Trial::test("harness/passes_only_what_it_should", passes_only_what_it_should));
+    trials.extend(selfhost::trials(programs));
     if arguments.list {
         return libtest_mimic::run(&arguments, trials).exit_code();
     }

@@ -82,17 +82,6 @@ fn programs_are_clean_as_c_under_the_undefined_behaviour_sanitizer() {
 }
 
 #[test]
-fn nine_tenths_of_the_lines_run() {
-    let project = project();
-    for name in PROGRAMS {
-        passes(&project, name, &["-O0", "--coverage"]);
-    }
-    documentation::run_examples(&project, &["--coverage", "--out", "examples"]);
-    let library = ["--all", "--include", "/nurl/stdlib/**", "--fail-under", "90"];
-    project.wb(&[&["coverage", "report", "."][..], &library].concat()).exits(0).says("json.nu");
-}
-
-#[test]
 fn the_address_sanitizer_guards_the_spare_capacity_of_a_vec() {
     let project = Project::new();
     let source = "$ `stdlib/core/vec.nu`

@@ -61,6 +61,14 @@
     outer
 }
 
+// Lowers the body in the scope at `mark`, which it closes.
+@ end_loop inout Compiler c i body ScopeMark mark Loop outer → v {
+    ( lower_statement c body )
+    ( close_scope c mark )
+    ( refuse_passing_in_loop c )
+    = . . . c frame round loop outer
+}
+
 @ lower_while inout Compiler c i test i body → v {
     : i head ( new_label c )
     : i end ( new_label c )
@@ -71,9 +79,7 @@
     = . . . . c frame round loop depth - . . . . c frame round loop depth 1
     : Loop outer ( begin_loop c end head )
     : ScopeMark mark ( open_scope c )
-    ( lower_statement c body )
-    ( close_scope c mark )
-    = . . . c frame round loop outer
+    ( end_loop c body mark outer )
     ( jump c head )
     ( place_label c end )
 }
@@ -87,9 +93,7 @@
     : Loop outer ( begin_loop c . counter end next )
     : ScopeMark mark ( open_scope c )
     ( bind c variable ( without_idle_lenders c ( part_of c slice element ( load c element ( element_address c element data . counter index ) ) ) ) )
-    ( lower_statement c body )
-    ( close_scope c mark )
-    = . . . c frame round loop outer
+    ( end_loop c body mark outer )
     ( place_label c next )
     ( end_counting c counter )
 }

@@ -31,7 +31,7 @@
     ? ( is_fallible c type ) { ^ @ Matched { value ( extract c . value operand 0 ) NONE } } {}
     ? ! ( is_kind c type EnumType ) { ^ @ Matched { value . value operand NONE } } {}
     // A temporary enum lasts to the end of the scope.
-    ? & ( is_held_by_temporary c value ) ! . value is_alias { ( extend_temporaries c - . value holder 1 ) } {}
+    ? & ( is_held_by_temporary c value ) ! . value is_alias { ( extend_temporaries c - . value holder 1 F ) } {}
     @ Matched { value ( enum_tag c value ) ? ( is_bare_enum c type ) NONE ( spill c . value operand ) }
 }
 

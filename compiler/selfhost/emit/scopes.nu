@@ -9,6 +9,8 @@
     i parent
     i scope_depth
     b is_temporary
+    // What borrows from it has the bit TEMPORARY, and no variable's.
+    b is_nameless
     b may_borrow
     // What its value borrows from, when it does not own it.
     i lenders
@@ -42,7 +44,7 @@
     ( store c . value owned flag )
     : i address ( spill c . value operand )
     ( vec_push [Slot] . . c frame slots @ Slot {
-        . value type address flag ( live_slot c ) depth is_temporary may_borrow . value lenders ! may_borrow F NONE NONE
+        . value type address flag ( live_slot c ) depth is_temporary is_temporary may_borrow . value lenders ! may_borrow F NONE NONE
     } )
     = . . . c frame round live - ( slot_count c ) 1
     ( live_slot c )
@@ -102,11 +104,12 @@
     }
 }
 
-// They then last to the end of the scope.
-@ extend_temporaries inout Compiler c i mark → v {
+// They then last to the end of the scope. If a variable borrows them, its bit stands for them.
+@ extend_temporaries inout Compiler c i mark b get_a_name → v {
     ~ id ( slots_since c mark ) {
         : Slot slot ( slot_at c id )
         = . slot is_temporary F
+        = . slot is_nameless & . slot is_nameless ! get_a_name
         ( update_slot c id slot )
     }
 }
@@ -125,10 +128,16 @@
     = . . . c frame round scope_depth - . . . c frame round scope_depth 1
 }
 
+@ has_nameless_slot inout Compiler c i mark → b {
+    ~ id ( slots_since c mark ) { ? . ( slot_at c id ) is_nameless { ^ T } {} }
+    F
+}
+
 // Closes a scope whose value is `value`, which therefore moves out of it or is copied.
 @ leave_scope inout Compiler c ScopeMark mark Value value → Value {
     : i inner ( bits_from . mark tracked )
-    : Value survivor ( outlive c value . mark slot | inner ? > ( live_slot c ) . mark slot TEMPORARY 0 )
+    : b ends_temporary & ( overlaps . value lenders TEMPORARY ) ( has_nameless_slot c . mark slot )
+    : Value survivor ( outlive c value . mark slot | inner ? ends_temporary TEMPORARY 0 )
     ( close_scope c mark )
     = . survivor lenders & . survivor lenders ~ inner
     = . survivor sources & . survivor sources ~ inner

@@ -19,6 +19,10 @@
     b is_stale
     i scope_depth
     i loop_depth
+    // After `= y x`, and until it is assigned, `x` borrows from `y`: that bit, or 0; and the scopes and loops around that statement.
+    i passed_to
+    i passed_at_depth
+    i passed_in_loops
 }
 
 @ binding_of inout Compiler c i id → Binding { ( vec_at [Binding] . . c frame bindings id ) }
@@ -74,7 +78,10 @@
     : b is_cursor & & . variable is_mutable == ( form_of c ( tail_of c initialiser ) ) Local ( has_trait c type MOVES )
     : Value given ( lower c initialiser ? is_cursor Lend Rebind )
     : b copies & & . variable is_mutable == type TEXT ( has_owning_holder c given )
-    ? ( overlaps . given lenders TEMPORARY ) { ( extend_temporaries c mark ) } {}
+    ? ( overlaps . given lenders TEMPORARY ) {
+        ( extend_temporaries c mark T )
+        = . given lenders | & . given lenders ~ TEMPORARY ( tracked_bit ( count_of . . c frame tracked ) )
+    } {}
     ( bind c id ? copies ( copy_unless_owned c given ) given )
 }
 
@@ -122,12 +129,42 @@
     ? & ! ( is_owner value ) ( overlaps . value lenders . binding bit ) { = value ( outliving_old_value c value owned_old ) } {}
     ? ! ( is_owner value ) { ( learn c id & . value lenders ~ . binding bit & . value sources ~ . binding bit T ) } {}
     ( end_borrows c . binding bit NONE )
+    ( note_passing c id source value )
     : i old ( spill c ( load c . slot type . slot address ) )
     ( store c . value operand . slot address )
     ( store c . value owned . slot flag )
     : i end ( begin_if c owned_old )
     ( drop_at c . slot type old )
     ( place_label c end )
+}
+
+// Notes that the variable `id` has a value of its own again, and that the one which `source` names may have passed its on.
+@ note_passing inout Compiler c i id i source Value value → v {
+    : i depth . . . c frame round scope_depth
+    : Binding target ( binding_of c id )
+    ? & != . target passed_to 0 <= depth . target passed_at_depth {
+        = . target passed_to 0
+        = . target is_stale F
+    } {}
+    ( update_binding c id target )
+    ?? ( form_of c ( tail_of c source ) ) {
+        Local giver ? & & != giver id ( is_owner value ) ( owns_its_parts c giver ) → {
+            : Binding binding ( binding_of c giver )
+            = . binding passed_to . target bit
+            = . binding passed_at_depth depth
+            = . binding passed_in_loops . . . . c frame round loop depth
+            ( update_binding c giver binding )
+        }
+        _ → {}
+    }
+}
+
+// In the loop's next round, such a variable would be handed the value that it passed on.
+@ refuse_passing_in_loop inout Compiler c → v {
+    ~ id . . c frame tracked {
+        : Binding binding ( binding_of c id )
+        ? & != . binding passed_to 0 >= . binding passed_in_loops . . . . c frame round loop depth { ( refuse_hand_over c ) } {}
+    }
 }
 
 // The new value may be a part of the old one, so it is copied if that is about to be dropped.
@@ -147,9 +184,10 @@
         : Value read . binding read
         : b is_other_field & & != field NONE != . read field NONE != field . read field
         : i loans | . read sources ? == field NONE . read lenders 0
-        ? | | | ! . binding may_borrow ! ( can_own c . read type ) is_other_field ( overlaps . binding bit replaced ) { continue } {}
-        ? ! ( overlaps loans replaced ) { continue } {}
-        ? | ( has_trait c . read type RUNS_CODE ) < . binding loop_depth . . . . c frame round loop depth { ( refuse_hand_over c ) } {}
+        : b borrows & & & . binding may_borrow ( can_own c . read type ) ! is_other_field ( overlaps loans replaced )
+        ? | ( overlaps . binding bit replaced ) ! | borrows ( overlaps . binding passed_to replaced ) { continue } {}
+        : b would_show | ( has_trait c . read type RUNS_CODE ) < . binding loop_depth . . . . c frame round loop depth
+        ? & borrows would_show { ( refuse_hand_over c ) } {}
         = . binding is_stale T
         ( update_binding c id binding )
     }

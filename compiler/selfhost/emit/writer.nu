@@ -233,10 +233,10 @@ inline @ write_numbered inout Compiler c s prefix i number → v {
     register
 }
 
-@ load inout Compiler c i type i address → i { ? ( has_value type ) ( compute c type `load ^, $` type address ) NOTHING }
+@ load inout Compiler c i type i address → i { ? ( size_of c type ) ( compute c type `load ^, $` type address ) ( constant c type 0 ) }
 
 @ store inout Compiler c i operand i address → v {
-    ? ( has_value . ( operand_at c operand ) type ) { ( emit c `store $, $` operand address ) } {}
+    ? ( size_of c . ( operand_at c operand ) type ) { ( emit c `store $, $` operand address ) } {}
 }
 
 // Puts an operand in memory, and gives the address.
