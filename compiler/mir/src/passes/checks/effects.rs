@@ -1,7 +1,8 @@
 //! What a stretch of code may write, and which functions only reach into a container.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use nurl_sema::{Program, Ty};
+use rustc_hash::FxHashSet;
 
 use crate::ir::*;
 
@@ -101,12 +102,12 @@ impl<'a> Effects<'a> {
         let trusts_indexing = function.indexes_only_elements(program);
         let is_safe =
             matches!(function.origin, Origin::Instance(id) if !program.functions[id].is_unsafe());
-        let (mut most, mut elements) = (Writes::Nothing, EntitySet::new());
+        let (mut most, mut elements) = (Writes::Nothing, FxHashSet::default());
         for statement in blocks.flat_map(|block| &block.statements) {
-            let stored = |place: &Place, elements: &EntitySet<Local>| {
+            let stored = |place: &Place, elements: &FxHashSet<Local>| {
                 let is_variable =
                     place.local().is_none_or(|local| function.locals[local].is_indirect());
-                let is_element = place.local().is_some_and(|local| elements.contains(local));
+                let is_element = place.local().is_some_and(|local| elements.contains(&local));
                 let is_trusted = is_safe || is_variable || is_element || !place.is_indirect();
                 match () {
                     _ if !place.is_indirect()
