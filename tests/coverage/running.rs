@@ -65,3 +65,16 @@ fn several_targets_say_which_reaches_a_line() {
     let reach = json!([[1, 0], [1, 1], [2, 0], [2, 1], [3, 0], [5, 1], [6, 0], [6, 1]]);
     assert_eq!(file(&coverage, "src/choice.c")["line_tests"], reach);
 }
+
+#[test]
+fn only_keeps_apart_the_counts_of_programs_that_share_an_object() {
+    for (compiler, linking) in [("gcc", "-static"), (CLANG, "")] {
+        let project = choice(compiler);
+        project.sh(&format!("{compiler} {linking} --coverage build/choice.o -o build/test_choice"));
+        let script = "build/choice; build/test_choice x; sh -c 'build/choice; build/test_choice x'";
+        let only = |glob| choices(&measured(&project, &["sh", "--only", glob, "--", "-c", script]));
+        assert_eq!([only("test_*"), only("choice"), only("*choice")], [[2, 0], [0, 2], [2, 2]]);
+        let none = project.wb(&["coverage", "sh", "--only", "other", "--", "-c", script]);
+        none.exits(2).says("matches none of the programs that ran");
+    }
+}

@@ -52,7 +52,7 @@ pub fn watch(mut launch: Launch) -> Result<Watched, LaunchError> {
     let (finished, trace) = if main.instrumentation.is_any() {
         (launch.run()?, Ok(Trace::default()))
     } else {
-        run_traced(&launch)?
+        run_traced(&without_own_backtrace(&launch), &launch, &mut |_| {})?
     };
     let (Trace { deaths, mut programs }, untraced) = match trace {
         Ok(trace) => (trace, None),
@@ -65,8 +65,23 @@ pub fn watch(mut launch: Launch) -> Result<Watched, LaunchError> {
     Ok(Watched { finished, crashes, programs, untraced })
 }
 
-fn run_traced(launch: &Launch) -> Result<(Finished, io::Result<Trace>), LaunchError> {
-    let held = without_own_backtrace(launch).spawn_held()?;
+/// Gets the id of each process that has loaded a new executable, and has yet to run any of it.
+pub type OnExec<'a> = &'a mut (dyn FnMut(u32) + Send);
+
+/// Runs a program, and follows it as [`watch`] does. The error is why it could not be followed.
+pub fn follow_execs(
+    launch: &Launch,
+    on_exec: OnExec,
+) -> Result<(Finished, io::Result<()>), LaunchError> {
+    run_traced(launch, launch, on_exec).map(|(finished, trace)| (finished, trace.map(drop)))
+}
+
+fn run_traced(
+    launch: &Launch,
+    untraced: &Launch,
+    on_exec: OnExec,
+) -> Result<(Finished, io::Result<Trace>), LaunchError> {
+    let held = launch.spawn_held()?;
     let root = held.pid() as libc::pid_t;
     let (attached, has_attached) = mpsc::channel();
     std::thread::scope(|scope| {
@@ -74,13 +89,13 @@ fn run_traced(launch: &Launch) -> Result<(Finished, io::Result<Trace>), LaunchEr
         let tracer = scope.spawn(move || {
             ptrace::seize(root)?;
             attached.send(()).ok();
-            Ok(Tracer::new(root).run())
+            Ok(Tracer::new(root, on_exec).run())
         });
         let finished = match has_attached.recv() {
             Ok(()) => held.release().wait(),
             Err(_) => {
                 drop(held);
-                launch.run()
+                untraced.run()
             }
         };
         let trace = tracer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));

@@ -8,10 +8,10 @@ use libc::{c_int, pid_t};
 use nurl_wb_symbols::{Binaries, Binary};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Program;
 use super::breakpoint::{Breakpoint, Site};
 use super::ptrace::{self, Resume};
 use super::snapshot::Snapshot;
+use super::{OnExec, Program};
 use crate::sanitizer::Instrumentation;
 
 /// The signals that mean a fault in the program, rather than a wish to end it.
@@ -53,7 +53,8 @@ enum Plan {
     Follow { rust_panic: Option<Site> },
 }
 
-pub struct Tracer {
+pub struct Tracer<'a> {
+    on_exec: OnExec<'a>,
     root: pid_t,
     trace: Trace,
     processes: FxHashMap<pid_t, Process>,
@@ -62,9 +63,10 @@ pub struct Tracer {
     stepping: FxHashSet<pid_t>,
 }
 
-impl Tracer {
-    pub fn new(root: pid_t) -> Self {
+impl<'a> Tracer<'a> {
+    pub fn new(root: pid_t, on_exec: OnExec<'a>) -> Self {
         Self {
+            on_exec,
             root,
             trace: Trace::default(),
             processes: FxHashMap::default(),
@@ -92,6 +94,7 @@ impl Tracer {
     }
 
     fn started(&mut self, process: pid_t) -> Resume {
+        (self.on_exec)(process as u32);
         self.processes.remove(&process);
         if matches!(self.plan_for(process), Some(Plan::Detach)) {
             return Resume::Detach;

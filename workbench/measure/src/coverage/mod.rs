@@ -2,6 +2,7 @@
 
 mod changes;
 mod gate;
+mod only;
 mod run;
 
 use std::path::{Path, PathBuf};
@@ -26,6 +27,8 @@ pub enum Error {
     Store(#[from] StoreError),
     #[error("cannot find what changed since {rev}: {cause}")]
     Git { rev: String, cause: String },
+    #[error("--only has to trace the programs to keep their counts apart, and cannot: {0}")]
+    Untraced(std::io::Error),
 }
 
 impl From<ReadError> for MeasureError {

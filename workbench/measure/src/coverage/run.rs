@@ -9,7 +9,7 @@ use nurl_wb_coverage::{Inputs, ReadError};
 use nurl_wb_model::coverage::{Coverage, Problem};
 use rayon::prelude::*;
 
-use super::{Error, Options, changes, included_nurl_files};
+use super::{Error, Options, changes, included_nurl_files, only};
 use crate::{Executable, MeasureError, Mode, Target};
 
 /// Runs the targets one after another. A program that fails is listed in [`Coverage::failures`].
@@ -41,7 +41,7 @@ fn measure(
     run_all: impl FnOnce(&[Job]) -> Result<Coverage, MeasureError>,
 ) -> Result<Coverage, MeasureError> {
     changes::narrowed(options, || {
-        let mut coverage = run_all(&plan(targets, options)?)?;
+        let coverage = run_all(&plan(targets, options)?)?;
         if coverage.files.is_empty() {
             let error = match coverage.unreadable.is_empty() {
                 true => ReadError::NothingSelected,
@@ -49,11 +49,6 @@ fn measure(
             };
             return Err(error.into());
         }
-        coverage.warnings.extend(targets.iter().find(|t| t.options.only.is_some()).map(|target| {
-            let cause =
-                "--only does not narrow coverage: every instrumented program that ran counts";
-            Problem::new(&target.name, cause)
-        }));
         Ok(coverage)
     })
 }
@@ -139,7 +134,7 @@ impl Job<'_> {
         empty_of_counts(&counts)?;
 
         let launch = self.target.launch(&executable)?;
-        let finished = launch.env("GCOV_PREFIX", &counts).env("GCOV_PREFIX_STRIP", "0").run()?;
+        let (finished, counts) = only::run(launch, &counts, self.target.options.only.as_ref())?;
         *failure = self.target.check_exit(&finished).err().map(|error| {
             error.to_string().trim_start_matches(&self.target.name).trim_start().to_owned()
         });
