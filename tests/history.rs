@@ -128,3 +128,27 @@ fn format_1_keeps_opening() {
     }
     project.wb(&["gate", "--gate", "memgate"]).exits(0).says("on the baseline");
 }
+
+#[test]
+fn pruning_spares_named_runs_commits_and_the_baseline() {
+    let project = Project::new();
+    let config = "[target.t]\nprogram = 'true'\nmemgate = { max-growth = '900%' }\n";
+    project.write("nurl-wb.toml", config).sh(&format!(
+        "git init -q; git add .; {COMMIT}
+         $WB gate --update-baseline; $WB gate --save gate; $WB gate --save kept; $WB gate
+         echo >> nurl-wb.toml
+         $WB gate; $WB gate; $WB gate"
+    ));
+    project.write(".nurl-wb/runs/20200101T000000000000Z-aaaaaa-gate.json", "{ damaged");
+    let files =
+        || -> Vec<String> { project.sh("ls .nurl-wb/runs").lines().map(Into::into).collect() };
+    let (before, baseline) = (files(), project.read("nurl-wb.baseline.json"));
+
+    project.wb(&["history", "--prune"]).exits(0).says("deleted 0 runs");
+    project.wb(&["history", "--prune", "--keep", "2"]).exits(0).says("deleted 2 runs");
+    // The damaged one, the two named ones, the commit's newest and the last two.
+    assert_eq!(files(), [0, 2, 3, 4, 6, 7].map(|index| before[index].clone()));
+    project.wb(&["history", "--prune", "--keep", "0"]).exits(0).says("deleted 1 run");
+    assert_eq!(files().last(), before.last());
+    assert_eq!(project.read("nurl-wb.baseline.json"), baseline);
+}
