@@ -41,6 +41,8 @@ pub enum DocumentError {
     Format(u32),
     #[error("it holds a `{found}` measurement, not a `{expected}`")]
     Kind { found: String, expected: &'static str },
+    #[error("it is a `{0}` document, which holds no measurement")]
+    NoMeasurement(String),
 }
 
 #[derive(Deserialize)]
@@ -79,6 +81,8 @@ pub fn parse<D: Document + DeserializeOwned>(json: &[u8]) -> Result<D, DocumentE
 }
 
 pub(crate) fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T, DocumentError> {
-    serde_json::from_slice(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json))
+    // Checking the encoding once is quicker than string by string.
+    let text = str::from_utf8(json).map_err(serde::de::Error::custom);
+    text.and_then(|text| serde_json::from_str(text.strip_prefix('\u{feff}').unwrap_or(text)))
         .map_err(DocumentError::Malformed)
 }

@@ -5,6 +5,7 @@ pub mod faults;
 pub mod memory;
 pub mod perf;
 
+mod by_kind;
 mod check;
 mod deep_copy;
 pub mod doctor;
@@ -19,6 +20,7 @@ pub mod profile;
 pub mod report;
 pub mod store;
 pub mod units;
+pub mod whole_run;
 
 pub use check::{Check, Outcome, Verdict};
 pub use deep_copy::DeepCopy;

@@ -1,12 +1,9 @@
 //! Any one measurement, as a part of a larger document.
 
-use std::fmt;
-
-use serde::de::value::MapAccessDeserializer;
-use serde::de::{Error, MapAccess, Visitor};
+use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::{Map, Value};
 
+use crate::by_kind::{ByKind, OfKind};
 use crate::coverage::Coverage;
 use crate::faults::{CrashRun, Sanitized};
 use crate::memory::{LeakGate, Mem, MemGate};
@@ -23,7 +20,9 @@ macro_rules! measurements {
 
         impl Measurement {
             pub const KINDS: &[&str] = &[$(<$document>::KIND),*];
+        }
 
+        impl OfKind for Measurement {
             fn of_kind<'de, D: Deserializer<'de>>(kind: &str, rest: D) -> Result<Self, D::Error> {
                 match kind {
                     $(<$document>::KIND => Box::deserialize(rest).map(Measurement::$variant),)*
@@ -60,36 +59,9 @@ measurements!(
     LeakGate(LeakGate)
 );
 
-/// serde's own `tag` would first copy the whole document into a tree of values.
 impl<'de> Deserialize<'de> for Measurement {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(ByKind)
-    }
-}
-
-struct ByKind;
-
-impl<'de> Visitor<'de> for ByKind {
-    type Value = Measurement;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a measurement")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Measurement, A::Error> {
-        let mut fields = Map::new();
-        while let Some(key) = map.next_key::<String>()? {
-            // That is our order. A tool that sorts the keys leaves another.
-            if key == "kind" && fields.keys().all(|key| key == "format") {
-                let kind: String = map.next_value()?;
-                return Measurement::of_kind(&kind, MapAccessDeserializer::new(map));
-            }
-            fields.insert(key, map.next_value()?);
-        }
-        let Some(Value::String(kind)) = fields.remove("kind") else {
-            return Err(Error::missing_field("kind"));
-        };
-        Measurement::of_kind(&kind, Value::Object(fields)).map_err(Error::custom)
+        ByKind::deserialize(deserializer).map(|document| document.body)
     }
 }
 

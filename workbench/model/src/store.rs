@@ -95,7 +95,7 @@ pub enum StoreError {
     Unknown { name: String, folder: PathBuf },
 }
 
-fn io_error(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> StoreError {
+pub(crate) fn io_error(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> StoreError {
     move |cause| StoreError::Io { action, path: path.to_owned(), cause }
 }
 
@@ -224,6 +224,10 @@ pub fn is_reference(word: &Path) -> bool {
     word.as_os_str().as_encoded_bytes().starts_with(b"@") || is_json(word)
 }
 
+pub(crate) fn name_in(reference: &Path) -> Option<&str> {
+    reference.to_str()?.strip_prefix('@')
+}
+
 /// Reads `@NAME` or a path as a document of one kind.
 pub fn load<D: Document + DeserializeOwned>(reference: impl AsRef<Path>) -> Result<D, StoreError> {
     RunFile::open(reference.as_ref())?.parse()
@@ -242,7 +246,7 @@ pub struct RunFile {
 impl RunFile {
     /// `@NAME`, or a path.
     pub fn open(reference: &Path) -> Result<Self, StoreError> {
-        match reference.to_str().and_then(|word| word.strip_prefix('@')) {
+        match name_in(reference) {
             Some(name) => Store::here().find(name),
             None => RunFile::read(reference),
         }

@@ -42,7 +42,7 @@ pub struct Call {
 
 /// An index into the tree's files, and a line.
 #[derive(Clone, Copy, Debug)]
-struct Place(usize, u32);
+struct Place(u32, u32);
 
 /// A stack's weight on the two sides of a comparison, with all that it calls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -199,7 +199,7 @@ impl CallTree {
     }
 
     fn resolve(&self, place: Option<Place>) -> Option<(&str, u32)> {
-        place.map(|Place(file, line)| (self.files[file].as_str(), line))
+        place.map(|Place(file, line)| (self.files[file as usize].as_str(), line))
     }
 }
 
@@ -251,7 +251,7 @@ impl<'a> Grower<'a> {
         let frames: Vec<(FunctionId, Option<Place>)> = (profile.frames().iter())
             .map(|frame| {
                 let function = FunctionId(self.names.insert_full(&frame.function).0 as u32);
-                let place = |(file, line)| Place(self.files.insert_full(file).0, line);
+                let place = |(file, line)| Place(self.files.insert_full(file).0 as u32, line);
                 (function, frame.location().map(place))
             })
             .collect();
@@ -259,9 +259,10 @@ impl<'a> Grower<'a> {
         self.place_functions(profile, &frames, &totals);
 
         let first_new = self.calls.len();
-        let mut placed_weight: Vec<u64> = Vec::new();
+        let mut placed_weight: Vec<u64> = Vec::with_capacity(totals.len());
         let mut merged: Vec<CallId> = Vec::with_capacity(totals.len());
         self.known.reserve(totals.len());
+        self.calls.reserve(totals.len());
         for (node, &total) in profile.nodes().iter().zip(&totals) {
             let parent = node.parent.map(|parent| merged[parent.index()]);
             let (function, place) = frames[node.frame.index()];
@@ -298,7 +299,7 @@ impl<'a> Grower<'a> {
             let frames = frames.iter().zip(&weights);
             frames.filter_map(|(&(function, place), &weight)| Some((function, place?, weight)))
         };
-        let mut lines_in = FxHashMap::<(FunctionId, usize), u32>::default();
+        let mut lines_in = FxHashMap::<(FunctionId, u32), u32>::default();
         for (function, place, _) in located() {
             *lines_in.entry((function, place.0)).or_default() += 1;
         }

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use nurl_wb_measure::coverage::Existing;
-use nurl_wb_model::gate::GateRun;
-use nurl_wb_model::report::{Report, Topic};
-use nurl_wb_model::store::{RunFile, RunInfo, StoreError};
-use nurl_wb_model::{Check, Document, Measurement};
+use nurl_wb_model::report::Topic;
+use nurl_wb_model::store::RunInfo;
+use nurl_wb_model::whole_run::{Contents, WholeRun};
+use nurl_wb_model::{Check, Measurement};
 use nurl_wb_reports::attention::{self, Headline};
 
 use super::relocate;
@@ -62,20 +62,18 @@ pub fn load(input: &Input, here: &Path) -> Result<Vec<Loaded>, String> {
 
 /// The same for a run whose source is where the run says.
 pub fn load_saved(reference: &Path) -> Result<Vec<Loaded>, String> {
-    let file = RunFile::open(reference).map_err(|error| error.to_string())?;
-    match by_target(&file).map_err(|error| error.to_string())? {
-        targets if targets.is_empty() => {
-            Err(format!("cannot use {}: it holds no measurement", file.path.display()))
-        }
-        targets => Ok(targets),
-    }
+    let WholeRun { run, contents } =
+        WholeRun::open(reference).map_err(|error| error.to_string())?;
+    Some(by_target(contents, run))
+        .filter(|targets| !targets.is_empty())
+        .ok_or_else(|| format!("cannot use {}: it has no gate", reference.display()))
 }
 
-fn by_target(file: &RunFile) -> Result<Vec<Loaded>, StoreError> {
-    let empty = || Loaded { run: file.run.clone(), ..Loaded::default() };
-    Ok(match file.kind.as_str() {
-        Report::KIND => {
-            let mut report: Report = file.parse()?;
+fn by_target(contents: Contents, run: Option<RunInfo>) -> Vec<Loaded> {
+    let empty = || Loaded { run: run.clone(), ..Loaded::default() };
+    match contents {
+        Contents::One(measurement) => vec![Loaded { measurements: vec![measurement], ..empty() }],
+        Contents::Report(mut report) => {
             let omitted = report.omitted.iter();
             let omitted = omitted.map(|one| (one.kind, attention::of_omission(one, &report)));
             let omitted = omitted.collect();
@@ -84,9 +82,9 @@ fn by_target(file: &RunFile) -> Result<Vec<Loaded>, StoreError> {
             let measurements = topics.filter_map(|topic| report.slot(topic).take()).collect();
             vec![Loaded { measurements, omitted, ..empty() }]
         }
-        GateRun::KIND => {
+        Contents::Gates(gates) => {
             let mut targets: Vec<Loaded> = Vec::new();
-            for result in file.parse::<GateRun>()?.checks {
+            for result in gates.checks {
                 let target = Some(result.check.target.clone());
                 let known = targets.iter().position(|loaded| loaded.target == target);
                 let index = known.unwrap_or_else(|| {
@@ -98,9 +96,5 @@ fn by_target(file: &RunFile) -> Result<Vec<Loaded>, StoreError> {
             }
             targets
         }
-        kind if Measurement::KINDS.contains(&kind) => {
-            vec![Loaded { measurements: vec![file.fields()?], ..empty() }]
-        }
-        _ => Vec::new(),
-    })
+    }
 }
