@@ -18,16 +18,11 @@ pub type Clicks = Vec<Action>;
 
 #[derive(Default)]
 pub struct Hits {
-    pub screen: Rect,
     /// What can be clicked, the topmost last.
     areas: Vec<(Rect, Clicks)>,
 }
 
 impl Hits {
-    pub fn on(screen: Rect) -> Self {
-        Hits { screen, areas: Vec::new() }
-    }
-
     pub fn at(&self, position: Position) -> &[Action] {
         self.areas
             .iter()

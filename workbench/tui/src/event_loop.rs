@@ -2,7 +2,6 @@
 
 use std::io;
 use std::sync::mpsc::{self, Sender};
-use std::thread;
 use std::time::Duration;
 
 use crossterm::event;
@@ -22,7 +21,7 @@ pub fn run(setup: Setup) -> Result<(), Error> {
     let mut app = App::new(setup, Workers::new(sender.clone()));
     // Dropped first, so that the terminal is back while a job is still being ended.
     let mut screen = Screen::open()?;
-    thread::Builder::new().spawn(move || read_input(&sender))?;
+    app.workers().spawn(move |_| read_input(&sender));
 
     while !app.is_finished() {
         let drawn = screen.draw(|frame| app.draw(frame));
@@ -46,11 +45,10 @@ pub fn run(setup: Setup) -> Result<(), Error> {
             }
         }
     }
-    if !app.is_finished()
-        && !interrupt::requested()
-        && let Some(panic) = events.iter().find_map(Event::into_panic)
-    {
-        std::panic::resume_unwind(panic);
+    if !app.is_finished() && !interrupt::requested() {
+        // A worker sends its panic once it has printed it.
+        let mut late = std::iter::from_fn(|| events.recv_timeout(Duration::from_secs(2)).ok());
+        std::panic::resume_unwind(late.find_map(Event::into_panic).unwrap_or_else(|| Box::new(())));
     }
     app.fatal.take().map_or(Ok(()), |cause| Err(Error::Input(cause)))
 }

@@ -31,6 +31,8 @@ pub const WARN: Style = ink(136);
 pub const BAD: Style = ink(167);
 pub const HOT: Style = ink(166);
 pub const COPY: Style = ink(134);
+pub const RESIDENT: Style = ink(67);
+pub const HEAP: Style = ink(137);
 pub const SELECTED: Style = ink(231).bg(Color::Indexed(25));
 pub const MATCH: Style = block(213).add_modifier(Modifier::BOLD);
 
@@ -72,14 +74,20 @@ pub fn change(strength: f64) -> Style {
     }
 }
 
+/// The selection is reversed, a match underlined, and the empty part of a frame ruled.
 pub fn remove_color(buffer: &mut Buffer) {
+    let mut follows_blank = false;
     for cell in &mut buffer.content {
-        cell.modifier |= match (Some(cell.fg), Some(cell.bg)) {
-            (_, bg) if bg == SELECTED.bg => Modifier::REVERSED,
-            (fg, Some(Color::Reset)) if fg == MUTED.fg => Modifier::DIM,
-            (_, Some(Color::Reset)) => Modifier::empty(),
-            (fg, _) if fg == frame(false, 0).fg => Modifier::UNDERLINED | Modifier::DIM,
-            _ => Modifier::UNDERLINED,
+        let (fg, bg) = (Some(cell.fg), Some(cell.bg));
+        let is_blank = cell.symbol() == " " && cell.bg != Color::Reset && bg != SELECTED.bg;
+        if std::mem::replace(&mut follows_blank, is_blank) && is_blank {
+            cell.set_symbol("─");
+        }
+        cell.modifier |= match () {
+            () if bg == SELECTED.bg => Modifier::REVERSED,
+            () if bg == MATCH.bg => Modifier::UNDERLINED,
+            () if fg == MUTED.fg || fg == frame(false, 0).fg => Modifier::DIM,
+            () => Modifier::empty(),
         };
         (cell.fg, cell.bg) = (Color::Reset, Color::Reset);
     }

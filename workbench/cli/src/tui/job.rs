@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use nurl_wb_gates::{Baseline, Config, Growth, Plan, Selection};
-use nurl_wb_measure::{ProgramOutput, Target, perf, report};
+use nurl_wb_measure::report::{self, Step};
+use nurl_wb_measure::{ProgramOutput, Target, perf};
 use nurl_wb_model::report::Topic;
 use nurl_wb_model::store::{RunInfo, Store};
 use nurl_wb_model::{Check, Document, Outcome};
@@ -48,7 +49,12 @@ impl Args {
     pub fn run(&self, options: &RunArgs) -> Option<anyhow::Result<Outcome>> {
         let mode = self.job?;
         let done = match (&self.job_program, &self.job_target) {
-            (Some(path), _) => options.target(path).and_then(|target| measure(target, mode, &[])),
+            (Some(path), _) => options.target(path).and_then(|mut target| {
+                if !options.hide_output {
+                    target.options.output = ProgramOutput::Live;
+                }
+                measure(target, mode, &[])
+            }),
             (None, name) => measure_configured(name.as_deref().unwrap_or_default(), mode),
         };
         let tell = |error: &anyhow::Error| News::Failed(format!("{error:#}")).send();
@@ -109,8 +115,7 @@ fn judge(config: &Config, target: &str, gates: &[Topic]) -> anyhow::Result<()> {
 }
 
 /// `done` are the topics that gates have measured.
-fn measure(mut target: Target, mode: Mode, done: &[Topic]) -> anyhow::Result<()> {
-    target.options.output = ProgramOutput::Live;
+fn measure(target: Target, mode: Mode, done: &[Topic]) -> anyhow::Result<()> {
     let here = Path::new(".");
     if mode == Mode::Samples {
         step("sampling");
@@ -122,7 +127,11 @@ fn measure(mut target: Target, mode: Mode, done: &[Topic]) -> anyhow::Result<()>
         return Ok(());
     }
     let options = report::Options { skip: skipped, ..Default::default() };
-    let mut report = report::report(&target, &options, &mut |now| step(now))?;
+    let mut report = report::report(&target, &options, &mut |now| match now {
+        // One line of the output is enough for the builds.
+        Step::Building { done: 1.., .. } => News::Step(now.to_string()).send(),
+        _ => step(now),
+    })?;
     report.omitted.retain(|omission| !options.skip.contains(&omission.kind));
     if let (None, Some(omission)) = (report.measurements().next(), report.omitted.first()) {
         bail!("{}", omission.reason);

@@ -32,7 +32,7 @@ const COVERAGE_EXTENSIONS: [&str; 4] = ["gcda", "gcno", "info", "lcov"];
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A program or a target of nurl-wb.toml; or saved runs, or coverage files and folders
+    /// A program, a target of nurl-wb.toml or its folder; or saved runs, or coverage files and folders
     #[arg(value_name = "TARGET")]
     targets: Vec<PathBuf>,
     /// Measure at once, and again whenever a source file is saved
@@ -57,7 +57,7 @@ pub fn has_terminal() -> bool {
         && std::env::var_os("TERM").is_none_or(|terminal| terminal != "dumb")
 }
 
-pub fn run(args: Args) -> anyhow::Result<Outcome> {
+pub fn run(mut args: Args) -> anyhow::Result<Outcome> {
     if let Some(done) = args.job.run(&args.run) {
         return done;
     }
@@ -65,6 +65,13 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         has_terminal(),
         "the interactive workbench needs a terminal; `nurl-wb report TARGET` prints a summary and writes a page"
     );
+    if let [project] = args.targets.as_slice()
+        && project.join(nurl_wb_gates::config::FILE_NAME).is_file()
+    {
+        std::env::set_current_dir(project)
+            .with_context(|| format!("cannot enter {}", project.display()))?;
+        args.targets.clear();
+    }
     let folder = std::env::current_dir().context("cannot read the current folder")?;
     let (target, inputs) = args.subjects(&folder)?;
     let has_config = Config::find(&folder).is_ok();

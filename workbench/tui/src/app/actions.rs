@@ -66,13 +66,17 @@ impl App {
         (self.tab, self.source, self.project.query) = (tab, None, None);
     }
 
-    /// The selected line, or else that of the error on the screen.
+    /// That of the error below the view, unless the source covers the view.
+    pub(super) fn error_place(&self) -> Option<Place> {
+        let failure = self.project.subject().failure.as_ref()?;
+        let (place, _) =
+            failure.first.as_ref().filter(|_| self.shows_failure() && self.source.is_none())?;
+        Some(place.clone())
+    }
+
     fn place(&mut self) -> Option<Place> {
-        let shows_failure = self.shows_failure() && self.source.is_none();
         let (view, cx) = self.view();
-        let error = cx.subject.failure.as_ref().filter(|_| shows_failure);
-        let error = error.and_then(|failure| Some(failure.first.as_ref()?.0.clone()));
-        let place = view.place(&cx).or(error);
+        let place = view.place(&cx).or_else(|| self.error_place());
         if place.is_none() {
             self.message = Some(Message::Plain("No line of source is known for this".into()));
         }
@@ -85,7 +89,9 @@ impl App {
     }
 
     fn edit(&mut self) {
-        let Some(Place { path, line, .. }) = self.place() else { return };
+        let Some(Place { path, line, .. }) = self.error_place().or_else(|| self.place()) else {
+            return;
+        };
         let sources = &self.project.subject().sources;
         match sources.on_disk(&path) {
             file if file.is_file() => self.errand = Some(Errand::Edit(file, line)),
@@ -117,7 +123,7 @@ impl App {
     }
 
     fn screen_text(&mut self) -> String {
-        let mut buffer = Buffer::empty(self.hits.screen);
+        let mut buffer = Buffer::empty(self.project.screen);
         self.paint(&mut buffer);
         crate::canvas::text_of(&buffer)
     }

@@ -29,7 +29,8 @@ impl App {
     /// Returns where the cursor is, if it shows.
     pub(super) fn paint(&mut self, buffer: &mut Buffer) -> Option<Position> {
         let screen = buffer.area;
-        let mut canvas = Canvas { buffer, hits: Hits::on(screen) };
+        let mut canvas = Canvas { buffer, hits: Hits::default() };
+        self.project.screen = screen;
         let (above, footer) = split_bottom(screen, u16::from(screen.height > 5));
         let (above, status) = split_bottom(above, u16::from(screen.height > 2));
         let (tabs, body) = split_rows(above, u16::from(screen.height > 3));
@@ -109,8 +110,10 @@ impl App {
                 ("Output".into(), last.map(|line| line.text()).collect())
             }
         };
-        let more = vec![Span::styled("7", KEY), Span::styled(" all of the output", MUTED)];
-        let body = canvas.pane(area, title, more);
+        let edit = self.error_place().map(|_| ("e", " edit that line  "));
+        let keys = edit.into_iter().chain([("7", " all of the output")]);
+        let keys = keys.flat_map(|(key, what)| [Span::styled(key, KEY), Span::styled(what, MUTED)]);
+        let body = canvas.pane(area, title, keys.collect::<Line>());
         for (y, line) in (0..body.height).zip(&lines) {
             canvas.put(inset(row(body, y), 1), Span::styled(line, style_of(line)));
         }

@@ -106,12 +106,22 @@ impl App {
                 modes.map(|mode| Binding::new(mode.key(), Action::Measure(mode), mode.purpose())),
             );
         }
+        let has_place = view.place(&cx).is_some();
         let mut view = view.keys(&cx);
+        let mut general = [keys::moving(), keys::everywhere()].concat();
+        for binding in &mut general {
+            let is_of_use = match binding.action() {
+                Action::Edit => has_place,
+                Action::Search | Action::Export => !view.is_empty(),
+                _ => true,
+            };
+            binding.hint.take_if(|_| !is_of_use);
+        }
         if cx.query.is_some() {
             view.retain(|binding| !matches!(binding.action(), Action::Find(_) | Action::Back));
             view.insert(0, Binding::next("Next match, previous match").hint("match"));
             view.insert(1, Binding::new("Esc", Action::Back, "End the search").hint("clear"));
         }
-        Bindings { view, measuring, general: [keys::moving(), keys::everywhere()].concat() }
+        Bindings { view, measuring, general }
     }
 }

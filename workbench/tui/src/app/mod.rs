@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::time::{Instant, SystemTime};
 
 use nurl_wb_model::history::History;
-use ratatui::layout::Position;
+use ratatui::layout::{Position, Rect};
 
 use crate::Setup;
 use crate::canvas::Hits;
@@ -69,6 +69,7 @@ struct Project {
     query: Option<Query>,
     changed_since: Option<String>,
     clock: fn() -> SystemTime,
+    screen: Rect,
 }
 
 /// What needs the terminal for itself.
@@ -99,6 +100,7 @@ impl App {
             query: None,
             changed_since: setup.changed_since.clone(),
             clock: SystemTime::now,
+            screen: Rect::ZERO,
         };
         let mut app = App {
             revision: setup.changed_since.clone().unwrap_or_else(|| "HEAD".to_owned()),
@@ -156,7 +158,6 @@ impl App {
         (self.source, self.is_failure_hidden) = (None, false);
     }
 
-    #[cfg(test)]
     pub fn workers(&self) -> &Workers {
         &self.project.workers
     }
@@ -190,6 +191,7 @@ impl Project {
             query: self.query.as_ref(),
             changed_since: self.changed_since.as_deref(),
             now: (self.clock)(),
+            screen: self.screen,
         }
     }
 }

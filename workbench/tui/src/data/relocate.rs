@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use nurl_wb_model::{Frame, Measurement, is_library_source};
 use nurl_wb_reports::Sources;
+use rustc_hash::FxHashSet;
 
 use super::{Metric, digest};
 
@@ -52,12 +53,9 @@ pub fn recorded_in<'a>(
 
 fn add_files(measurement: &Measurement, files: &mut BTreeSet<String>) {
     let mut add = |frames: &[Frame]| {
-        let mut paths: Vec<&str> =
+        let paths: FxHashSet<&str> =
             frames.iter().filter_map(|frame| frame.file.as_deref()).collect();
-        paths.dedup();
-        let new: Vec<String> =
-            paths.into_iter().filter(|path| !files.contains(*path)).map(Into::into).collect();
-        files.extend(new);
+        files.extend(paths.into_iter().map(str::to_owned));
     };
     Metric::ALL
         .iter()

@@ -129,8 +129,8 @@ impl CompareView {
             Column::figure("", 8),
             Column::figure("Base", width).from(70),
             Column::figure("Head", width).from(70),
-            Column::stretch("Function", 2),
-            Column::stretch("Why", 3).from(130),
+            Column::stretch("Function", 1),
+            Column::stretch("Why", 2).from(130),
         ];
         let table = Table::new(area, columns);
         let (body, foot) =

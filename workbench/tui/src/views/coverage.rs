@@ -290,7 +290,13 @@ impl View for CoverageView {
         Reply::Done
     }
 
-    fn draw(&mut self, canvas: &mut Canvas, area: Rect, cx: &Context) {
+    fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, cx: &Context) {
+        if area.right() < cx.screen.right() {
+            let divider;
+            (area, divider) = split_columns(area, area.width - 1);
+            canvas.fill(divider, "│", MUTED);
+            canvas.fill(split_rows(divider, 1).0, "┬", MUTED);
+        }
         if self.whole.is_none() {
             return draw_absence(canvas, area, "No coverage has been measured", &[MODE], cx);
         }
@@ -345,7 +351,7 @@ impl View for CoverageView {
 
     fn split(&self, area: Rect, _: &Context) -> (Rect, Rect) {
         match self.all.is_empty() {
-            false if area.width >= WIDE => split_columns(area, 68),
+            false if area.width >= WIDE => split_columns(area, 69),
             is_empty => preview_below(area, !is_empty),
         }
     }

@@ -9,13 +9,13 @@ use nurl_wb_reports::memory::heap;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::{Context, Reply, View, chosen, draw_absence, preview_below};
+use super::{Context, Reply, TALL, View, chosen, draw_absence};
 use crate::canvas::{Canvas, below, inset, marked, row, split_bottom, split_rows, tail};
 use crate::data::{Metric, Place};
 use crate::export::{self, Export};
 use crate::job::Mode;
 use crate::keys::{Action, Binding};
-use crate::theme::{ACCENT, BAD, GOOD, HOT, MUTED, PLACE, WARN};
+use crate::theme::{BAD, GOOD, HEAP, MUTED, PLACE, RESIDENT, WARN};
 use crate::widgets::list::{Focus, List};
 use crate::widgets::table::{Column, Table};
 use crate::widgets::timeline::{Timeline, draw_time_axis};
@@ -104,7 +104,7 @@ fn draw_rss(canvas: &mut Canvas, area: Rect, rss: &Rss, cx: &Context) {
     };
     let body = canvas.pane(area, format!("{what}: peak {}", units::bytes(peak)), verdict);
     let seconds = rss.seconds;
-    Timeline { points, peak_bytes: peak, seconds, limits: &limits, style: ACCENT }
+    Timeline { points, peak_bytes: peak, seconds, limits: &limits, style: RESIDENT }
         .draw(canvas, body);
 }
 
@@ -114,7 +114,7 @@ fn draw_heap(canvas: &mut Canvas, area: Rect, heap: &Heap, seconds: f64) {
     let remark = Line::styled(format!("{count}, {bytes} in all"), MUTED);
     let (points, peak_bytes) = (&heap.heap_timeline, heap.peak_heap_bytes);
     let body = canvas.pane(area, format!("Heap: peak {}", units::bytes(peak_bytes)), remark);
-    Timeline { points, peak_bytes, seconds, limits: &[], style: HOT }.draw(canvas, body);
+    Timeline { points, peak_bytes, seconds, limits: &[], style: HEAP }.draw(canvas, body);
 }
 
 impl View for MemoryView {
@@ -162,13 +162,13 @@ impl View for MemoryView {
         let heap = measured.as_deref().and_then(Metric::heap);
         let (charts, sites) = split_bottom(area, if heap.is_some() { area.height / 3 } else { 0 });
         let (charts, axis) = split_bottom(charts, 1);
-        // A gate's heap is that of a second run, with a length of its own.
         let seconds = rss.seconds;
         let (upper, lower) =
             split_rows(charts, charts.height.div_ceil(if heap.is_some() { 2 } else { 1 }));
         draw_rss(canvas, upper, rss, cx);
         draw_time_axis(canvas, axis, seconds);
         if let Some(heap) = heap {
+            // A gate's heap is that of a second run, which may be longer.
             let last = heap.heap_timeline.last().map_or(0.0, |point| point.seconds);
             draw_heap(canvas, lower, heap, seconds.max(last));
             self.draw_sites(canvas, sites, cx);
@@ -191,6 +191,7 @@ impl View for MemoryView {
     }
 
     fn split(&self, area: Rect, _: &Context) -> (Rect, Rect) {
-        preview_below(area, false)
+        let is_tall = area.height >= TALL + 10 && !self.sites().is_empty();
+        split_bottom(area, if is_tall { area.height / 4 } else { 0 })
     }
 }

@@ -140,6 +140,7 @@ pub struct Context<'a> {
     pub query: Option<&'a Query>,
     pub changed_since: Option<&'a str>,
     pub now: SystemTime,
+    pub screen: Rect,
 }
 
 impl Context<'_> {

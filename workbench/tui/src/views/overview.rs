@@ -19,6 +19,8 @@ use crate::widgets::list::{Focus, List};
 const TARGETS: usize = 0;
 const SUMMARY: usize = 1;
 const LABEL_WIDTH: u16 = 14;
+/// In a wider one, the eye would lose the way from a row's text to its place.
+const WIDEST_ROW: u16 = 132;
 
 #[derive(Default)]
 pub struct Overview {
@@ -125,6 +127,7 @@ impl View for Overview {
             self.rows.len(),
             Focus::of(SUMMARY, focus),
             |canvas, cells, index| match &self.rows[index] {
+                Row::Blank => {}
                 Row::Heading(title) => {
                     _ = canvas.pane(Rect { y: cells.y, height: 1, ..body }, *title, "")
                 }
@@ -166,6 +169,7 @@ impl View for Overview {
 
 /// Says whether its text fitted.
 fn draw_item(canvas: &mut Canvas, area: Rect, item: &Item, cx: &Context) -> bool {
+    let area = split_columns(area, WIDEST_ROW).0;
     let key = Span::styled(item.key, KEY);
     let leads_with_key = item.is_offer && !item.key.is_empty();
     let (left, key) = if leads_with_key { (key, "".into()) } else { (sign(item.status), key) };

@@ -11,7 +11,11 @@ use crate::data::{Layer, Metric, Place};
 use crate::job::Mode;
 use crate::keys::Action;
 
+/// From this height on, the sections stand apart.
+const ROOMY: u16 = 42;
+
 pub enum Row {
+    Blank,
     Heading(&'static str),
     Item(Item),
 }
@@ -56,7 +60,8 @@ pub fn rows(cx: &Context) -> Vec<Row> {
         ("Trends", trends(cx)),
     ];
     let section = |(title, items): (_, Vec<Item>)| {
-        [Row::Heading(title)].into_iter().chain(items.into_iter().map(Row::Item))
+        let gap = (cx.screen.height >= ROOMY).then_some(Row::Blank);
+        gap.into_iter().chain([Row::Heading(title)]).chain(items.into_iter().map(Row::Item))
     };
     let mut sections: Vec<_> =
         sections.into_iter().filter(|(_, items)| !items.is_empty()).collect();

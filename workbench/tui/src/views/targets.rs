@@ -4,6 +4,7 @@ use nurl_wb_model::Outcome;
 use nurl_wb_model::history::Entry;
 use nurl_wb_reports::attention::Status;
 use nurl_wb_reports::history::commit;
+use nurl_wb_reports::text::inert;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
@@ -22,7 +23,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, list: &mut List, focus: Focus, cx: 
         _ => String::new(),
     };
     let body = canvas.pane(area, "Targets", Line::styled(origin, MUTED));
-    let longest = cx.subjects.iter().map(|subject| subject.name.width()).max().unwrap_or(0);
+    let longest = cx.subjects.iter().map(|subject| inert(&subject.name).width()).max().unwrap_or(0);
     let has_gates = cx.subjects.iter().any(|one| one.gates.len() + one.results.gates.len() > 0);
     let room = if has_gates { area.width / 3 } else { area.width.saturating_sub(32) };
     let columns = [

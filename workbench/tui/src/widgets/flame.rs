@@ -168,7 +168,8 @@ impl Flame {
             _ => None,
         };
         let Some(found) = next.or_else(|| matches().min_by_key(rank)) else { return false };
-        (self.selected, self.zoom) = (Some(found), None);
+        self.selected = Some(found);
+        self.zoom.take_if(|zoom| path(tree, Some(found)).all(|id| id != *zoom));
         true
     }
 
@@ -345,8 +346,9 @@ fn label(node: Node, calls: &Calls, width: u16) -> String {
     match tree.change(id).map(|change| change.label()) {
         // Without colour, the change is all that tells the frames apart.
         Some(change) if change.is_empty() => name.to_owned(),
-        Some(change) if change.len() + 8 > width.into() && change.starts_with(['+', '-']) => {
-            format!("{}{name}", &change[..1])
+        Some(change) if change.len() + 8 > width.into() => {
+            let has_shrunk = tree.change(id).is_some_and(|change| change.after < change.before);
+            format!("{}{name}", if has_shrunk { '-' } else { '+' })
         }
         Some(change) => format!("{change} {name}"),
         None => Some(format!("{name} {}", units::percent(tree.call(id).total, calls.total)))
