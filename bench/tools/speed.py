@@ -18,8 +18,10 @@ from pathlib import Path
 from typing import Any
 
 GENERATOR = Path(__file__).resolve().parents[1] / "kernels/generate.py"
+# Ten times as much shows how the time grows, and is timed without the peers.
+USUAL_LINES, USUAL_TESTS = 10_000, 200
 ROUNDS = 5
-EDITS = 7
+EDITS = 5
 C_FUNCTION = """struct order{n} {{ long id, amount; const char *label; }};
 long total{n}(const struct order{n} *list, long count, long seed) {{
     long sum = seed;
@@ -76,6 +78,8 @@ class Editor:
         pipe = subprocess.PIPE
         self.server = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
         self.uri, self.version = path.as_uri(), 1
+        # Long enough for the server to finish with the edit before.
+        self.pause = text.count("\n") / 100_000
         self.ask("initialize", {"rootUri": path.parent.as_uri(), "capabilities": {}})
         self.send({"method": "initialized", "params": {}})
         document = {"uri": self.uri, "languageId": path.suffix[1:], "version": 1, "text": text}
@@ -108,6 +112,7 @@ class Editor:
 
     def replace_line(self, line: int, text: str) -> tuple[float, int]:
         """The milliseconds until the edit's diagnostics, and their count."""
+        time.sleep(self.pause)
         self.version += 1
         span = {"start": {"line": line, "character": 0}, "end": {"line": line + 1, "character": 0}}
         params = {
@@ -128,7 +133,6 @@ class Editor:
         mending: list[float] = []
         for place in places[:: max(1, len(places) // EDITS)][:EDITS]:
             for text, times in ((broken, making), (marker, mending)):
-                time.sleep(0.05 + len(lines) / 150_000)
                 elapsed, count = self.replace_line(place, text)
                 assert (count > 0) == (text == broken)
                 times.append(elapsed)
@@ -156,10 +160,10 @@ def time_lsp(nurl: Path, folder: Path, size: int) -> None:
     lines, marker = text.splitlines(), "        = k + k 1"
     editor = Editor([nurl, "lsp"], folder / "long.nu", text)
     made, mended = editor.edit_times(lines, marker, "        = k + k missing")
-    time.sleep(len(lines) / 100_000)
     outside = statistics.median(
         editor.replace_line(0, lines[0] + " " * n)[0] for n in range(1, ROUNDS + 1)
     )
+    time.sleep(editor.pause)
     call = next(
         number for number, line in enumerate(lines) if line.startswith("    ( string_push_int")
     )
@@ -170,6 +174,8 @@ def time_lsp(nurl: Path, folder: Path, size: int) -> None:
     editor.close()
     print(f"lsp, {len(lines):,} lines: fault shown in {made:.0f} ms, gone in {mended:.0f} ms")
     print(f"    whole program {outside:.0f}, {answers} ms")
+    if size > USUAL_LINES:
+        return
 
     text = "".join(C_FUNCTION.format(n=n) for n in range(len(lines) // C_FUNCTION.count("\n")))
     editor = Editor([shutil.which("clangd") or "clangd-19"], folder / "long.c", text)
@@ -191,6 +197,9 @@ def time_test(nurl: Path, folder: Path, count: int) -> None:
     first = time.perf_counter() - start
     ours = best_seconds([nurl, "test", "trivial.nu"], folder)
     print(f"test, {count} tests: {ours:.2f} s once built, {first:.2f} s with the build")
+    if count > USUAL_TESTS:
+        return
+
     (folder / "Cargo.toml").write_text(
         '[package]\nname = "trivial"\n[lib]\npath = "lib.rs"\n[workspace]\n'
     )
@@ -207,10 +216,10 @@ def main() -> None:
     nurl, wanted = Path(sys.argv[1]).resolve(), sys.argv[2:] or ["fmt", "lsp", "test"]
     jobs: dict[str, Callable[[Path], None]] = {
         "fmt": lambda folder: time_fmt(nurl, folder),
-        "lsp": lambda folder: time_lsp(nurl, folder, 10_000),
-        "lsp-large": lambda folder: time_lsp(nurl, folder, 100_000),
-        "test": lambda folder: time_test(nurl, folder, 200),
-        "test-large": lambda folder: time_test(nurl, folder, 2000),
+        "lsp": lambda folder: time_lsp(nurl, folder, USUAL_LINES),
+        "lsp-large": lambda folder: time_lsp(nurl, folder, 10 * USUAL_LINES),
+        "test": lambda folder: time_test(nurl, folder, USUAL_TESTS),
+        "test-large": lambda folder: time_test(nurl, folder, 10 * USUAL_TESTS),
     }
     for name in wanted:
         with tempfile.TemporaryDirectory() as scratch:

@@ -127,6 +127,7 @@ fn each_mark_of_a_markdown_block_can_fail() {
     let project = Project::new();
     for (code, right, wrong) in [
         ("( nurl_println_int 1 )", "// out: 1", "// out: 2"),
+        (": P { i x }\n: P p @ P { 4 }\np", "// => P { 4 }", "// => P { 5 }"),
         ("@ main → i { 3 }", "// status: 3", ""),
         ("( nurl_panic `no` )", "// panic: no", "// panic: yes"),
         ("@ f → i { missing }", "// error: E0204", "// error: E0301"),

@@ -40,13 +40,11 @@ pub fn suites(
         };
         let mut statements = Vec::new();
         for example in examples {
-            match test_functions(example.code()) {
+            match test_functions(code(&example.lines)) {
                 Some((tests, has_main)) => {
                     suites.push(writer.program(source, &example, &imports, tests, has_main)?)
                 }
-                None if example.flags.is_empty() && example.expected.errors.is_empty() => {
-                    statements.push(example)
-                }
+                None if example.can_share_a_build() => statements.push(example),
                 None => {
                     let mut alone = Suite { flags: example.flags.clone(), ..Suite::default() };
                     writer.statements(&mut alone, source, &[example], &imports)?;
@@ -168,9 +166,21 @@ impl Example {
         Ok(example)
     }
 
-    fn code(&self) -> String {
-        self.lines.iter().flat_map(|line| [&line.text, "\n"]).collect()
+    /// How many of its first lines are declarations, with a function or a type among them.
+    fn declarations(&self) -> Option<usize> {
+        (1..self.lines.len()).rfind(|&count| {
+            self.lines[count - 1].text.trim_end().ends_with('}')
+                && test_functions(code(&self.lines[..count])).is_some()
+        })
     }
+
+    fn can_share_a_build(&self) -> bool {
+        self.flags.is_empty() && self.expected.errors.is_empty() && self.declarations().is_none()
+    }
+}
+
+fn code(lines: &[Line]) -> String {
+    lines.iter().flat_map(|line| [&line.text, "\n"]).collect()
 }
 
 /// Cuts off the line's comment and gives its text, with the count of brackets that the code leaves open.
@@ -215,7 +225,7 @@ impl Writer {
         Ok(path)
     }
 
-    /// An example that has declarations of its own.
+    /// An example that is all declarations.
     fn program(
         &mut self,
         source: &Source,
@@ -263,8 +273,9 @@ impl Writer {
             let is_import = |line: &&Line| {
                 line.text.trim().is_empty() || line.text.trim_start().starts_with('$')
             };
+            let imports = || example.lines.iter().take_while(is_import).count();
             let (head, body) =
-                example.lines.split_at(example.lines.iter().take_while(is_import).count());
+                example.lines.split_at(example.declarations().unwrap_or_else(imports));
             head.iter().for_each(|line| page.put(line, source));
             let before = head.last().map_or(example.lines[0].number - 1, |line| line.number);
             page.append(before, &format!(" unsafe @ {} → v {{ ", names[names.len() - 1]));

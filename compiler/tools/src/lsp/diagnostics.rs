@@ -59,6 +59,9 @@ impl Diagnostics {
         }
         let mut board = lock(&self.board);
         board.generation += 1;
+        // The other thread starts now, but the lock keeps its word for last.
+        let (changed, generation) = (changes.keys().cloned().collect(), board.generation);
+        let _ = self.snapshots.send(Snapshot { workspace: workspace.clone(), changed, generation });
         for (path, before) in &changes {
             if workspace.documents.contains_key(path) && workspace.library_module(path).is_none() {
                 board.unanswered.insert(path.clone());
@@ -69,8 +72,6 @@ impl Diagnostics {
                 let _ = catch_unwind(AssertUnwindSafe(|| workspace.with_program(path, check)));
             }
         }
-        let (changed, generation) = (changes.into_keys().collect(), board.generation);
-        let _ = self.snapshots.send(Snapshot { workspace: workspace.clone(), changed, generation });
     }
 
     pub fn fixes(&self, params: lsp::CodeActionParams) -> Vec<lsp::CodeActionResponse> {
@@ -140,21 +141,31 @@ fn check_programs(snapshots: &mpsc::Receiver<Snapshot>, board: &Mutex<Board>) {
         let Snapshot { mut workspace, changed, generation } =
             snapshots.try_iter().fold(first, join);
         programs.retain(|_, files| !changed.iter().any(|file| files.contains_key(file)));
-        for path in workspace.roots.keys().cloned().collect::<BTreeSet<_>>() {
-            if programs.get(&workspace.roots[&path]).is_some_and(|files| files.contains_key(&path))
-            {
-                continue;
-            }
+        let own =
+            workspace.documents.keys().filter(|path| workspace.library_module(path).is_none());
+        for path in own.cloned().collect::<BTreeSet<_>>() {
             let check = |place: Place| {
                 place.program.check();
-                nurl_mir::check(place.program);
-                (place.root.to_owned(), findings_of(&place))
+                // Freeing it can wait until the editor has its answer.
+                let _lowered = nurl_mir::check(place.program);
+                let (files, mut board) = (findings_of(&place), lock(board));
+                if board.generation == generation {
+                    board.publish(
+                        &path,
+                        files.get(&path).cloned().unwrap_or_default(),
+                        place.workspace,
+                    );
+                }
+                (place.root.to_owned(), files)
             };
-            programs.extend(
-                catch_unwind(AssertUnwindSafe(|| workspace.with_program(&path, check)))
-                    .ok()
-                    .flatten(),
-            );
+            let known = workspace.roots.get(&path).and_then(|root| programs.get(root));
+            if !known.is_some_and(|files| files.contains_key(&path)) {
+                programs.extend(
+                    catch_unwind(AssertUnwindSafe(|| workspace.with_program(&path, check)))
+                        .ok()
+                        .flatten(),
+                );
+            }
         }
         programs.retain(|root, _| workspace.roots.values().any(|used| used == root));
         let mut board = lock(board);
