@@ -71,6 +71,8 @@ TO_TEST=(
   "have go            : golang-go     golang     go         go"
   "has_chromium       : chromium      chromium   chromium   chromium"
   "have npm           : npm           npm        npm        node"
+  "have nvim          : neovim        neovim     neovim     neovim"
+  "have luacheck      : lua-check     luacheck   luacheck   luacheck"
   "have shellcheck    : shellcheck    ShellCheck shellcheck shellcheck"
   "have /usr/bin/python3 : python3    python3    python     python"
   "has_venv           : python3-venv  python3    python     python"
@@ -116,6 +118,7 @@ lint() {
   "$target/release/nurl" fmt --check .
   cargo clippy --locked --workspace --all-targets -- -D warnings
   find . -name '*.sh' -not -path './target/*' -print0 | xargs -0 shellcheck .ci/run
+  luacheck --quiet --std luajit --globals vim --max-line-length 130 -- tests/tools/drive.lua
   if [[ ! -x $linters/bin/mypy ]]; then
     echo "Installing into $linters: ruff mypy, and playwright for its types"
     python3 -m venv "$linters"
