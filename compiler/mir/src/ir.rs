@@ -484,6 +484,8 @@ pub enum Effect {
     Consume,
     /// A panic leaves the place without its value.
     VacateOnPanic,
+    /// A panic drops this consumed argument, which a return would have stored or handed back.
+    DropOnPanic,
 }
 
 #[derive(Clone, Debug)]

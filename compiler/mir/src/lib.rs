@@ -102,7 +102,8 @@ fn lower_all<T>(
         build.run();
         let is_outdated =
             build.must_start_again() || build.context.program.vtables.len() != vtables;
-        if !is_outdated {
+        // No further attempt would report a faulty declaration again.
+        if !is_outdated || !build.context.program.declarations_are_sound() {
             return (!build.context.program.has_errors()).then(|| finish(build));
         }
         unwinds |= build.context.catches;

@@ -338,7 +338,10 @@ impl Analysis<'_> {
     }
 
     pub fn export_effect(&mut self, effect: Effect, location: Location) {
-        self.summary.add_effect(effect, location);
+        let is_consumed =
+            matches!(location.root, Root::Argument(index) if self.consumes[index as usize]);
+        let only_on_panic = self.is_unwinding && is_consumed && effect == Effect::Replace;
+        self.summary.add_effect(if only_on_panic { Effect::DropOnPanic } else { effect }, location);
         if effect != Effect::Write {
             self.mark_crossed(|loan| {
                 loan.target.root.is_external() && loan.target.root != location.root
@@ -360,7 +363,7 @@ impl Analysis<'_> {
             Effect::Reallocate => Cause::Reallocated,
             Effect::Replace => Cause::Replaced,
             Effect::Consume => Cause::Moved,
-            Effect::Write | Effect::VacateOnPanic => return,
+            Effect::Write | Effect::VacateOnPanic | Effect::DropOnPanic => return,
         };
         let (ended, path) = (Some(Ending { cause, span: self.span }), location.path);
         let is_affected = |loan: &Loan| loan.target.root == location.root && loan.is_live();

@@ -49,10 +49,39 @@ impl Analysis<'_> {
     }
 
     pub fn call(&mut self, call: &Call, reach: &mut dyn FnMut(BlockId, &State)) {
-        let result = Root::Local(call.result);
         if self.only_computes(call) {
             return call.unwind.into_iter().for_each(|cleanup| reach(cleanup, &self.state));
         }
+        let drops_on_panic = |&callee: &FnId| {
+            let mut effects =
+                self.knowledge.summaries[callee].iter().flat_map(|summary| &summary.effects);
+            effects.any(|effect| effect.0 == Effect::DropOnPanic)
+        };
+        let Some(cleanup) = call.unwind else { return drop(self.make_call(call)) };
+        if !matches!(&call.callee, Callee::Function(id) if self.knowledge.targets(id).iter().any(drops_on_panic))
+        {
+            let vacated = self.make_call(call);
+            return reach(cleanup, &self.after_panic(call, vacated));
+        }
+        // What only a panic drops must not count against the return, or a verdict would depend on `recover`.
+        let (before, was_unwinding) =
+            (self.state.clone(), std::mem::replace(&mut self.is_unwinding, true));
+        let vacated = self.make_call(call);
+        reach(cleanup, &self.after_panic(call, vacated));
+        (self.state, self.is_unwinding) = (before, was_unwinding);
+        self.make_call(call);
+    }
+
+    fn after_panic(&mut self, call: &Call, vacated: Vec<Location>) -> State {
+        let returned = self.state.clone();
+        vacated.into_iter().for_each(|location| self.mark_moved(location, Move::Consumed, true));
+        self.state.remove(Root::Local(call.result));
+        std::mem::replace(&mut self.state, returned)
+    }
+
+    /// Returns what a panic in the call would leave without a value.
+    fn make_call(&mut self, call: &Call) -> Vec<Location> {
+        let result = Root::Local(call.result);
         let mut args: SmallVec<[_; 8]> = call
             .args
             .iter()
@@ -66,9 +95,7 @@ impl Analysis<'_> {
         match call.callee {
             Callee::Function(id) => {
                 let knowledge = self.knowledge;
-                let thunks =
-                    knowledge.dispatch.get(&id).map_or(std::slice::from_ref(&id), Vec::as_slice);
-                thunks.iter().for_each(|&callee| self.apply(callee, &args, result));
+                knowledge.targets(&id).iter().for_each(|&callee| self.apply(callee, &args, result));
             }
             Callee::Closure { closure, .. } => {
                 args[0] = Root::Local(closure);
@@ -86,15 +113,7 @@ impl Analysis<'_> {
                 self.state.remove(arg);
             }
         }
-        let vacated = self.end_call();
-        if let Some(cleanup) = call.unwind {
-            let returned = self.state.clone();
-            vacated
-                .into_iter()
-                .for_each(|location| self.mark_moved(location, Move::Consumed, true));
-            self.state.remove(result);
-            reach(cleanup, &std::mem::replace(&mut self.state, returned));
-        }
+        self.end_call()
     }
 
     /// Whether it takes and gives numbers, and touches nothing else.
@@ -244,6 +263,11 @@ impl Analysis<'_> {
         }
         self.replay_runs(summary, frame);
         for &(effect, location) in &summary.effects {
+            let effect = match effect {
+                Effect::DropOnPanic if self.is_unwinding => Effect::Replace,
+                Effect::DropOnPanic => continue,
+                _ => effect,
+            };
             let start = frame.map(location);
             // The callee has checked an argument's loans against its effects on that same argument.
             let is_dropped = effect == Effect::Replace

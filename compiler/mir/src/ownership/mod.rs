@@ -45,6 +45,13 @@ pub(crate) struct Knowledge {
     view_paths: RefCell<FxHashMap<Ty, access::ViewPaths>>,
 }
 
+impl Knowledge {
+    /// The functions that a call of this one may run.
+    fn targets<'k>(&'k self, callee: &'k FnId) -> &'k [FnId] {
+        self.dispatch.get(callee).map_or(std::slice::from_ref(callee), Vec::as_slice)
+    }
+}
+
 /// Checks these newly lowered instances, whose callees outside it are checked already, and reports what it finds.
 pub(crate) fn check(
     context: &mut Context,
@@ -100,6 +107,8 @@ struct Analysis<'a> {
     /// For a temporary that was read from a variable, that variable.
     read_from: SecondaryMap<Local, Option<Local>>,
     state: State,
+    /// The path being analysed is a panic's.
+    is_unwinding: bool,
     liveness: Option<Liveness>,
     /// Of the statement being analysed.
     span: Span,
@@ -130,6 +139,7 @@ impl<'a> Analysis<'a> {
             consumes: consumes.collect(),
             read_from: SecondaryMap::new(),
             state: State::default(),
+            is_unwinding: false,
             liveness: None,
             span: function.span,
             summary: knowledge.summaries[id].clone().unwrap_or_default(),
@@ -155,7 +165,7 @@ impl<'a> Analysis<'a> {
 
     fn block(&mut self, id: BlockId, state: State, reach: &mut dyn FnMut(BlockId, &State)) {
         let block = &self.function.blocks[id];
-        self.state = state;
+        (self.state, self.is_unwinding) = (state, block.kind == BlockKind::Cleanup);
         if self.state.len() > MANY_HOLDERS {
             self.forget_finished_variables(id);
         }

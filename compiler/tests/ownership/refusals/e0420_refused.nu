@@ -7,3 +7,6 @@ $ `../../support/owners.nu`
 % Store u { @ store u n String t → v { ( len t ) } }
 
 @ main → v { ( store ( dyn Store 1 ) ( st ) ) ( store ( dyn Store # u 1 ) ( st ) ) }
+
+// Lowering starts again when it meets this, and must not lose the error.
+@ guarded → v { ( recover \ → v {} ) }
