@@ -10,12 +10,12 @@ use crate::ir::*;
 const MAX_CARRIED: usize = 2048;
 
 impl Cutter<'_> {
-    /// Divides `homed` into groups, in the order of their first members.
-    pub(super) fn groups(&self, homed: &[FnId], optimised: bool) -> Vec<Vec<FnId>> {
+    /// Divides `homed` into groups, in the order of their first members. Only `simd` ties bind unless `is_for_speed`.
+    pub(super) fn groups(&self, homed: &[FnId], is_for_speed: bool) -> Vec<Vec<FnId>> {
         let mut unplaced = EntitySet::new();
         unplaced.extend(homed.iter().copied());
         let mut ties = self.simd_ties();
-        if optimised {
+        if is_for_speed {
             ties.extend(self.cycle_ties().chain(self.sole_caller_ties(&unplaced)));
         }
         let mut neighbours = SecondaryMap::<FnId, Vec<FnId>>::new();

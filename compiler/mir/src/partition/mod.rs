@@ -109,7 +109,10 @@ impl Cutter<'_> {
             |id: &mut FnId| cut == Cut::BySize && optimised && self.is_common(*id, &mut own_types);
         let library: Vec<_> = own.extract_if(.., is_apart).collect();
 
-        let groups = self.groups(&own, optimised);
+        let mut groups = self.groups(&own, optimised);
+        if matches!(cut, Cut::Parts(count) if groups.len() < count) {
+            groups = self.groups(&own, false);
+        }
         let (count, limit) = match cut {
             Cut::BySize => (usize::MAX, PART_WEIGHT),
             Cut::Parts(count) => (count, 0),
