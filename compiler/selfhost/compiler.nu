@@ -34,12 +34,15 @@ $ `check/calls.nu`
 $ `check/closures.nu`
 $ `check/intrinsics.nu`
 $ `emit/writer.nu`
+$ `emit/instructions.nu`
+$ `emit/labels.nu`
 $ `emit/module.nu`
 $ `emit/frame.nu`
 $ `emit/scopes.nu`
 $ `emit/ownership.nu`
 $ `emit/expressions.nu`
 $ `emit/variables.nu`
+$ `emit/assignments.nu`
 $ `emit/places.nu`
 $ `emit/scalars.nu`
 $ `emit/literals.nu`
@@ -71,6 +74,7 @@ $ `emit/glue.nu`
     Writer writer
     Module module
     Frame frame
+    Round round
     // The program can recover from a panic, so its calls need a way out.
     b unwinds
 }

@@ -20,7 +20,9 @@
 @ is_clean inout Compiler c → b { == + . . c verdict errors . . c verdict refusals 0 }
 
 // What follows a refusal may be reported wrongly, so a refusal decides.
-@ exit_status inout Compiler c → i { ? . . c verdict refusals UNSUPPORTED_STATUS ? . . c verdict errors REJECTED_STATUS 0 }
+@ exit_status inout Compiler c → i {
+    ? . . c verdict refusals UNSUPPORTED_STATUS ? . . c verdict errors REJECTED_STATUS 0
+}
 
 // In `template`, `#` takes the next argument as a name, `$` as a type and `%` as a number.
 @ report inout Compiler c s code i token s template i first = 0 i second = 0 → v {

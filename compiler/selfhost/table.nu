@@ -28,7 +28,9 @@
 }
 
 // The pair's number, or NONE.
-@ table_find Table table i first i second → i { - # i ( vec_at [i32] . table slots ( table_slot table first second ) ) 1 }
+@ table_find Table table i first i second → i {
+    - # i ( vec_at [i32] . table slots ( table_slot table first second ) ) 1
+}
 
 // The pair's number. A new pair gets the next one.
 @ table_add Table table i first i second → i {

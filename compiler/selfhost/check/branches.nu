@@ -3,7 +3,9 @@
 @ check_conditional inout Compiler c → i {
     : i token ( advance c )
     : i test ( as_condition c ( check_head c token ) )
-    ? & == test . . c tree last_predicate | . . c tree is_unsafe ( is_in_library c token ) { ^ ( check_chosen_arm c test token ) } {}
+    ? & == test . . c tree last_predicate | . . c tree is_unsafe ( is_in_library c token ) {
+        ^ ( check_chosen_arm c test token )
+    } {}
     : b starts_braced ( sees c OpenBrace )
     : b was_due ( set_block_due c T )
     : i yes ( check_arm c token F )
@@ -34,7 +36,9 @@
     : i chosen_index ?? ( form_of c test ) { Number 1 → 0 _ → 1 }
     : ~ i chosen NONE
     ~ index ( up_to 2 ) {
-        ? == index chosen_index { = chosen ( check_arm c token F ) } { ? ( sees c OpenBrace ) ( skip_block c ) ( check_arm c token F ) }
+        ? == index chosen_index { = chosen ( check_arm c token F ) } {
+            ? ( sees c OpenBrace ) ( skip_block c ) ( check_arm c token F )
+        }
     }
     ( scoped c chosen )
 }

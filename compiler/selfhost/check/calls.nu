@@ -5,9 +5,13 @@
     ? ! ( is_name ( peek c ) ) { ^ ( reject c `E0109` opener `parentheses make a call, and never group` ) } {}
     : i token ( advance c )
     : i name ( value_at c token )
-    ? & & ( sees c Word ) != ( lookup c ( peek_value c ) AsTrait ) NONE ( spells c name `dyn` ) { ^ ( unsupported c token `a trait object` ) } {}
+    ? & & ( sees c Word ) != ( lookup c ( peek_value c ) AsTrait ) NONE ( spells c name `dyn` ) {
+        ^ ( unsupported c token `a trait object` )
+    } {}
     : i variable ( find_variable c name )
-    ? & != variable NONE ( is_kind c . ( variable_at c variable ) type ClosureType ) { ^ ( check_invocation c variable token ) } {}
+    ? & != variable NONE ( is_kind c . ( variable_at c variable ) type ClosureType ) {
+        ^ ( check_invocation c variable token )
+    } {}
     : i function ( resolve_name c token AsFunction )
     : b is_method != ( lookup c name AsMethod ) NONE
     ? & == function NONE ! is_method {
@@ -55,7 +59,9 @@
     : b is_loose | ( is_foreign c callee ) == ( file_of c . ( function_of c callee ) token ) PRELUDE_FILE
     : Boundary boundary ? is_loose AtLooseArgument AtArgument
     : ( Vec i ) positions ( argument_positions c parameters written )
-    ? & > ( count_of written ) . parameters count ! . signature is_variadic { ^ ( wrong_count c token . parameters count ) } {}
+    ? & > ( count_of written ) . parameters count ! . signature is_variadic {
+        ^ ( wrong_count c token . parameters count )
+    } {}
     ? ( is_abandoned c ) { ^ ( placeholder c ) } {}
     : ( Vec i ) arguments ( no_items )
     ~ node written {
@@ -81,7 +87,9 @@
     }
 }
 
-@ wrong_count inout Compiler c i token i count → i { ( reject c `E0304` token `'#' takes % arguments` ( value_at c token ) count ) }
+@ wrong_count inout Compiler c i token i count → i {
+    ( reject c `E0304` token `'#' takes % arguments` ( value_at c token ) count )
+}
 
 @ without_label inout Compiler c i node → i { ?? ( form_of c node ) { Labelled _ value → value _ → node } }
 
@@ -135,8 +143,12 @@
     : Declaration function ( function_of c callee )
     : b is_library ( is_library_instance c callee )
     : b is_trusted & is_library ! . . function prefixes is_unsafe
-    ? | . . function prefixes is_raw & ( is_foreign c callee ) ! is_trusted { ( require_unsafe c token `call this function` ) } {}
-    ? . ( signature_of c callee ) names_pointer { ( require_unsafe c token `call a function that takes or gives a raw pointer` ) } {}
+    ? | . . function prefixes is_raw & ( is_foreign c callee ) ! is_trusted {
+        ( require_unsafe c token `call this function` )
+    } {}
+    ? . ( signature_of c callee ) names_pointer {
+        ( require_unsafe c token `call a function that takes or gives a raw pointer` )
+    } {}
     ? & & is_library ! ( is_in_library c token ) ( name_starts_with c . function name `__` ) {
         ( require_unsafe c token `call a function that is internal to the library` )
     } {}

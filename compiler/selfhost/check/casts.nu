@@ -8,7 +8,9 @@
     ? & & selects_part ( is_kind c ( type_of c node ) ClosureType ) ( is_address c to ) {
         = node ( add_node c @ Form { Field node ( value_at c ( advance c ) ) } ADDRESS token )
     } {}
-    ? & ( is_literal_zero c node ) ! ( is_float to ) { ^ ? ( is_idle_payload c token ) ( add_node c Zero to token ) ( zero_of c to token ) } {}
+    ? & ( is_literal_zero c node ) ! ( is_float to ) {
+        ^ ? ( is_idle_payload c token ) ( add_node c Zero to token ) ( zero_of c to token )
+    } {}
     ? == to BOOL { = node ( tag_if_selected c node ) } {}
     : i cast ( cast_of c node to token )
     ? == cast NONE ( reject c `E0303` token `cannot cast '$' to '$'` ( type_of c node ) to ) cast

@@ -34,7 +34,9 @@
     : i body ( check_body c @ Context { result T NONE } )
     ( close_names c names )
     : ( Vec i ) captures ( no_items )
-    ~ id ( variables_used_since c first_node first_variable ) { ( vec_push [i] captures ( capture_of c id first_node token ) ) }
+    ~ id ( variables_used_since c first_node first_variable ) {
+        ( vec_push [i] captures ( capture_of c id first_node token ) )
+    }
     : i type ( make_type c ClosureType result ( parameter_types c declared 0 ) )
     : i closure ( add_node c @ Form { Lambda parameters captures body } type token )
     ( vec_push [i] . . c tree closures closure )

@@ -49,7 +49,9 @@
     ? ( can_convert c node to boundary ) { ^ ( converted c node to ) } {}
     : i variant ( variant_of_same_name c node to )
     ? != variant NONE { ^ variant } {}
-    ? == from VOID { ^ ( reject c `E0310` ( token_of c ( tail_of c node ) ) `this gives no value, but '$' is needed` to ) } {}
+    ? == from VOID {
+        ^ ( reject c `E0310` ( token_of c ( tail_of c node ) ) `this gives no value, but '$' is needed` to )
+    } {}
     ( reject c `E0301` ( token_of c ( tail_of c node ) ) `expected '$', found '$'` to from )
 }
 
@@ -66,7 +68,9 @@
         & == boundary AtLooseArgument ? ( is_literal c node ) ( is_literal_zero c node ) . . c tree is_unsafe
         IntegerType → & == to BOOL == boundary AtStore
         TextType | PointerType → {
-            ? & == to TEXT ! ( is_in_library c ( here c ) ) { ( require_unsafe c ( token_of c node ) `take a raw pointer for text` ) } {}
+            ? & == to TEXT ! ( is_in_library c ( here c ) ) {
+                ( require_unsafe c ( token_of c node ) `take a raw pointer for text` )
+            } {}
             ( is_address c to )
         }
         _ → F

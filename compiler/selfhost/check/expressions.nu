@@ -50,7 +50,9 @@
     ( add_number c ( size_of c ( parse_type c ) ) INT token )
 }
 
-@ add_local inout Compiler c i variable i token → i { ( add_node c @ Form { Local variable } . ( variable_at c variable ) type token ) }
+@ add_local inout Compiler c i variable i token → i {
+    ( add_node c @ Form { Local variable } . ( variable_at c variable ) type token )
+}
 
 @ check_name inout Compiler c i token → i {
     : i variable ( find_variable c ( value_at c token ) )
@@ -61,7 +63,9 @@
     : i name ( value_at c token )
     : i id ( resolve_name c token AsValue )
     ? == id NONE {
-        ? | != ( lookup c name AsFunction ) NONE ( names_type c name ) { ^ ( reject c `E0209` token `'#' is not a value` name ) } {}
+        ? | != ( lookup c name AsFunction ) NONE ( names_type c name ) {
+            ^ ( reject c `E0209` token `'#' is not a value` name )
+        } {}
         ^ ( reject c `E0204` token `'#' is not declared` name )
     } {}
     ? == ( sort_of c id ) GlobalItem { ^ ( global_value c ( global_of c id ) token ) } {}
@@ -71,6 +75,8 @@
 
 @ global_value inout Compiler c i id i token → i {
     : Global global ( global_at c id )
-    : Form form ? . global is_mutable @ Form { Static id } ? . global is_text @ Form { Quote . global value } @ Form { Number . global value }
+    : Form form ? . global is_mutable @ Form { Static id }
+    ? . global is_text @ Form { Quote . global value }
+    @ Form { Number . global value }
     ( add_node c form . global type token )
 }

@@ -8,7 +8,10 @@
     Reallocates Replaces Removes Cold Unwinds Sanitizes ProgramNames DropRunsCode
 }
 
-: s INTRINSIC_NAMES `__element_of __view_of __taken_from __stored_in __exchange mem_dup mem_forget mem_addr mem_drop_range mem_move_drop __thread_words __catch __unwind __reinterpret __bits __atomic __reallocates __replaces __removes __cold __unwinds __sanitizes __program_names mem_drop_runs_code`
+: s INTRINSIC_NAMES `__element_of __view_of __taken_from __stored_in __exchange
+mem_dup mem_forget mem_addr mem_drop_range mem_move_drop
+__thread_words __catch __unwind __reinterpret __bits __atomic
+__reallocates __replaces __removes __cold __unwinds __sanitizes __program_names mem_drop_runs_code`
 
 // The rest of the language's intrinsics, by how their names start.
 @ is_other_intrinsic inout Compiler c i token → b {
@@ -23,13 +26,18 @@
     : b is_hidden & ( name_starts_with c name `__` ) ! ( is_in_library c token )
     : i position ? is_hidden NONE ( position_among c name INTRINSIC_NAMES )
     ? == position NONE {
-        ^ ? ( is_other_intrinsic c token ) ( unsupported c token `the intrinsic '#'` name ) ( reject c `E0204` token `'#' is not declared` name )
+        ? ( is_other_intrinsic c token ) { ( refuse c token `the intrinsic '#'` name ) } {}
+        ^ ( reject c `E0204` token `'#' is not declared` name )
     } {}
     : Intrinsic intrinsic # Intrinsic position
     : i types ( check_type_list c )
     : ( Vec i ) operands ( check_arguments c )
-    ? ! ( takes_operands intrinsic ( count_of operands ) ) { ^ ( reject c `E0304` token `'#' takes other arguments` name ) } {}
-    ? != ( list_len c types ) ( type_argument_count intrinsic ) { ^ ( reject c `E0302` token `'#' takes other type arguments` name ) } {}
+    ? ! ( takes_operands intrinsic ( count_of operands ) ) {
+        ^ ( reject c `E0304` token `'#' takes other arguments` name )
+    } {}
+    ? != ( list_len c types ) ( type_argument_count intrinsic ) {
+        ^ ( reject c `E0302` token `'#' takes other type arguments` name )
+    } {}
     ? ( is_abandoned c ) { ^ ( placeholder c ) } {}
     ( intrinsic_of c intrinsic ? == types NONE NONE ( list_head c types ) operands token )
 }
@@ -100,7 +108,8 @@
         Sanitizes → ^ ( add_predicate c F token )
         ProgramNames → {
             : i asker ( file_of c token )
-            ^ ( add_predicate c ( some_file_names c ( quoted_name c first ) \ i file → b { & != file PRELUDE_FILE != file asker } ) token )
+            : is_another_file \ i file → b { & != file PRELUDE_FILE != file asker }
+            ^ ( add_predicate c ( some_file_names c ( quoted_name c first ) is_another_file ) token )
         }
         DropRunsCode → ^ ( add_predicate c ( has_trait c type_argument | RUNS_CODE HOLDS_CLOSURE ) token )
     }

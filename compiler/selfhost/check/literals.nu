@@ -21,7 +21,9 @@
     : i token ( advance c )
     : i type ( parse_type c )
     ( expect c OpenBrace `'{' and the literal's fields` )
-    ? & & ( is_kind c type OptionType ) ( sees c Truth ) != ( peek_value c ) TRUE_NAME { = . . c tree idle_payload + ( here c ) 1 } {}
+    ? & & ( is_kind c type OptionType ) ( sees c Truth ) != ( peek_value c ) TRUE_NAME {
+        = . . c tree idle_payload + ( here c ) 1
+    } {}
     ?? ( kind_of c type ) {
         EnumType → ( check_variant c type token )
         OptionType | ResultType → ( fallible_of c type ( check_elements c CloseBrace ) token )
@@ -37,7 +39,9 @@
 }
 
 @ zero_of inout Compiler c i type i token → i {
-    ? & ! . . c tree is_unsafe ! ( zero_is_valid c type ) { ( report c `E0319` token `a zero '$' is not a value` type ) } {}
+    ? & ! . . c tree is_unsafe ! ( zero_is_valid c type ) {
+        ( report c `E0319` token `a zero '$' is not a value` type )
+    } {}
     ? ( is_scalar c type ) ( add_number c 0 type token ) ( add_node c Zero type token )
 }
 
@@ -70,16 +74,22 @@
 @ bare_variant inout Compiler c i enum i tag i token → i {
     ? ( is_abandoned c ) { ^ ( placeholder c ) } {}
     : ( Vec i ) payloads ( no_items )
-    ~ type ( payloads_of c enum tag ) { ( vec_push [i] payloads ( add_node c ? ( zero_is_valid c type ) Zero Missing type token ) ) }
+    ~ type ( payloads_of c enum tag ) {
+        ( vec_push [i] payloads ( add_node c ? ( zero_is_valid c type ) Zero Missing type token ) )
+    }
     ( add_node c @ Form { Variant tag payloads } enum token )
 }
 
 @ fallible_of inout Compiler c i type ( Vec i ) values i token → i {
     : i tag ? > ( count_of values ) 0 ( item_at values 0 ) ( placeholder c )
-    ? | != ( type_of c tag ) BOOL > ( count_of values ) 2 { ^ ( reject c `E0308` token `this literal holds 'T' or 'F', and one payload` ) } {}
+    ? | != ( type_of c tag ) BOOL > ( count_of values ) 2 {
+        ^ ( reject c `E0308` token `this literal holds 'T' or 'F', and one payload` )
+    } {}
     : b is_option ( is_kind c type OptionType )
     : b is_success ?? ( form_of c tag ) { Number 0 → F _ → T }
-    ? & ! ( is_number c tag ) | ! is_option ( needs_drop c type ) { ^ ( unsupported c token `a computed tag in this literal` ) } {}
+    ? & ! ( is_number c tag ) | ! is_option ( needs_drop c type ) {
+        ^ ( unsupported c token `a computed tag in this literal` )
+    } {}
     : i slot ? | is_option is_success 1 2
     : i payload_type ( member_type c type slot )
     : b is_idle | & is_option ! is_success == payload_type VOID
@@ -88,7 +98,9 @@
     ~ index ( vec_iota 1 ( member_count c type ) ) {
         : i part ? | != index slot & is_idle ( is_filler c given ) ( add_node c Zero ( member_type c type index ) token )
         ? == given NONE ( zero_of c payload_type token ) ( convert c given payload_type AtStore )
-        ? & & is_idle ! ( is_filler c given ) ( needs_drop c payload_type ) { ( refuse c token `an owning payload beside 'F'` ) } {}
+        ? & & is_idle ! ( is_filler c given ) ( needs_drop c payload_type ) {
+            ( refuse c token `an owning payload beside 'F'` )
+        } {}
         ( vec_push [i] parts part )
     }
     ( add_node c @ Form { Aggregate parts } type token )

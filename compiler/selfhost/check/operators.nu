@@ -32,10 +32,18 @@
     : i right_type ( type_of c right )
     : b are_flags & == left_type BOOL == right_type BOOL
     ?? operator {
-        ShiftLeft | ShiftRight → ? & ( is_integer c left_type ) ( is_integer c right_type ) { ^ ( shift_of c operator left right token ) } {}
-        Ampersand | AndAnd → ? are_flags { ^ ( add_node c @ Form { If left right ( add_number c 0 BOOL token ) } BOOL token ) } {}
-        Pipe | OrOr → ? are_flags { ^ ( add_node c @ Form { If left ( add_number c 1 BOOL token ) right } BOOL token ) } {}
-        EqualEqual | NotEqual → ? ( is_kind c left_type EnumType ) { ^ ( enum_comparison c operator left right token ) } {}
+        ShiftLeft | ShiftRight → ? & ( is_integer c left_type ) ( is_integer c right_type ) {
+            ^ ( shift_of c operator left right token )
+        } {}
+        Ampersand | AndAnd → ? are_flags {
+            ^ ( add_node c @ Form { If left right ( add_number c 0 BOOL token ) } BOOL token )
+        } {}
+        Pipe | OrOr → ? are_flags {
+            ^ ( add_node c @ Form { If left ( add_number c 1 BOOL token ) right } BOOL token )
+        } {}
+        EqualEqual | NotEqual → ? ( is_kind c left_type EnumType ) {
+            ^ ( enum_comparison c operator left right token )
+        } {}
         _ → {}
     }
     : i type ( common_type c left right )
@@ -65,7 +73,9 @@
     ? != from_right NONE { ^ from_right } {}
     : i one ( type_of c left )
     : i other ( type_of c right )
-    ? & ( is_integer c one ) ( is_integer c other ) { ^ ? != ( bits_of c one ) ( bits_of c other ) NONE ? ( is_signed c one ) other one } {}
+    ? & ( is_integer c one ) ( is_integer c other ) {
+        ^ ? != ( bits_of c one ) ( bits_of c other ) NONE ? ( is_signed c one ) other one
+    } {}
     ? | & == one other ( is_scalar c one ) & ( is_address c one ) ( is_address c other ) one NONE
 }
 
@@ -76,7 +86,9 @@
         Literal ? == type BOOL → INT
         Literal 0 ? ( is_address c type ) → type
         Literal value ? & ( is_integer c type ) ! ( is_literal c other ) → {
-            ? ! ( literal_fits c value type ) { ( report c `E0318` ( token_of c constant ) `% does not fit in '$'` value type ) } {}
+            ? ! ( literal_fits c value type ) {
+                ( report c `E0318` ( token_of c constant ) `% does not fit in '$'` value type )
+            } {}
             type
         }
         Number ? & == ( type_of c constant ) BOOL ( is_integer c type ) → type

@@ -26,7 +26,7 @@
     : i index ( sees_field c type )
     ? & == index NONE ( sees c Whole ) { ^ ( unsupported c token `a field that is chosen by its number` ) } {}
     ? == index NONE { ^ ( reject c `E0307` ( here c ) `'$' has no such field` type ) } {}
-    ? & ( is_address c ( member_type c type index ) ) & ( is_in_library c . ( declaration_of c type ) token ) . ( lifecycle_of c type ) is_handle {
+    ? & ( is_address c ( member_type c type index ) ) ( is_library_handle c type ) {
         ( require_unsafe c token `look inside a handle` )
     } {}
     ( advance c )
@@ -72,7 +72,9 @@
 @ check_slot inout Compiler c i object i token → i {
     : i type ( type_of c object )
     : i slots ? ( is_kind c type EnumType ) 1 ( member_count c type )
-    ? | ! ( sees c Whole ) >= # u64 ( peek_value c ) slots { ^ ( reject c `E0307` ( here c ) `'$' has no such slot` type ) } {}
+    ? | ! ( sees c Whole ) >= # u64 ( peek_value c ) slots {
+        ^ ( reject c `E0307` ( here c ) `'$' has no such slot` type )
+    } {}
     : i index ( value_at c ( advance c ) )
     ? > index 0 { ^ ( field_of c object index token ) } {}
     = . . c tree last_tag_selector object
@@ -86,8 +88,12 @@
         ?? ( form_of c root ) {
             Field object → {
                 : i type ( type_of c object )
-                ? | ( is_sealed c type ) ( is_kind c type SliceType ) { ( require_unsafe c ( token_of c root ) `write to a part of this type` ) } {}
-                ? & ( is_fallible c type ) ( needs_drop c type ) { ( refuse c ( token_of c root ) `a store to an owning payload` ) } {}
+                ? | ( is_sealed c type ) ( is_kind c type SliceType ) {
+                    ( require_unsafe c ( token_of c root ) `write to a part of this type` )
+                } {}
+                ? & ( is_fallible c type ) ( needs_drop c type ) {
+                    ( refuse c ( token_of c root ) `a store to an owning payload` )
+                } {}
                 = root object
             }
             Local id → ^ ( note_write c id ( token_of c root ) | is_argument == root place )
@@ -100,7 +106,9 @@
 
 @ note_write inout Compiler c i id i token b needs_mutable → v {
     : Variable variable ( variable_at c id )
-    ? & needs_mutable ! . variable is_mutable { ( report c `E0309` token `'#' is not declared with '~'` . variable name ) } {}
+    ? & needs_mutable ! . variable is_mutable {
+        ( report c `E0309` token `'#' is not declared with '~'` . variable name )
+    } {}
     = . variable is_addressed T
     = . variable last_write ( node_count c )
     ( update_variable c id variable )

@@ -17,7 +17,8 @@
     ~ index ( up_to . parameters count ) {
         : Parameter parameter ( parameter_at c parameters index )
         : b is_inout == . parameter mode Inout
-        ( vec_push [i] variables ( add_variable c @ Variable { . parameter name . parameter type . parameter written is_inout is_inout } ) )
+        : Variable variable @ Variable { . parameter name . parameter type . parameter written is_inout is_inout }
+        ( vec_push [i] variables ( add_variable c variable ) )
     }
     variables
 }
@@ -58,7 +59,9 @@
 @ reject_idle_literal inout Compiler c i statement → v {
     : i token ( token_of c statement )
     : b is_literal ?? ( kind_at c token ) { Whole | Fraction | Quoted | Truth → == ( here c ) + token 1 _ → F }
-    ? & & is_literal ! ( sees c CloseBrace ) ! ( is_binary_operator ( peek c ) ) { ( report c `E0108` token `this literal is not used` ) } {}
+    ? & & is_literal ! ( sees c CloseBrace ) ! ( is_binary_operator ( peek c ) ) {
+        ( report c `E0108` token `this literal is not used` )
+    } {}
 }
 
 @ scoped inout Compiler c i node → i { ( add_node c @ Form { Scope node } ( type_of c node ) ( token_of c node ) ) }

@@ -170,7 +170,9 @@
 
 @ variable_at inout Compiler c i id → Variable { ( vec_at [Variable] . . c tree variables id ) }
 
-@ update_variable inout Compiler c i id Variable variable → v { ( vec_put [Variable] . . c tree variables id variable ) }
+@ update_variable inout Compiler c i id Variable variable → v {
+    ( vec_put [Variable] . . c tree variables id variable )
+}
 
 @ add_variable inout Compiler c Variable variable → i {
     : i id ( variable_count c )

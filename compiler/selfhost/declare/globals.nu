@@ -75,7 +75,9 @@
 @ earlier_constant inout Compiler c i token i folding → i {
     : i id ( resolve_name c token AsValue )
     ? | | == id NONE == id folding != ( sort_of c id ) GlobalItem { ^ ( bad_initialiser c token ) } {}
-    ? & == ( file_of c . ( declaration_at c id ) token ) ( file_of c token ) > id folding { ^ ( bad_initialiser c token ) } {}
+    ? & == ( file_of c . ( declaration_at c id ) token ) ( file_of c token ) > id folding {
+        ^ ( bad_initialiser c token )
+    } {}
     : Global global ( global_at c ( global_of c id ) )
     ? | . global is_mutable ! ( is_integer c . global type ) ( bad_initialiser c token ) . global value
 }

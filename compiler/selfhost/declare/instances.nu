@@ -29,7 +29,9 @@
 
 @ instance_at inout Compiler c i id → Instance { ( vec_at [Instance] . . c instances records id ) }
 
-@ update_instance inout Compiler c i id Instance instance → v { ( vec_put [Instance] . . c instances records id instance ) }
+@ update_instance inout Compiler c i id Instance instance → v {
+    ( vec_put [Instance] . . c instances records id instance )
+}
 
 @ function_of inout Compiler c i id → Declaration { ( declaration_at c . ( instance_at c id ) declaration ) }
 
@@ -39,7 +41,9 @@
 
 @ instance_of inout Compiler c i declaration i arguments → i {
     : i id ( table_add . . c instances table declaration arguments )
-    ? == id ( instance_count c ) { ( vec_push [Instance] . . c instances records @ Instance { declaration arguments } ) } {}
+    ? == id ( instance_count c ) {
+        ( vec_push [Instance] . . c instances records @ Instance { declaration arguments } )
+    } {}
     id
 }
 
@@ -89,7 +93,9 @@
     = . signature result ( parse_type c )
     ( leave c outer )
     ~ index ( up_to . . signature parameters count ) {
-        ? == ( kind_at c . ( parameter_at c . signature parameters index ) written ) Star { = . signature names_pointer T } {}
+        ? == ( kind_at c . ( parameter_at c . signature parameters index ) written ) Star {
+            = . signature names_pointer T
+        } {}
     }
     ? ( is_abandoned c ) { = . signature progress Failed } {}
     signature

@@ -111,7 +111,9 @@
     @ Member { ? ( is_name ( peek c ) ) ( take_name c ) NONE type }
 }
 
-@ parse_payloads inout Compiler c → i { ? ( sees_type c ) ( list_prepend c ( parse_type c ) ( parse_payloads c ) ) NONE }
+@ parse_payloads inout Compiler c → i {
+    ? ( sees_type c ) ( list_prepend c ( parse_type c ) ( parse_payloads c ) ) NONE
+}
 
 @ store_members inout Compiler c ( Vec Member ) members → Range {
     : i start ( vec_len [Member] . . c types members )

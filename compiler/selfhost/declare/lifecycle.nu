@@ -103,11 +103,14 @@ inline @ lifecycle_of inout Compiler c i type → Lifecycle {
     }
 }
 
+@ is_library_handle inout Compiler c i struct → b {
+    & ( is_in_library c . ( declaration_of c struct ) token ) . ( lifecycle_of c struct ) is_handle
+}
+
 // Only unsafe code builds such a struct, or writes to it.
 @ is_sealed inout Compiler c i type → b {
     ? ! ( is_kind c type StructType ) { ^ F } {}
-    : Declaration struct ( declaration_of c type )
-    ? | . . struct prefixes is_raw & ( is_in_library c . struct token ) . ( lifecycle_of c type ) is_handle { ^ T } {}
+    ? | . . ( declaration_of c type ) prefixes is_raw ( is_library_handle c type ) { ^ T } {}
     : ( Vec i ) arguments ( list_items c . ( type_at c type ) second )
     ~ part ( held_types c type F ) { ? & ( is_kind c part PointerType ) ! ( has_item arguments part ) { ^ T } {} }
     F

@@ -1,6 +1,8 @@
 // The program's one namespace, and which of its declarations a file sees.
 
-: | Sort { FunctionItem ForeignItem StructItem EnumItem VariantItem GlobalItem TraitItem ImplItem MethodItem AssociatedItem }
+: | Sort {
+    FunctionItem ForeignItem StructItem EnumItem VariantItem GlobalItem TraitItem ImplItem MethodItem AssociatedItem
+}
 
 : Prefixes { b is_public b is_unsafe b is_raw b is_inline b is_simd }
 
@@ -45,7 +47,9 @@
     : i name . declaration name
     ? & != . declaration sort ImplItem != . declaration sort AssociatedItem {
         = . declaration namesake ( latest_named c name )
-        ? >= name ( vec_len [i32] . . c namespace latest ) { ( vec_resize_zeroed [i32] . . c namespace latest + name 1 ) } {}
+        ? >= name ( vec_len [i32] . . c namespace latest ) {
+            ( vec_resize_zeroed [i32] . . c namespace latest + name 1 )
+        } {}
         ( vec_put [i32] . . c namespace latest name + id 1 )
     } {}
     ( vec_push [Declaration] . . c namespace declarations declaration )

@@ -34,7 +34,9 @@
     ? != parent impl { ( bind_type_parameters c parent ( list_prepend c ( subject_of c impl ) NONE ) ) } {}
     ~ id ( members_declared_in c impl ) {
         : Declaration member ( declaration_at c id )
-        ? == . member sort AssociatedItem { ( bind_type_argument c . member name ( type_written_at c . member rest ) ) } {}
+        ? == . member sort AssociatedItem {
+            ( bind_type_argument c . member name ( type_written_at c . member rest ) )
+        } {}
     }
 }
 
@@ -55,10 +57,14 @@
     ? & ( spells c . impl name `Drop` ) ! ( is_in_library c . impl token ) {
         : b is_declared | ( is_kind c subject StructType ) ( is_kind c subject EnumType )
         ? ! is_declared { ( refuse c . impl token `a destructor for a built-in type` ) } {}
-        ? & is_declared ( is_in_library c . ( declaration_of c subject ) token ) { ( report c `E0316` . impl token `'$' is the library's to drop` subject ) } {}
+        ? & is_declared ( is_in_library c . ( declaration_of c subject ) token ) {
+            ( report c `E0316` . impl token `'$' is the library's to drop` subject )
+        } {}
     } {}
     ( table_add . . c impls traits . impl name subject )
-    ~ member ( members_declared_in c id ) { ? == ( sort_of c member ) MethodItem { ( add_method c member id subject ) } {} }
+    ~ member ( members_declared_in c id ) {
+        ? == ( sort_of c member ) MethodItem { ( add_method c member id subject ) } {}
+    }
     : i trait ( lookup c . impl name AsTrait )
     ? == trait NONE { ^ } {}
     ~ member ( members_declared_in c trait ) {
@@ -71,7 +77,9 @@
 @ add_method inout Compiler c i declaration i impl i subject → v {
     : Declaration method ( declaration_at c declaration )
     ? != . method generics NONE { ( refuse c . method token `a generic method` ) } {}
-    ? != ( find_method c . method name subject ) NONE { ( report c `E0206` . method token `'$' has '#' twice` subject . method name ) } {}
+    ? != ( find_method c . method name subject ) NONE {
+        ( report c `E0206` . method token `'$' has '#' twice` subject . method name )
+    } {}
     ? ( is_abandoned c ) { ^ } {}
     ( table_add . . c impls methods . method name subject )
     ( vec_push [i] . . c impls instances ( instance_of c declaration impl ) )
@@ -84,7 +92,9 @@
     ? | == trait NONE ( is_among c . impl name MARKER_TRAITS ) { ^ } {}
     : Declaration declared ( declaration_at c trait )
     ~ token ( vec_iota + . declared rest 1 . declared body ) {
-        ? ! ( is_among c ( value_at c token ) MARKER_TRAITS ) { ( require_impl c . impl token ( value_at c token ) ( subject_of c id ) ) } {}
+        ? ! ( is_among c ( value_at c token ) MARKER_TRAITS ) {
+            ( require_impl c . impl token ( value_at c token ) ( subject_of c id ) )
+        } {}
     }
     ~ member ( members_declared_in c trait ) {
         : i given ( member_named c id . ( declaration_at c member ) name )

@@ -33,7 +33,9 @@
 // The last three are filled on demand, and are as long as `records`.
 : Types { Table table ( Vec Type ) records ( Vec Layout ) layouts ( Vec Lifecycle ) lifecycles ( Vec Member ) members }
 
-@ types_new → Types { @ Types { ( table_new ) ( vec_new [Type] ) ( vec_new [Layout] ) ( vec_new [Lifecycle] ) ( vec_new [Member] ) } }
+@ types_new → Types {
+    @ Types { ( table_new ) ( vec_new [Type] ) ( vec_new [Layout] ) ( vec_new [Lifecycle] ) ( vec_new [Member] ) }
+}
 
 // In the order of their names.
 @ add_primitive_types inout Compiler c → v {

@@ -25,7 +25,8 @@
 }
 
 @ releases_block inout Compiler c i callee → b {
-    & | ( is_foreign c callee ) ( is_library_instance c callee ) ( is_among c . ( function_of c callee ) name `free nurl_free realloc nurl_realloc` )
+    : b is_built_in | ( is_foreign c callee ) ( is_library_instance c callee )
+    & is_built_in ( is_among c . ( function_of c callee ) name `free nurl_free realloc nurl_realloc` )
 }
 
 @ lower_argument inout Compiler c i node Passing passing → Value {
@@ -36,6 +37,7 @@
         ByAddress → {
             ? ( needs_drop c ( type_of c node ) ) { ( require_owned_parts c ( root_variable c node ) ) } {}
             : Value place ( place_of c node )
+            ? & == . place type TEXT ( has_owning_holder c place ) { ( give_up_on c `an 's' variable that is passed 'inout'` ) } {}
             ( made_value ADDRESS . place operand NO . place lenders )
         }
         Freed | Retained → {
@@ -77,7 +79,9 @@
 // A callee may leave a view of any argument in an `inout` one.
 @ expect_views inout Compiler c i place ( Vec Value ) arguments → v {
     : i variable ( root_variable c place )
-    ? & != variable NONE ( has_trait c ( type_of c place ) HOLDS_VIEWS ) { ( learn c variable ( lenders_among arguments ~ RAW ) 0 F ) } {}
+    ? & != variable NONE ( has_trait c ( type_of c place ) HOLDS_VIEWS ) {
+        ( learn c variable ( lenders_among arguments ~ RAW ) 0 F )
+    } {}
 }
 
 // The lenders of the arguments whose parameters are in `mask`.
@@ -96,12 +100,15 @@
     : Summary summary ( summary_for_call c callee )
     ? ( is_finaliser c callee ) { ( give_up_on c `calling a destructor by name` ) } {}
     : ( Vec Passing ) passings ( vec_with_cap [Passing] ( count_of nodes ) )
-    ~ node nodes { ( vec_push [Passing] passings ( passing_for c callee . signature parameters ( vec_len [Passing] passings ) . summary keeps ) ) }
+    ~ node nodes {
+        ( vec_push [Passing] passings ( passing_for c callee . signature parameters ( vec_len [Passing] passings ) . summary keeps ) )
+    }
     : ( Vec Value ) arguments ( lower_arguments c nodes passings )
     ? & is_last ( can_restart c callee nodes arguments ) { ^ ( restart c arguments ) } {}
     : ( Vec i ) operands ? ( is_foreign c callee ) ( c_operands c callee arguments ) ( operands_of arguments )
     : i fixed ? . signature is_variadic . . signature parameters count NONE
-    : i returned ( emit_call c ( returned_type c . signature result summary ) ( address_operand c FunctionAddress callee ) operands fixed )
+    : i code ( address_operand c FunctionAddress callee )
+    : i returned ( emit_call c ( returned_type c . signature result summary ) code operands fixed )
     ? . summary may_panic { ( leave_if_unwinding c ) } {}
     ? == type NEVER {
         ( terminate c `unreachable` )
@@ -117,7 +124,9 @@
 @ is_mixed Summary summary → b { & . summary may_own . summary may_lend }
 
 // A result that is owned only sometimes comes with a flag, as an option does.
-@ returned_type inout Compiler c i result Summary summary → i { ? ( is_mixed summary ) ( make_type c OptionType result ) result }
+@ returned_type inout Compiler c i result Summary summary → i {
+    ? ( is_mixed summary ) ( make_type c OptionType result ) result
+}
 
 @ operands_of ( Vec Value ) values → ( Vec i ) { ( vec_map [Value i] values \ Value value → i { . value operand } ) }
 

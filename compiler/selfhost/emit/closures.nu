@@ -50,7 +50,7 @@
 @ capture_value inout Compiler c i variable → Value {
     : Value value ( read_variable c variable )
     ? ( has_trait c . value type RUNS_CODE ) { ( give_up_on c `a closure that captures a value with a destructor` ) } {}
-    ? & == . value type TEXT ( overlaps . value lenders ~ . . . c frame round outside ) {
+    ? & == . value type TEXT ( overlaps . value lenders ~ . . c round outside ) {
         : Facts facts ( facts_of c variable )
         = . facts is_captured_as_copy T
         ( vec_put [Facts] . . c frame facts variable facts )
@@ -90,7 +90,7 @@
         : i address ( offset_address c block . captured offset )
         : b is_indirect . captured is_by_reference
         : i bit ( bind_address c . captured variable ? is_indirect ( load c ADDRESS address ) address is_indirect )
-        ? ! ( is_owned_capture c captured ) { = . . . c frame round outside | . . . c frame round outside bit } {}
+        ? ! ( is_owned_capture c captured ) { = . . c round outside | . . c round outside bit } {}
     }
 }
 
@@ -111,6 +111,8 @@
 
 @ visit_captures inout Compiler c Visit action ( Vec Captured ) environment i block → v {
     ~ captured environment {
-        ? ( is_owned_capture c captured ) { ( visit_at c action . captured type ( offset_address c block . captured offset ) ) } {}
+        ? ( is_owned_capture c captured ) {
+            ( visit_at c action . captured type ( offset_address c block . captured offset ) )
+        } {}
     }
 }

@@ -12,7 +12,9 @@
 @ join_new inout Compiler c i type Demand demand → Join {
     ? | == demand Discard ! ( has_value type ) { ^ @ Join { Discard ( new_label c ) ( no_value ) NONE } } {}
     : Demand arm_demand ? == demand Pass Lend demand
-    @ Join { arm_demand ( new_label c ) ( made_value type ( stack_slot c type ) EITHER 0 ) ? ( can_own c type ) ( stack_slot c BOOL ) NONE }
+    @ Join {
+        arm_demand ( new_label c ) ( made_value type ( stack_slot c type ) EITHER 0 ) ? ( can_own c type ) ( stack_slot c BOOL ) NONE
+    }
 }
 
 // Lowers an arm in the scope at `mark`, which it closes.
@@ -56,8 +58,8 @@
 
 // Gives the loop to restore afterwards.
 @ begin_loop inout Compiler c i break_label i continue_label → Loop {
-    : Loop outer . . . c frame round loop
-    = . . . c frame round loop @ Loop { break_label continue_label ( slot_mark c ) + . outer depth 1 }
+    : Loop outer . . c round loop
+    = . . c round loop @ Loop { break_label continue_label ( slot_mark c ) + . outer depth 1 }
     outer
 }
 
@@ -66,7 +68,7 @@
     ( lower_statement c body )
     ( close_scope c mark )
     ( refuse_passing_in_loop c )
-    = . . . c frame round loop outer
+    = . . c round loop outer
 }
 
 @ lower_while inout Compiler c i test i body → v {
@@ -74,9 +76,9 @@
     : i end ( new_label c )
     ( place_label c head )
     // A jump in the condition belongs to the loop around this one, but the condition is repeated all the same.
-    = . . . . c frame round loop depth + . . . . c frame round loop depth 1
+    = . . . c round loop depth + . . . c round loop depth 1
     ( continue_if c . ( leave_scope c ( open_scope c ) ( lower c test Lend ) ) operand end )
-    = . . . . c frame round loop depth - . . . . c frame round loop depth 1
+    = . . . c round loop depth - . . . c round loop depth 1
     : Loop outer ( begin_loop c end head )
     : ScopeMark mark ( open_scope c )
     ( end_loop c body mark outer )
@@ -92,13 +94,14 @@
     : i next ( new_label c )
     : Loop outer ( begin_loop c . counter end next )
     : ScopeMark mark ( open_scope c )
-    ( bind c variable ( without_idle_lenders c ( part_of c slice element ( load c element ( element_address c element data . counter index ) ) ) ) )
+    : i current ( load c element ( element_address c element data . counter index ) )
+    ( bind c variable ( without_idle_lenders c ( part_of c slice element current ) ) )
     ( end_loop c body mark outer )
     ( place_label c next )
     ( end_counting c counter )
 }
 
 @ leave_loop_body inout Compiler c i label → v {
-    ( drop_slots_since c . . . . c frame round loop live )
+    ( drop_slots_since c . . . c round loop live )
     ( jump c label )
 }

@@ -2,7 +2,7 @@
 
 // The label that drops this slot and the older ones, and then returns.
 @ exit_label inout Compiler c i id → i {
-    ? == id NONE { ^ . . . c frame round exit_label } {}
+    ? == id NONE { ^ . . c round exit_label } {}
     : Slot slot ( slot_at c id )
     ? | . slot is_spent ( is_left_to_epilogue c . slot scope_depth ) { ^ ( exit_label c . slot parent ) } {}
     ? == . slot exit_label NONE {
@@ -16,7 +16,7 @@
 @ leave_routine inout Compiler c → v { ? ( is_reachable c ) { ( jump c ( exit_label c ( live_slot c ) ) ) } {} }
 
 @ lower_return inout Compiler c i node → v {
-    ? ( has_value . . . c frame round result_type ) { ^ ( return_value c ( lower c node HandBack ) ) } {}
+    ? ( has_value . . c round result_type ) { ^ ( return_value c ( lower c node HandBack ) ) } {}
     ? != node NONE {
         : b is_void_call & == ( form_of c node ) Call == ( type_of c node ) VOID
         ? is_void_call { ( lower c node HandBack ) } { ( lower_statement c node ) }
@@ -26,7 +26,7 @@
 
 @ return_value inout Compiler c Value value → v {
     ? ! ( is_reachable c ) { ^ } {}
-    : Round round . . c frame round
+    : Round round . c round
     : Summary summary . round summary
     ( store c . value operand . round result )
     = . summary lends | . summary lends & . value lenders . round outside
@@ -35,15 +35,17 @@
         = . summary may_own | . summary may_own & != . value owned NO != . value owned EITHER
         = . summary may_lend | . summary may_lend ! ( is_owner value )
         // Raw code has not said whose memory the result lies in.
-        ? & & ( overlaps . value lenders RAW ) ! ( is_owner value ) != . value type TEXT { = . summary lends . round outside } {}
+        ? & & ( overlaps . value lenders RAW ) ! ( is_owner value ) != . value type TEXT {
+            = . summary lends . round outside
+        } {}
     } {}
-    = . . . c frame round summary summary
+    = . . c round summary summary
     ( leave_routine c )
 }
 
 @ lower_try inout Compiler c i node → Value {
     : Value tried ( lend c node )
-    : i result . . . c frame round result_type
+    : i result . . c round result_type
     : i succeeded ( begin_if c ( extract c . tried operand 0 ) F )
     : ScopeMark mark ( open_scope c )
     : Value failure ? ( is_kind c result ResultType ) ( settle c ( fallible_payload c tried 2 ) Store ) ( no_value )
@@ -73,9 +75,9 @@
 @ start_unwinding inout Compiler c → v {
     ? ! ( is_reachable c ) { ^ } {}
     ? ( is_left_to_epilogue c 0 ) { ( give_up_on c `a defer in a function that a recovered panic may leave` ) } {}
-    = . . . . c frame round summary may_panic T
+    = . . . c round summary may_panic T
     ( set_panicking c 0 )
-    ( store c YES . . . c frame round is_unwinding )
+    ( store c YES . . c round is_unwinding )
     ( leave_routine c )
 }
 
@@ -91,7 +93,7 @@
     : i armed ( stack_slot c BOOL 1 T )
     ( store c YES armed )
     ( vec_push [Deferred] . . c frame defers @ Deferred { body armed } )
-    = . . . c frame round slots_before_defers ( slot_count c )
+    = . . c round slots_before_defers ( slot_count c )
 }
 
 // Lowers a body, and lays its ways out.
@@ -106,21 +108,22 @@
         ( drop_if_flagged c slot )
         ( jump c . slot next_exit_label )
     }
-    ( place_label c . . . c frame round exit_label )
+    ( place_label c . . c round exit_label )
     ? ( is_left_to_epilogue c 0 ) { ( run_defers c ) } {}
-    : Round round . . c frame round
+    : Round round . c round
     ? . . round summary may_panic {
         ( store c ( compute c INT `zext $ to i64` ( load c BOOL . round is_unwinding ) ) ( thread_words c ) )
     } {}
     ? ! ( has_value . round result_type ) { ^ ( terminate c `ret void` ) } {}
     : i result ( load c . round result_type . round result )
     ? ! ( is_mixed . round summary ) { ^ ( terminate c `ret $` result ) } {}
-    ( terminate c `ret $` ( pair_of c ( returned_type c . round result_type . round summary ) ( load c BOOL . round result_owned ) result ) )
+    : i flagged ( returned_type c . round result_type . round summary )
+    ( terminate c `ret $` ( pair_of c flagged ( load c BOOL . round result_owned ) result ) )
 }
 
 // First go the values bound after the last defer, then the defers, then the older values.
 @ run_defers inout Compiler c → v {
-    : i boundary . . . c frame round slots_before_defers
+    : i boundary . . c round slots_before_defers
     ( drop_outermost c boundary ( slot_count c ) )
     ~ T {
         ?? ( vec_pop [Deferred] . . c frame defers ) {

@@ -2,13 +2,13 @@
 
 @ lower inout Compiler c i node Demand demand → Value {
     : i mark ( slot_mark c )
-    : i outer_token . . . c frame round token
-    = . . . c frame round token ( token_of c node )
+    : i outer_token . . c round token
+    = . . c round token ( token_of c node )
     : Value value ( without_idle_lenders c ( settle c ( lower_form c node demand ) demand ) )
     ? > ( live_slot c ) mark {
         ? ( overlaps . value lenders TEMPORARY ) ( refuse_late_destructors c value mark ) ( drop_temporaries c mark )
     } {}
-    = . . . c frame round token outer_token
+    = . . c round token outer_token
     value
 }
 
@@ -25,7 +25,9 @@
 @ refuse_late_destructors inout Compiler c Value value i mark → v {
     ~ id ( slots_since c mark ) {
         : Slot slot ( slot_at c id )
-        ? & & . slot is_temporary != id . value holder ( has_trait c . slot type RUNS_CODE ) { ( refuse_part_of_temporary c ) } {}
+        ? & & . slot is_temporary != id . value holder ( has_trait c . slot type RUNS_CODE ) {
+            ( refuse_part_of_temporary c )
+        } {}
     }
 }
 
@@ -71,8 +73,8 @@
         Assign target value → ( lower_assignment c target value )
         While test body → ( lower_while c test body )
         Foreach id slice body → ( lower_foreach c id slice body )
-        Break → ( leave_loop_body c . . . . c frame round loop break_label )
-        Continue → ( leave_loop_body c . . . . c frame round loop continue_label )
+        Break → ( leave_loop_body c . . . c round loop break_label )
+        Continue → ( leave_loop_body c . . . c round loop continue_label )
         Return value → ( lower_return c value )
         Defer body reads → ( lower_defer c body reads )
         // Their parents lower these.

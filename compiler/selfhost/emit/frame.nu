@@ -68,7 +68,6 @@
     ( Vec Deferred ) defers
     // In a function that calls itself, the addresses from which the parameters are read at each start.
     ( Vec i ) parameter_cells
-    Round round
 }
 
 // One attempt at lowering a routine.
@@ -99,7 +98,11 @@
     i refusal_token
 }
 
-@ frame_new → Frame { @ Frame { ( vec_new [Slot] ) ( vec_new [Binding] ) ( vec_new [Facts] ) ( no_items ) ( vec_new [Deferred] ) ( no_items ) } }
+@ frame_new → Frame {
+    @ Frame {
+        ( vec_new [Slot] ) ( vec_new [Binding] ) ( vec_new [Facts] ) ( no_items ) ( vec_new [Deferred] ) ( no_items )
+    }
+}
 
 // Forgets the previous function.
 @ start_frame inout Compiler c → v {
@@ -117,21 +120,23 @@
     : i result ? ( has_value result_type ) ( stack_slot c result_type ) NONE
     : i result_owned ? & ! is_closure ( can_own c result_type ) ( stack_slot c BOOL ) NONE
     : i is_unwinding ? . c unwinds ( stack_slot c BOOL 1 T ) NONE
-    = . . c frame round @ Round { summary is_closure result_type result result_owned is_unwinding ( new_label c ) NONE 0 @ Loop { NONE NONE NONE } RAW }
+    = . c round @ Round {
+        summary is_closure result_type result result_owned is_unwinding ( new_label c ) NONE 0 @ Loop { NONE NONE NONE } RAW
+    }
 }
 
-@ repeat_round inout Compiler c → v { = . . . c frame round must_repeat T }
+@ repeat_round inout Compiler c → v { = . . c round must_repeat T }
 
 // `refuse`, should this round be the last.
 @ give_up_on inout Compiler c s what → v {
-    ? . . . c frame round refusal { ^ } {}
-    = . . . c frame round refusal ( intern c what )
-    = . . . c frame round refusal_token . . . c frame round token
+    ? . . c round refusal { ^ } {}
+    = . . c round refusal ( intern c what )
+    = . . c round refusal_token . . c round token
 }
 
 // Whether the round's code stands.
 @ finish_round inout Compiler c → b {
-    : Round round . . c frame round
+    : Round round . c round
     ? & . round must_repeat ! ( is_abandoned c ) { ^ F } {}
     ? . round refusal { ( refuse c . round refusal_token `#` . round refusal ) } {}
     T

@@ -9,7 +9,9 @@
 @ summary_for_call inout Compiler c i callee → Summary {
     : Instance instance ( instance_at c callee )
     : Signature signature . instance signature
-    ? ( is_foreign c callee ) { ^ @ Summary { 0 -1 . signature is_fresh & == . signature result TEXT ! . signature is_fresh } } {}
+    ? ( is_foreign c callee ) {
+        ^ @ Summary { 0 -1 . signature is_fresh & == . signature result TEXT ! . signature is_fresh }
+    } {}
     ? == . instance stage Compiled { ^ . instance summary } {}
     ? == callee . . c tree instance {
         = . . instance summary may_panic T
@@ -27,7 +29,7 @@
     : Variable variable ( variable_at c id )
     : i type . variable type
     : i bit ( tracked_bit ( count_of . . c frame tracked ) )
-    ? ! is_owned { = . . . c frame round outside | . . . c frame round outside bit } {}
+    ? ! is_owned { = . . c round outside | . . c round outside bit } {}
     ? . variable is_inout {
         ( bind_address c id operand T )
         ^
@@ -40,7 +42,9 @@
 
 @ receive_parameters inout Compiler c Range parameters → ( Vec i ) {
     : ( Vec i ) operands ( no_items )
-    ~ index ( up_to . parameters count ) { ( vec_push [i] operands ( add_parameter c ( passed_type ( parameter_at c parameters index ) ) ) ) }
+    ~ index ( up_to . parameters count ) {
+        ( vec_push [i] operands ( add_parameter c ( passed_type ( parameter_at c parameters index ) ) ) )
+    }
     ? . . c tree calls_itself ( restartable c operands ) operands
 }
 
@@ -67,7 +71,7 @@
     ~ T {
         : Summary start . instance summary
         ( start_round c start . . instance signature result F )
-        = . . . c frame round token . function token
+        = . . c round token . function token
         ( bind_parameters c id . start keeps )
         ( lower_body c . . c tree body )
         = . instance summary ( next_summary c start assumed )
@@ -79,7 +83,8 @@
     ( update_instance c id instance )
     : b is_cold | . . c tree is_cold ( diverges c id )
     : i result ( returned_type c . . instance signature result . instance summary )
-    ( finish_routine c ( address_operand c FunctionAddress id ) result ? is_cold ` cold noinline` ? . . function prefixes is_inline ` alwaysinline` `` )
+    : s attributes ? is_cold ` cold noinline` ? . . function prefixes is_inline ` alwaysinline` ``
+    ( finish_routine c ( address_operand c FunctionAddress id ) result attributes )
     // Outer closures come later in the list, and decide what the inner ones capture.
     : i count ( count_of . . c tree closures )
     ~ index ( up_to count ) { ( emit_closure c ( item_at . . c tree closures - - count 1 index ) ) }
@@ -87,7 +92,7 @@
 
 // What the next round starts from, or the callers go by.
 @ next_summary inout Compiler c Summary start Summary assumed → Summary {
-    : Summary learnt . . . c frame round summary
+    : Summary learnt . . c round summary
     // What it found of its result rested on borrowing that parameter.
     ? != . learnt keeps . start keeps {
         = . assumed keeps . learnt keeps
@@ -105,7 +110,9 @@
     } {}
     ? ! ( is_finaliser c id ) { ^ } {}
     ? != . summary keeps 0 { ( give_up_on c `a destructor that hands its receiver on` ) } {}
-    ? & . summary may_panic ! ( is_library_instance c id ) { ( give_up_on c `a destructor that may panic, in a program that recovers` ) } {}
+    ? & . summary may_panic ! ( is_library_instance c id ) {
+        ( give_up_on c `a destructor that may panic, in a program that recovers` )
+    } {}
 }
 
 // C's `main`.

@@ -9,7 +9,9 @@
 // An `s` is taken to own its text.
 @ visit_at inout Compiler c Visit action i type i address → v {
     ? ! ( is_reachable c ) { ^ } {}
-    ? != type TEXT { ( emit_call c VOID ( address_operand c ? == action Dropping DropGlue CopyGlue type ) ( one_item address ) ) } {
+    ? != type TEXT {
+        ( emit_call c VOID ( address_operand c ? == action Dropping DropGlue CopyGlue type ) ( one_item address ) )
+    } {
         : i text ( load c TEXT address )
         ? == action Dropping ( deallocate c text ) ( store c ( call_library c `nurl_strdup` ( one_item text ) ) address )
     }
@@ -70,7 +72,9 @@
 // Whether the value at `address` is other than zero.
 @ is_set inout Compiler c i type i address → i {
     ? ( is_kind c type EnumType ) { ^ ( is_set c INT address ) } {}
-    ? ( is_scalar c type ) { ^ ( compute c BOOL ? ( is_float type ) `fcmp une $, 0.0` `icmp ne $, zeroinitializer` ( load c type address ) ) } {}
+    ? ( is_scalar c type ) {
+        ^ ( compute c BOOL ? ( is_float type ) `fcmp une $, 0.0` `icmp ne $, zeroinitializer` ( load c type address ) )
+    } {}
     : ~ i any NO
     ~ index ( up_to ( member_count c type ) ) {
         : Member member ( member_at c type index )

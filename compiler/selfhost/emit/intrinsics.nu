@@ -49,7 +49,9 @@
 }
 
 // Raw code says whose memory `value` lies in.
-@ lent_by inout Compiler c i owner Value value → Value { ( made_value . value type . value operand NO . ( lend c owner ) lenders ) }
+@ lent_by inout Compiler c i owner Value value → Value {
+    ( made_value . value type . value operand NO . ( lend c owner ) lenders )
+}
 
 @ lower_duplicate inout Compiler c Value value → Value {
     ? ! ( can_own c . value type ) { ^ value } {}
@@ -60,7 +62,9 @@
 // Sets two runs of elements aside, stores a length, and only then drops them.
 @ move_and_drop inout Compiler c i element ( Vec i ) operands → v {
     : ( Vec i ) blocks ( no_items )
-    ~ run [i | 0 2] { ( vec_push [i] blocks ( duplicate_elements c element ( item_at operands run ) ( item_at operands + run 1 ) ) ) }
+    ~ run [i | 0 2] {
+        ( vec_push [i] blocks ( duplicate_elements c element ( item_at operands run ) ( item_at operands + run 1 ) ) )
+    }
     ( store c ( item_at operands 5 ) ( item_at operands 4 ) )
     ~ run ( up_to 2 ) {
         ( visit_range c Dropping element ( item_at blocks run ) ( constant c INT 0 ) ( item_at operands + * run 2 1 ) )

@@ -3,7 +3,9 @@
 @ lower_aggregate inout Compiler c i type ( Vec i ) fields Demand demand → Value {
     : ( Vec Value ) parts ( lower_parts c type fields demand )
     : Value whole ( settle_parts c type parts demand F )
-    ~ index ( up_to ( count_of fields ) ) { = . whole operand ( insert c . whole operand index . ( vec_at [Value] parts index ) operand ) }
+    ~ index ( up_to ( count_of fields ) ) {
+        = . whole operand ( insert c . whole operand index . ( vec_at [Value] parts index ) operand )
+    }
     // This is a slice over a pointer.
     ? ( is_kind c type SliceType ) ( made_value type . whole operand NO | . whole lenders RAW ) whole
 }
@@ -35,7 +37,9 @@
     block
 }
 
-@ is_handed_back inout Compiler c Demand demand → b { & | == demand HandBack == demand HandBackPart ! . . . c frame round is_closure }
+@ is_handed_back inout Compiler c Demand demand → b {
+    & | == demand HandBack == demand HandBackPart ! . . c round is_closure
+}
 
 // A part that names an owner is only lent here, since it moves at the closing brace.
 @ lower_parts inout Compiler c i type ( Vec i ) nodes Demand demand → ( Vec Value ) {
@@ -84,7 +88,7 @@
 @ borrows_only_from_outside inout Compiler c ( Vec Value ) parts b takes_parameters → b {
     ~ part parts {
         : b is_taken & & takes_parameters != ( whole_parameter c part ) 0 ! . part is_alias
-        ? & ( could_be_owned c part ) | is_taken ( overlaps . part lenders ~ . . . c frame round outside ) { ^ F } {}
+        ? & ( could_be_owned c part ) | is_taken ( overlaps . part lenders ~ . . c round outside ) { ^ F } {}
     }
     ( borrows_a_part c parts )
 }

@@ -81,7 +81,9 @@
 }
 
 // C passes a narrow integer as an `int`.
-@ c_argument_type inout Compiler c i type → i { ? | == type BOOL & ( is_integer c type ) < ( bits_of c type ) 32 INT32 type }
+@ c_argument_type inout Compiler c i type → i {
+    ? | == type BOOL & ( is_integer c type ) < ( bits_of c type ) 32 INT32 type
+}
 
 @ declare_foreign inout Compiler c i instance → v {
     : i symbol ( c_symbol c instance )

@@ -28,8 +28,8 @@
         Rebind → ( rebound c value )
         Copy | Store | Keep → ? == . value type TEXT ( as_view c value ) ( acquire c value demand )
         Consume → ( acquire c value demand )
-        HandBack → ? . . . c frame round is_closure ( copy_unless_owned c ( outlive c value NONE 0 ) )
-        ( outlive c value NONE ~ . . . c frame round outside )
+        HandBack → ? . . c round is_closure ( copy_unless_owned c ( outlive c value NONE 0 ) )
+        ( outlive c value NONE ~ . . c round outside )
     }
 }
 
@@ -43,22 +43,28 @@
     value
 }
 
-@ has_owning_holder inout Compiler c Value value → b { & != . value holder NONE == . ( slot_at c . value holder ) parameter 0 }
+@ has_owning_holder inout Compiler c Value value → b {
+    & != . value holder NONE == . ( slot_at c . value holder ) parameter 0
+}
 
-@ is_held_by_temporary inout Compiler c Value value → b { & != . value holder NONE . ( slot_at c . value holder ) is_temporary }
+@ is_held_by_temporary inout Compiler c Value value → b {
+    & != . value holder NONE . ( slot_at c . value holder ) is_temporary
+}
 
 // The bit of the borrowed parameter that the value is all of, or 0.
-@ whole_parameter inout Compiler c Value value → i { ? == . value holder NONE 0 . ( slot_at c . value holder ) parameter }
+@ whole_parameter inout Compiler c Value value → i {
+    ? == . value holder NONE 0 . ( slot_at c . value holder ) parameter
+}
 
 // The holder stops owning the value, which has what ownership the holder had.
 @ take_from_holder inout Compiler c Value value → Value {
     : Slot slot ( slot_at c . value holder )
     // Some names stay readable after their value has left, and then give a copy.
-    : b is_outside_loop <= . value holder . . . . c frame round loop live
+    : b is_outside_loop <= . value holder . . . c round loop live
     : b may_have_left & | ! . slot is_certain is_outside_loop ! ( has_trait c . slot type RUNS_CODE )
     : i owned ? | . slot may_borrow may_have_left ( load c BOOL . slot flag ) YES
     // Whatever runs conditionally is in a deeper scope.
-    ? & . slot is_temporary == . slot scope_depth . . . c frame round scope_depth { ( spend_slot c . value holder ) } {
+    ? & . slot is_temporary == . slot scope_depth . . c round scope_depth { ( spend_slot c . value holder ) } {
         ( store c NO . slot flag )
         = . slot is_certain F
         ( update_slot c . value holder slot )
@@ -68,8 +74,8 @@
 }
 
 @ keep_parameter inout Compiler c i bit → v {
-    ? ( overlaps . . . . c frame round summary keeps bit ) { ^ } {}
-    = . . . . c frame round summary keeps | . . . . c frame round summary keeps bit
+    ? ( overlaps . . . c round summary keeps bit ) { ^ } {}
+    = . . . c round summary keeps | . . . c round summary keeps bit
     ( repeat_round c )
 }
 
@@ -79,11 +85,13 @@
     : b lacks_copy ( has_trait c type LACKS_COPY )
     ? ( has_owning_holder c value ) {
         : b leaves_variable & | moves == type TEXT | != demand Copy lacks_copy
-        ? | leaves_variable ( is_held_by_temporary c value ) { ^ ( copy_unless_owned c ( take_from_holder c value ) ) } {}
+        ? | leaves_variable ( is_held_by_temporary c value ) {
+            ^ ( copy_unless_owned c ( take_from_holder c value ) )
+        } {}
     } {}
     : b takes_over | == demand Keep == demand Consume
     : i parameter ( whole_parameter c value )
-    ? & & & != parameter 0 moves | takes_over lacks_copy ! . . . c frame round is_closure {
+    ? & & & != parameter 0 moves | takes_over lacks_copy ! . . c round is_closure {
         ( keep_parameter c parameter )
         ^ ( made_value type . value operand YES 0 )
     } {}
@@ -94,10 +102,10 @@
 // The language takes a consumed field out of its owner, and this compiler copies it. Here that would show.
 @ refuse_taking_a_part inout Compiler c Value value Demand demand → v {
     ? & == demand Consume == . value lenders RAW { ( give_up_on c `consuming a value behind a raw pointer` ) } {}
-    ? | . . . c frame round is_closure ( is_finaliser c . . c tree instance ) { ^ } {}
+    ? | . . c round is_closure ( is_finaliser c . . c tree instance ) { ^ } {}
     ~ id . . c frame tracked {
         : Binding binding ( binding_of c id )
-        : b is_borrowed_parameter & ( overlaps . binding bit . . . c frame round outside ) ! . binding is_indirect
+        : b is_borrowed_parameter & ( overlaps . binding bit . . c round outside ) ! . binding is_indirect
         ? & & is_borrowed_parameter ( overlaps . binding bit . value sources ) ( has_trait c . ( variable_at c id ) type RUNS_CODE ) {
             ( give_up_on c `consuming a part of a parameter that has a destructor` )
         } {}
@@ -111,13 +119,17 @@
     ? | == type TEXT ( is_kind c type ClosureType ) { ^ value } {}
     // The program takes it for a plain value, of which a binding is a snapshot.
     ? ! ( has_trait c type MOVES ) { ^ ( copy_unless_owned c value ) } {}
-    ? & . value is_alias ( has_trait c type RUNS_CODE ) { ( give_up_on c `rebinding a payload or kept parameter that has a destructor` ) } {}
+    ? & . value is_alias ( has_trait c type RUNS_CODE ) {
+        ( give_up_on c `rebinding a payload or kept parameter that has a destructor` )
+    } {}
     ? & is_sure_owner ! . value is_alias ( take_from_holder c value ) value
 }
 
 // An `s` inside a value owns nothing. Unsafe code frees fresh text there by hand.
 @ as_view inout Compiler c Value value → Value {
-    ? & != . value owned NO ! & . . c tree is_unsafe == . value owned YES { ( give_up_on c `storing text that may be fresh` ) } {}
+    ? & != . value owned NO ! & . . c tree is_unsafe == . value owned YES {
+        ( give_up_on c `storing text that may be fresh` )
+    } {}
     = . value owned NO
     = . value holder NONE
     value
@@ -132,7 +144,9 @@
 
 @ copy_unless_owned inout Compiler c Value value → Value {
     ? ( is_owner value ) { ^ value } {}
-    ? ( has_trait c . value type RUNS_CODE ) { ( give_up_on c `a borrowed value with a destructor where an owner is needed` ) } {}
+    ? ( has_trait c . value type RUNS_CODE ) {
+        ( give_up_on c `a borrowed value with a destructor where an owner is needed` )
+    } {}
     ( made_value . value type ( copy_unless c value . value owned ) YES 0 )
 }
 

@@ -75,7 +75,9 @@
 @ lower_assignment inout Compiler c i target i source → v {
     : i variable ( root_variable c target )
     : i root ( root_of c target )
-    ? & & == root target != variable NONE != . ( binding_of c variable ) slot NONE { ^ ( assign_variable c variable source ) } {}
+    ? & & == root target != variable NONE != . ( binding_of c variable ) slot NONE {
+        ^ ( assign_variable c variable source )
+    } {}
     : Value place ( place_of c target )
     : b is_raw == ( form_of c root ) Pointee
     : b is_callers ? == variable NONE == ( form_of c root ) Element & != root target . ( binding_of c variable ) is_indirect
@@ -92,5 +94,7 @@
 }
 
 @ require_owned_parts inout Compiler c i variable → v {
-    ? & != variable NONE ! ( owns_its_parts c variable ) { ( give_up_on c `changing, in place, a variable that may be a borrow` ) } {}
+    ? & != variable NONE ! ( owns_its_parts c variable ) {
+        ( give_up_on c `changing, in place, a variable that may be a borrow` )
+    } {}
 }

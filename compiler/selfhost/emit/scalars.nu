@@ -94,7 +94,9 @@
         ^ ( made_value to ( constant c to 0 ) ? ( can_own c to ) EITHER NO 0 )
     } {}
     ? ! ( is_address c to ) { ^ ( plain_value to ( convert_scalar c . value operand from to ) ) } {}
-    ? ! ( is_address c from ) { ^ ( made_value to ( compute c to `inttoptr $ to ptr` ( resize c . value operand from INT ) ) NO RAW ) } {}
+    ? ! ( is_address c from ) {
+        ^ ( made_value to ( compute c to `inttoptr $ to ptr` ( resize c . value operand from INT ) ) NO RAW )
+    } {}
     // It keeps its holder, in case raw code frees it.
     = . value type to
     = . value lenders | RAW & . value lenders TEMPORARY
@@ -121,6 +123,7 @@
     : s above_least ? == - least 1.0 least `fcmp oge $, #` `fcmp ogt $, #`
     : i is_above ( compute c BOOL above_least operand ( float_constant c - least 1.0 ) )
     : i is_below ( compute c BOOL `fcmp olt $, #` operand ( float_constant c + least * half 2.0 ) )
-    ( panic_if c ( compute c BOOL `xor $, true` ( compute c BOOL `and $, #` is_above is_below ) ) `float-to-integer conversion out of range` )
+    : i fits ( compute c BOOL `and $, #` is_above is_below )
+    ( panic_if c ( compute c BOOL `xor $, true` fits ) `float-to-integer conversion out of range` )
     ( compute c to ? is_signed `fptosi $ to ^` `fptoui $ to ^` operand to )
 }

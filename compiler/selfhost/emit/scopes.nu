@@ -31,22 +31,22 @@
 
 @ slot_count inout Compiler c → i { ( vec_len [Slot] . . c frame slots ) }
 
-@ live_slot inout Compiler c → i { . . . c frame round live }
+@ live_slot inout Compiler c → i { . . c round live }
 
 // The defers' epilogue tests each of the outermost slots, reached or not.
 @ is_left_to_epilogue inout Compiler c i scope_depth → b {
-    & & == scope_depth 0 . . c tree has_defers ! . . . c frame round is_closure
+    & & == scope_depth 0 . . c tree has_defers ! . . c round is_closure
 }
 
 @ add_slot inout Compiler c Value value b is_temporary b may_borrow → i {
-    : i depth . . . c frame round scope_depth
+    : i depth . . c round scope_depth
     : i flag ( stack_slot c BOOL 1 ( is_left_to_epilogue c depth ) )
     ( store c . value owned flag )
     : i address ( spill c . value operand )
     ( vec_push [Slot] . . c frame slots @ Slot {
         . value type address flag ( live_slot c ) depth is_temporary is_temporary may_borrow . value lenders ! may_borrow F NONE NONE
     } )
-    = . . . c frame round live - ( slot_count c ) 1
+    = . . c round live - ( slot_count c ) 1
     ( live_slot c )
 }
 
@@ -76,7 +76,9 @@
     ( place_label c end )
 }
 
-@ drop_slot inout Compiler c Slot slot → v { ? . slot is_certain ( drop_at c . slot type . slot address ) ( drop_if_flagged c slot ) }
+@ drop_slot inout Compiler c Slot slot → v {
+    ? . slot is_certain ( drop_at c . slot type . slot address ) ( drop_if_flagged c slot )
+}
 
 // Drops, for a jump, what the code after the jump still sees.
 @ drop_slots_since inout Compiler c i mark → v { ~ id ( slots_since c mark ) { ( drop_slot c ( slot_at c id ) ) } }
@@ -87,7 +89,9 @@
     ? | != . slot exit_label NONE ( is_left_to_epilogue c . slot scope_depth ) { ( store c NO . slot flag ) } {}
     = . slot is_spent T
     ( update_slot c id slot )
-    ~ & != ( live_slot c ) NONE . ( slot_at c ( live_slot c ) ) is_spent { = . . . c frame round live . ( slot_at c ( live_slot c ) ) parent }
+    ~ & != ( live_slot c ) NONE . ( slot_at c ( live_slot c ) ) is_spent {
+        = . . c round live . ( slot_at c ( live_slot c ) ) parent
+    }
 }
 
 // Everything that is registered from here on is newer than the result.
@@ -117,15 +121,15 @@
 : ScopeMark { i slot i tracked }
 
 @ open_scope inout Compiler c → ScopeMark {
-    = . . . c frame round scope_depth + . . . c frame round scope_depth 1
+    = . . c round scope_depth + . . c round scope_depth 1
     @ ScopeMark { ( slot_mark c ) ( count_of . . c frame tracked ) }
 }
 
 @ close_scope inout Compiler c ScopeMark mark → v {
     ? > ( live_slot c ) . mark slot { ( drop_slots_since c . mark slot ) } {}
-    ~ > ( live_slot c ) . mark slot { = . . . c frame round live . ( slot_at c ( live_slot c ) ) parent }
+    ~ > ( live_slot c ) . mark slot { = . . c round live . ( slot_at c ( live_slot c ) ) parent }
     ( vec_truncate [i] . . c frame tracked . mark tracked )
-    = . . . c frame round scope_depth - . . . c frame round scope_depth 1
+    = . . c round scope_depth - . . c round scope_depth 1
 }
 
 @ has_nameless_slot inout Compiler c i mark → b {

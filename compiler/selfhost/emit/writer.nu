@@ -1,6 +1,8 @@
-// Writes the LLVM IR of one routine. Nothing is written where control cannot reach.
+// The text of one routine, and how operands and types are spelt in it.
 
-: | OperandKind { Register Constant TextAddress GlobalAddress FunctionAddress ClosureCode ClosureManager DropGlue CopyGlue ThreadWordsAddress }
+: | OperandKind {
+    Register Constant TextAddress GlobalAddress FunctionAddress ClosureCode ClosureManager DropGlue CopyGlue ThreadWordsAddress
+}
 
 // `number` is the constant, or the name, global, instance, node or type whose address this is.
 : Operand { OperandKind kind i type i number }
@@ -26,7 +28,9 @@
     b is_reachable
 }
 
-@ writer_new → Writer { @ Writer { ( string_new ) ( string_new ) ( vec_new [Operand] ) ( no_items ) ( vec_new [StackSlot] ) ( vec_new [b] ) } }
+@ writer_new → Writer {
+    @ Writer { ( string_new ) ( string_new ) ( vec_new [Operand] ) ( no_items ) ( vec_new [StackSlot] ) ( vec_new [b] ) }
+}
 
 @ start_routine inout Compiler c → v {
     ( string_clear . . c writer text )
@@ -195,139 +199,4 @@ inline @ write_numbered inout Compiler c s prefix i number → v {
         = is_first F
     }
     ( write_text c `)` )
-}
-
-// An instruction with no result.
-@ emit inout Compiler c s template i first = 0 i second = 0 i third = 0 → v {
-    ? ! ( is_reachable c ) { ^ } {}
-    ( write_text c `  ` )
-    ( write c template first second third )
-    ( write_text c `\n` )
-}
-
-// An instruction with a result of `type`.
-@ compute inout Compiler c i type s template i first = 0 i second = 0 i third = 0 i fourth = 0 i fifth = 0 → i {
-    ? ! ( is_reachable c ) { ^ ( constant c type 0 ) } {}
-    : i register ( add_operand c Register type 0 )
-    ( write_numbered c `  %v` register )
-    ( write_text c ` = ` )
-    ( write c template first second third fourth fifth )
-    ( write_text c `\n` )
-    register
-}
-
-// For a variadic callee, `fixed` is the number of declared parameters.
-@ emit_call inout Compiler c i result i callee ( Vec i ) operands i fixed = NONE → i {
-    : i register ( add_operand c ? & ( is_reachable c ) ( has_value result ) Register Constant result 0 )
-    ? ! ( is_reachable c ) { ^ register } {}
-    ( write c ? ( has_value result ) `  # = call ` `  call ` register )
-    ( write_result c result )
-    ? != fixed NONE {
-        ( write_text c ` (` )
-        ~ index ( up_to fixed ) { ( write c `^, ` . ( operand_at c ( item_at operands index ) ) type ) }
-        ( write_text c `...)` )
-    } {}
-    ( write c ` #` callee )
-    ( write_operands c operands )
-    ( write_text c `\n` )
-    register
-}
-
-@ load inout Compiler c i type i address → i { ? ( size_of c type ) ( compute c type `load ^, $` type address ) ( constant c type 0 ) }
-
-@ store inout Compiler c i operand i address → v {
-    ? ( size_of c . ( operand_at c operand ) type ) { ( emit c `store $, $` operand address ) } {}
-}
-
-// Puts an operand in memory, and gives the address.
-@ spill inout Compiler c i operand → i {
-    : i address ( stack_slot c . ( operand_at c operand ) type )
-    ( store c operand address )
-    address
-}
-
-@ offset_address inout Compiler c i address i offset → i {
-    ? == offset 0 address ( compute c ADDRESS `getelementptr inbounds i8, $, i64 ?` address offset )
-}
-
-@ element_address inout Compiler c i element i address i index → i {
-    : Operand known ( operand_at c index )
-    ? & == . known kind Constant == . known number 0 { ^ address } {}
-    ( compute c ADDRESS `getelementptr [? x i8], $, $` ( size_of c element ) address index )
-}
-
-@ extract inout Compiler c i aggregate i index → i {
-    : i type ( member_type c . ( operand_at c aggregate ) type index )
-    ? ( has_value type ) ( compute c type `extractvalue $, ?` aggregate index ) NOTHING
-}
-
-@ insert inout Compiler c i aggregate i index i part → i {
-    : Operand operand ( operand_at c part )
-    // Every aggregate is built up from zero.
-    ? & == . operand kind Constant == . operand number 0 { ^ aggregate } {}
-    ( compute c . ( operand_at c aggregate ) type `insertvalue $, $, ?` aggregate part index )
-}
-
-@ pair_of inout Compiler c i type i first i second → i { ( insert c ( insert c ( constant c type 0 ) 0 first ) 1 second ) }
-
-@ new_label inout Compiler c → i {
-    ( vec_push [b] . . c writer labels F )
-    - ( vec_len [b] . . c writer labels ) 1
-}
-
-@ reach inout Compiler c i label → i {
-    ? ( is_reachable c ) { ( vec_put [b] . . c writer labels label T ) } {}
-    label
-}
-
-@ terminate inout Compiler c s template i first = 0 i second = 0 i third = 0 → v {
-    ( emit c template first second third )
-    = . . c writer is_reachable F
-}
-
-@ jump inout Compiler c i label → v { ( terminate c `br ~` ( reach c label ) ) }
-
-@ branch inout Compiler c i test i yes i no → v {
-    ? ( is_constant c test ) { ^ ( jump c ? . ( operand_at c test ) number yes no ) } {}
-    ( terminate c `br $, ~, ~` test ( reach c yes ) ( reach c no ) )
-}
-
-// Control falls into the label, if it gets here.
-@ place_label inout Compiler c i label → v {
-    ( jump c label )
-    ? ! ( vec_at [b] . . c writer labels label ) { ^ } {}
-    ( write c `L?:\n` label )
-    = . . c writer is_reachable T
-}
-
-// Goes on if `test` is `wanted`, and otherwise jumps to `elsewhere`.
-@ continue_if inout Compiler c i test i elsewhere b wanted = T → v {
-    ? & ( is_constant c test ) == != . ( operand_at c test ) number 0 wanted { ^ } {}
-    : i next ( new_label c )
-    ? wanted ( branch c test next elsewhere ) ( branch c test elsewhere next )
-    ( place_label c next )
-}
-
-// What follows runs only if `test` is `wanted`, up to where the label that this gives is placed.
-@ begin_if inout Compiler c i test b wanted = T → i {
-    : i end ( new_label c )
-    ( continue_if c test end wanted )
-    end
-}
-
-// A loop from `from` up to `to`. `end_counting` closes its body.
-: Counter { i cell i index i head i end }
-
-@ begin_counting inout Compiler c i from i to → Counter {
-    : i cell ( spill c from )
-    : i head ( new_label c )
-    ( place_label c head )
-    : i index ( load c INT cell )
-    @ Counter { cell index head ( begin_if c ( compute c BOOL `icmp slt $, #` index to ) ) }
-}
-
-@ end_counting inout Compiler c Counter counter → v {
-    ( store c ( compute c INT `add nsw $, 1` . counter index ) . counter cell )
-    ( jump c . counter head )
-    ( place_label c . counter end )
 }

@@ -96,7 +96,9 @@
     = . c cursor outer
 }
 
-@ bind_type_argument inout Compiler c i name i type → v { ( vec_push [TypeArgument] . c type_arguments @ TypeArgument { name type } ) }
+@ bind_type_argument inout Compiler c i name i type → v {
+    ( vec_push [TypeArgument] . c type_arguments @ TypeArgument { name type } )
+}
 
 // The type that `name` stands for in this instance, or NONE.
 @ type_argument inout Compiler c i name → i {

@@ -45,7 +45,9 @@
     | & ! ( string_starts_with written `/` ) ( add_file c beside . importer is_library ) ( add_file c written F )
 }
 
-@ library_path inout Compiler c s path → String { ( string_from ( nurl_str_cat3 ( string_data . c library ) `/` path ) ) }
+@ library_path inout Compiler c s path → String {
+    ( string_from ( nurl_str_cat3 ( string_data . c library ) `/` path ) )
+}
 
 // Whether the file exists. It is loaded once, however often it is added.
 @ add_file inout Compiler c String written b is_library → b {

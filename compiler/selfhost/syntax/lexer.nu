@@ -28,7 +28,9 @@
     ~ index ( up_to LOOKAHEAD ) { ( vec_push [Token] . c tokens ( token_here lexer End ) ) }
 }
 
-@ token_here inout Lexer lexer TokenKind kind → Token { @ Token { kind 0 . lexer line + - . lexer at . lexer line_start 1 . lexer file } }
+@ token_here inout Lexer lexer TokenKind kind → Token {
+    @ Token { kind 0 . lexer line + - . lexer at . lexer line_start 1 . lexer file }
+}
 
 @ byte_ahead inout Lexer lexer i distance → i { ( slice_byte . lexer text + . lexer at distance ) }
 
@@ -90,7 +92,9 @@
     ( skip_word lexer )
     : i name ? ( at_glue lexer ) ( lex_glued_word names lexer start ) ( intern_bytes names ( bytes_since lexer start ) )
     = . token value name
-    = . token kind ? >= name FIRST_FREE_NAME Word ? >= name FIRST_KEYWORD # TokenKind - name FIRST_KEYWORD ? >= name TRUE_NAME Truth TypeWord
+    = . token kind ? >= name FIRST_FREE_NAME Word
+    ? >= name FIRST_KEYWORD # TokenKind - name FIRST_KEYWORD
+    ? >= name TRUE_NAME Truth TypeWord
 }
 
 // `a::b` is `a__b`.

@@ -42,11 +42,13 @@
 
 @ name_text inout Compiler c i name → String { ( vec_at [String] . . c names texts name ) }
 
-@ spells inout Compiler c i name s text → b { ( slice_bytes_eq ( string_bytes ( name_text c name ) ) ( slice_of_str text ) ) }
+@ spells inout Compiler c i name s text → b {
+    ( slice_bytes_eq ( string_bytes ( name_text c name ) ) ( slice_of_str text ) )
+}
 
 @ name_starts_with inout Compiler c i name s prefix → b { ( string_starts_with ( name_text c name ) prefix ) }
 
-// The position of `name` among the space-separated `words`, or NONE.
+// The position of `name` among `words`, which single blanks separate, or NONE.
 @ position_among inout Compiler c i name s words → i {
     : ( Slice u ) wanted ( string_bytes ( name_text c name ) )
     : ( Slice u ) bytes ( slice_of_str words )
