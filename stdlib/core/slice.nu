@@ -158,7 +158,15 @@ unsafe @ slice_byte ( Slice u ) s i idx → i { ? < # u64 idx . s len # i . . s 
 /// Whether both hold the same bytes.
 ///     ( slice_bytes_eq ( slice_of_str `ab` ) ( slice_of_str `ab` ) )  // => T
 unsafe @ slice_bytes_eq ( Slice u ) a ( Slice u ) b → b {
-    & == . a len . b len | == . a len 0 == ( memcmp . a data . b data . a len ) 0
+    : i n . a len
+    ? != n . b len { ^ F } {}
+    ? > n 8 { ^ == ( memcmp . a data . b data n ) 0 } {}
+    ? == n 0 { ^ T } {}
+    // Overlapping reads cover a short text without a call: a `memcmp` of a fixed size is inlined.
+    : *u x . a data
+    : *u y . b data
+    ? < n 4 { ^ == 0 | | ^^ . x 0 . y 0 ^^ . x >> n 1 . y >> n 1 ^^ . x - n 1 . y - n 1 } {}
+    & == 0 ( memcmp x y 4 ) == 0 ( memcmp ( __offset x - n 4 ) ( __offset y - n 4 ) 4 )
 }
 
 /// -1, 0 or 1 in byte order. A prefix sorts first.

@@ -379,12 +379,25 @@ unsafe @ raw_memory → v {
     ( panics `rc: the value was taken (rc_take) and not restored` \ → v { ( rc_get [String] shared ) } )
 }
 
+@ texts_that_differ_in_one_byte → v {
+    ~ length ( range 0 12 ) {
+        : String plain ( string_repeat ( text `a` ) length )
+        ( is ( string_eq plain ( string_clone plain ) ) `T` )
+        ~ at ( range 0 length ) {
+            : String other ( string_clone plain )
+            ( slice_put [u] ( string_bytes other ) at 98 )
+            ( is ( string_eq plain other ) `F` )
+        }
+    }
+}
+
 @ main → i {
     ( vec_drops ) ( blame `vec_drops` )
     ( vec_of_strings ) ( blame `vec_of_strings` )
     ( bounds ) ( blame `bounds` )
     ( raw_memory ) ( blame `raw_memory` )
     ( strings ) ( blame `strings` )
+    ( texts_that_differ_in_one_byte ) ( blame `texts_that_differ_in_one_byte` )
     ( maps ) ( blame `maps` )
     ( map_with_churn ) ( blame `map_with_churn` )
     ( sets ) ( blame `sets` )
