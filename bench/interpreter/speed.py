@@ -11,10 +11,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import tomllib
 from pathlib import Path
 
 KERNELS = Path(__file__).resolve().parent.parent / "kernels"
-# Each takes about 30 ms when compiled.
+# Each takes about 20 ms when compiled.
 SIZES = {
     "binary_trees": 14,
     "calculator": 2400,
@@ -39,6 +40,7 @@ def timed(command: list[str], text: str = "") -> tuple[float, str]:
 def kernels(nurl: str, names: list[str], folder: str) -> None:
     print("| kernel | compiled | memcheck | interpreter | lead | lead after start-up |")
     leads, later_leads = [], []
+    described = tomllib.loads((KERNELS / "kernels.toml").read_text())
     for name in names:
         source, program, size = str(KERNELS / f"{name}.nu"), f"{folder}/{name}", str(SIZES[name])
         subprocess.run([nurl, source, program], check=True)
@@ -46,7 +48,8 @@ def kernels(nurl: str, names: list[str], folder: str) -> None:
         memcheck = ["valgrind", "-q", "--leak-check=no", program]
         interpreter = [nurl, "run", "--backend=interp", source, "--"]
         (theirs, _), (ours, printed) = timed([*memcheck, size]), timed([*interpreter, size])
-        (their_start, _), (our_start, _) = timed([*memcheck, "4"]), timed([*interpreter, "4"])
+        small = str(described[name]["small"])
+        (their_start, _), (our_start, _) = timed([*memcheck, small]), timed([*interpreter, small])
         assert printed == expected, f"{name} prints {printed!r}, not {expected!r}"
         leads.append(theirs / ours)
         later_leads.append((theirs - their_start) / (ours - our_start))
