@@ -13,16 +13,20 @@
 // The hooks are instances, or NONE. A handle's finaliser is its `S_drop`; another type's is its `% Drop`.
 : Lifecycle { Progress progress b is_handle i finaliser i cloner i traits }
 
-@ has_trait inout Compiler c i type i trait → b { != & . ( lifecycle_of c type ) traits trait 0 }
+// Lowering asks this several times for each node.
+inline @ has_trait inout Compiler c i type i trait → b {
+    : Lifecycle known ( vec_at [Lifecycle] . . c types lifecycles type )
+    != & ? == . known progress Finished . known traits . ( find_lifecycle c type ) traits trait 0
+}
 
-@ needs_drop inout Compiler c i type → b { ( has_trait c type NEEDS_DROP ) }
+inline @ needs_drop inout Compiler c i type → b { ( has_trait c type NEEDS_DROP ) }
 
 // An `s` may own its text while it stands alone.
 @ can_own inout Compiler c i type → b { | == type TEXT ( needs_drop c type ) }
 
 @ can_borrow inout Compiler c i type → b { ( has_trait c type | NEEDS_DROP HOLDS_VIEWS ) }
 
-inline @ lifecycle_of inout Compiler c i type → Lifecycle {
+@ lifecycle_of inout Compiler c i type → Lifecycle {
     : Lifecycle known ( vec_at [Lifecycle] . . c types lifecycles type )
     ? == . known progress Finished known ( find_lifecycle c type )
 }

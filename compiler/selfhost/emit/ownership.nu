@@ -34,8 +34,11 @@
 }
 
 // Registers an owned value as a temporary, and lends it.
-@ hold inout Compiler c Value value → Value {
-    ? | == . value owned NO == . value owned EITHER { ^ value } {}
+inline @ hold inout Compiler c Value value → Value {
+    ? | == . value owned NO == . value owned EITHER value ( as_temporary c value )
+}
+
+@ as_temporary inout Compiler c Value value → Value {
     = . value holder ( add_slot c value T != . value owned YES )
     = . value is_alias F
     = . value owned NO
