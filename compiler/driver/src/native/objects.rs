@@ -13,8 +13,10 @@ use crate::{BuildError, Lto};
 /// In bytes of source: about the work that clang does in the time that it takes to start, and its work on any module.
 const START_COST: usize = 12_000;
 const MODULE_COST: usize = 1_500;
-/// Modules share a process only until its start no longer matters. Short jobs then keep every core busy to the end.
-const MAX_BATCH_COST: usize = 10 * START_COST;
+/// Work of this much for each core is not worth a second process there.
+const LAST_BATCH_COST: usize = 16 * START_COST;
+/// The cache gets a batch's objects when it ends, so an interrupt loses no more than this.
+const MAX_BATCH_COST: usize = 100 * START_COST;
 
 /// A module whose source is in the scratch folder, and whose object is not.
 pub(super) struct Job {
@@ -24,23 +26,27 @@ pub(super) struct Job {
     cost: usize,
 }
 
-/// Shares the jobs out into batches of like cost, the dearest first.
-fn batches(mut jobs: Vec<Job>, cores: usize, may_share: bool) -> Vec<Vec<Job>> {
-    let total: usize = jobs.iter().map(|job| job.cost.min(MAX_BATCH_COST)).sum();
-    let wanted =
-        total.div_ceil(MAX_BATCH_COST).next_multiple_of(cores).min(total.div_ceil(START_COST));
-    let mut batches: Vec<(usize, Vec<Job>)> = Vec::new();
-    batches
-        .resize_with(if may_share { wanted.min(jobs.len()) } else { jobs.len() }, Default::default);
+/// One process does a batch. Each round gives every core one, and takes the dearer half of what is left: so there are
+/// few starts, and the batches at the end are short enough for the cores to finish together.
+fn batches(mut jobs: Vec<Job>, cores: usize) -> Vec<Vec<Job>> {
     jobs.sort_by_key(|job| Reverse(job.cost));
-    for job in jobs {
-        if let Some((cost, lightest)) = batches.iter_mut().min_by_key(|batch| batch.0) {
-            *cost += job.cost;
+    let mut left: usize = jobs.iter().map(|job| job.cost).sum();
+    let (mut jobs, mut batches) = (jobs.into_iter(), Vec::new());
+    while left > 0 {
+        let is_last = left <= cores * LAST_BATCH_COST;
+        let until = if is_last { 0 } else { left - (left / 2).min(cores * MAX_BATCH_COST) };
+        let mut round: Vec<(usize, Vec<Job>)> = Vec::new();
+        round.resize_with(cores.min(left.div_ceil(START_COST)), Default::default);
+        while let Some((cost, lightest)) = round.iter_mut().min_by_key(|batch| batch.0)
+            && left > until
+            && let Some(job) = jobs.next()
+        {
+            (*cost, left) = (*cost + job.cost, left - job.cost);
             lightest.push(job);
         }
+        batches.extend(round.into_iter().map(|batch| batch.1).filter(|batch| !batch.is_empty()));
     }
-    batches.sort_by_key(|batch| Reverse(batch.0));
-    batches.into_iter().map(|batch| batch.1).collect()
+    batches
 }
 
 impl Native<'_> {
@@ -71,8 +77,11 @@ impl Native<'_> {
         meanwhile: impl FnOnce() -> T,
     ) -> Result<T, BuildError> {
         let cores = thread::available_parallelism().map_or(1, usize::from);
-        // Given several files, clang would name their bitcode otherwise.
-        let batches = batches(jobs, cores, self.options.lto == Lto::Off);
+        let batches = match self.options.lto {
+            Lto::Off => batches(jobs, cores),
+            // Given several files, clang would name their bitcode otherwise.
+            Lto::Thin | Lto::Full => jobs.into_iter().map(|job| vec![job]).collect(),
+        };
         let workers = cores.min(batches.len());
         let queue = Mutex::new(batches.into_iter());
         let queue = || queue.lock().unwrap_or_else(PoisonError::into_inner);
