@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use nurl_wb_model::perf::Count;
+use nurl_wb_model::perf::{Count, Grown};
 use nurl_wb_model::profile::FunctionCost;
 use nurl_wb_model::store::{RunFile, StoreError};
-use nurl_wb_model::{Document, Frame, Outcome, is_library_source};
+use nurl_wb_model::{Document, Outcome};
 use serde::{Deserialize, Serialize};
 
 use crate::GateError;
@@ -39,10 +39,9 @@ pub(crate) struct Figures {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Instructions {
     pub total: u64,
-    /// By their own counts.
     #[serde(flatten)]
     pub all: Heaviest,
-    /// The user's functions, each with the library code that it calls. Absent where none has source.
+    /// The user's own functions, each charged with its library calls. None without debug info.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub own_code: Option<Heaviest>,
 }
@@ -50,40 +49,40 @@ pub(crate) struct Instructions {
 /// The counts of the heaviest functions, so that a failure can say which one grew.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Heaviest {
-    pub functions: BTreeMap<String, u64>,
+    functions: BTreeMap<String, u64>,
     /// No function that is left out has a greater count.
     others_at_most: u64,
 }
 
 impl Instructions {
     pub fn of(count: &Count) -> Self {
-        let (total, own) = (count.instructions, own_functions(count));
-        Instructions {
-            total,
-            all: Heaviest::among(&count.breakdown.functions, total),
-            own_code: (!own.is_empty()).then(|| Heaviest::among(&own, total)),
-        }
+        let (total, own) = (count.instructions, count.breakdown.own_functions());
+        let own_code = (!own.is_empty()).then(|| Heaviest::of(&own, total));
+        Instructions { total, all: Heaviest::of(&count.breakdown.functions, total), own_code }
     }
 }
 
-/// The user's functions, each charged with the library code that it calls.
-pub(crate) fn own_functions(count: &Count) -> Vec<FunctionCost> {
-    let is_own = |file: &str| !is_library_source(file) && Path::new(file).is_file();
-    let mut functions = count.breakdown.profile.own_code(is_own).functions();
-    functions.retain(|cost| cost.name != Frame::UNKNOWN_FUNCTION);
-    functions
-}
-
 impl Heaviest {
-    /// `all` has the heaviest first.
-    fn among(all: &[FunctionCost], total: u64) -> Self {
+    fn of(all: &[FunctionCost], total: u64) -> Self {
         let heavy = all.iter().take(MAX_FUNCTIONS).take_while(|cost| cost.own > total / 1000);
         let functions: BTreeMap<_, _> = heavy.map(|cost| (cost.name.clone(), cost.own)).collect();
         Heaviest { others_at_most: all.get(functions.len()).map_or(0, |cost| cost.own), functions }
     }
 
-    pub fn at_most(&self, function: &str) -> u64 {
-        self.functions.get(function).copied().unwrap_or(self.others_at_most)
+    /// How far each of today's functions has grown.
+    pub fn grown<'a>(&self, today: &'a [FunctionCost]) -> Vec<Grown<'a>> {
+        let grown = today.iter().map(|cost| {
+            let before = self.functions.get(&cost.name);
+            Grown {
+                name: &cost.name,
+                file: cost.file.as_deref(),
+                line: cost.line,
+                more: cost.own.saturating_sub(*before.unwrap_or(&self.others_at_most)),
+                at_least: before.is_none(),
+                why: None,
+            }
+        });
+        grown.collect()
     }
 }
 

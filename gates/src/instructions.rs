@@ -1,18 +1,13 @@
 //! The instruction gate: a budget, growth over the baseline, and the price of a split build.
 
-use std::cmp::Reverse;
-
 use nurl_wb_measure::Target;
 use nurl_wb_measure::perf::{self, CountOptions, SplitOptions};
-use nurl_wb_model::perf::Count;
-use nurl_wb_model::profile::FunctionCost;
-use nurl_wb_model::{Check, Finding, Frame, Measurement, Outcome, Verdict, units};
+use nurl_wb_model::perf::{Count, growth_findings};
+use nurl_wb_model::{Check, Measurement, Outcome, Verdict, units};
 
-use crate::baseline::{Heaviest, Instructions, own_functions};
+use crate::baseline::Instructions;
 use crate::config::{InstructionGate, Parsed, TargetConfig};
 use crate::judge::{Growth, Unjudged};
-
-const MAX_FINDINGS: usize = 5;
 
 pub(crate) fn judge(
     config: &TargetConfig,
@@ -88,31 +83,8 @@ fn judge_growth(check: &mut Check, before: &Instructions, count: &Count, max_per
         return;
     }
     check.outcome = Outcome::Fail;
-    // `malloc` is seldom to blame for being called more.
-    let least = change.unsigned_abs() / 100;
-    let own = (before.own_code.as_ref())
-        .map(|own| grown(own, &own_functions(count), least, ", with the libraries that it calls"));
-    check.findings.extend(
-        own.filter(|findings| !findings.is_empty())
-            .unwrap_or_else(|| grown(&before.all, &count.breakdown.functions, least, "")),
-    );
-}
-
-/// The functions that grew by at least `least`, the worst first.
-fn grown(before: &Heaviest, now: &[FunctionCost], least: u64, remark: &str) -> Vec<Finding> {
-    let mut grown: Vec<_> = (now.iter())
-        .map(|cost| (cost.own.saturating_sub(before.at_most(&cost.name)), cost))
-        .filter(|&(more, _)| more > 0 && more >= least)
-        .collect();
-    grown.sort_by_key(|&(more, _)| Reverse(more));
-    let finding = |(more, cost): (u64, &FunctionCost)| {
-        let bound = if before.functions.contains_key(&cost.name) { "" } else { "at least " };
-        let more = units::count(more);
-        Finding::new(
-            "instruction-growth",
-            format!("`{}` runs {bound}{more} more instructions{remark}", cost.name),
-            vec![Frame { file: cost.file.clone(), line: cost.line, ..Frame::named(&cost.name) }],
-        )
-    };
-    grown.into_iter().take(MAX_FINDINGS).map(finding).collect()
+    let own = count.breakdown.own_functions();
+    let own = before.own_code.as_ref().map(|before| before.grown(&own)).unwrap_or_default();
+    let all = before.all.grown(&count.breakdown.functions);
+    check.findings.extend(growth_findings(change.unsigned_abs(), own, all));
 }

@@ -7,7 +7,7 @@ use nurl_wb_model::memory::{Heap, LeakGate};
 use nurl_wb_model::perf::Breakdown;
 use nurl_wb_model::profile::LineWeights;
 use nurl_wb_model::report::{Omission, Report, Topic};
-use nurl_wb_model::{DeepCopy, Finding, Frame, Measurement, Outcome, Verdict, units};
+use nurl_wb_model::{DeepCopy, Finding, Frame, Measurement, Outcome, Verdict, names, units};
 use nurl_wb_symbols::demangle;
 
 use crate::hot_spots::HotSpots;
@@ -114,7 +114,9 @@ pub fn headline(measurement: &Measurement, sources: &Sources) -> Headline {
 /// One for each topic, the omitted ones included, worst first.
 pub fn of_report(report: &Report, sources: &Sources) -> Vec<(Topic, Headline)> {
     let of_topic = |topic| {
-        let measured = report.get(topic).map(|measurement| headline(measurement, sources));
+        let measured = report
+            .get(topic)
+            .map(|measurement| within(report, measurement, headline(measurement, sources)));
         Some((topic, measured.or_else(|| Some(of_omission(report.omission(topic)?, report)))?))
     };
     let mut headlines: Vec<_> = Topic::ALL.into_iter().filter_map(of_topic).collect();
@@ -122,10 +124,23 @@ pub fn of_report(report: &Report, sources: &Sources) -> Vec<(Topic, Headline)> {
     headlines
 }
 
+/// A program that fails is one problem, not one for each measurement that saw it fail.
+pub(crate) fn within(report: &Report, measurement: &Measurement, headline: Headline) -> Headline {
+    let found_more = match measurement {
+        Measurement::Coverage(_) | Measurement::Mem(_) => false,
+        Measurement::LeakGate(gate) => !gate.found.leaks.is_empty(),
+        _ => true,
+    };
+    let is_echo = report.run_failed() && !found_more && headline.status == Status::Problem;
+    Headline { status: if is_echo { Status::Measured } else { headline.status }, ..headline }
+}
+
 pub fn of_omission(omission: &Omission, report: &Report) -> Headline {
     let headline = match omission.outcome {
         Outcome::Pass => {
-            let reason: Vec<&str> = omission.reason.lines().map(str::trim).collect();
+            let reason: Vec<&str> = (omission.reason.lines().map(str::trim))
+                .take_while(|line| !line.starts_with('|'))
+                .collect();
             Headline::new(Status::NotApplicable, reason.join(": "))
         }
         Outcome::Fail => {
@@ -184,7 +199,7 @@ fn of_measurement(measurement: &Measurement, sources: &Sources) -> Vec<Lead> {
         topic,
         label,
         text: format!("{}: {}", finding.kind, finding.detail()),
-        place: owned(sources.culprit(&finding.stack).and_then(Frame::location)),
+        place: owned(sources.blamed(finding).and_then(Frame::location)),
     };
     match measurement {
         Measurement::Crash(run) => (run.crashes.iter().take(FINDINGS))
@@ -214,7 +229,7 @@ fn leaks(gate: &LeakGate, sources: &Sources) -> Vec<Lead> {
     let any_direct = gate.found.leaks.iter().any(|leak| leak.direct);
     let leaks = gate.found.leaks.iter().filter(|leak| leak.direct || !any_direct);
     let leads = leaks.take(FINDINGS).map(|leak| {
-        let culprit = sources.culprit(&leak.stack).or(leak.stack.first());
+        let culprit = sources.allocator(&leak.stack).or(leak.stack.first());
         let by = culprit.map(|frame| format!(", allocated in {}", code(&frame.function)));
         let amount = nurl_wb_model::memory::amount(leak.bytes, leak.blocks);
         Lead {
@@ -330,7 +345,7 @@ fn holder(heap: &Heap, status: Status) -> Option<Lead> {
 }
 
 fn code(function: &str) -> String {
-    format!("`{}`", text::shortened(function, LONGEST_NAME))
+    format!("`{}`", names::abbreviated(function, LONGEST_NAME))
 }
 
 fn owned(place: Option<(&str, u32)>) -> Option<(String, u32)> {

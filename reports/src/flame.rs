@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use inferno::flamegraph::color::{Color, PaletteMap};
 use inferno::flamegraph::{self, Direction, Options, TextTruncateDirection};
 use nurl_wb_model::profile::{CallId, CallTree};
-use nurl_wb_model::{Frame, Profile, Unit};
+use nurl_wb_model::{Frame, Profile, Unit, names};
 use rustc_hash::FxBuildHasher;
 
 use crate::{ReportError, Sources, html, json, text};
@@ -15,6 +15,7 @@ use crate::{ReportError, Sources, html, json, text};
 const RESOLUTION: u64 = 10_000;
 /// So is a frame below this depth.
 const MAX_DEPTH: usize = 256;
+pub(crate) const LONGEST_NAME: usize = 80;
 const FRAME_HEIGHT: usize = 18;
 const GREY: [[u8; 3]; 2] = [[186, 197, 212], [214, 221, 230]];
 
@@ -47,7 +48,10 @@ impl Graph {
             let function = tree.call(id).function;
             let name = tree.name(function);
             let along = (FxBuildHasher.hash_one(name) % 101) as f64 / 100.0;
-            (name.to_owned(), blend(if own[function.index()] { vivid } else { GREY }, along))
+            (
+                names::abbreviated(name, LONGEST_NAME).into_owned(),
+                blend(if own[function.index()] { vivid } else { GREY }, along),
+            )
         })
     }
 

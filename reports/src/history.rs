@@ -158,10 +158,10 @@ fn plot(history: &History, trend: &Trend) -> Result<String, ReportError> {
     let tick = |x: f64| {
         let point = trend.points.get(x as usize).filter(|_| x.fract() == 0.0);
         let run = point.map(|point| &history.runs[point.run].run);
-        run.map(|run| {
-            text::inert(&commit(run).unwrap_or_else(|| format!("@{:.12}", run.name))).into_owned()
-        })
-        .unwrap_or_default()
+        let label = |run| {
+            commit(run).unwrap_or_else(|| saved_at(run).chars().skip("2000-".len()).collect())
+        };
+        run.map(|run| text::inert(&label(run)).into_owned()).unwrap_or_default()
     };
     // A count is drawn as its change, or the fraction of a percent that gates are about would not show.
     let first = trend.points[0].value.max(1.0);
@@ -184,6 +184,6 @@ fn plot(history: &History, trend: &Trend) -> Result<String, ReportError> {
         mark: Mark::Dots,
         points,
     }];
-    Plot { x: Axis { title: "commit", label: &tick }, y: Axis { title, label: &value }, series }
-        .svg()
+    Plot { x: Axis { title: "", label: &tick }, y: Axis { title, label: &value }, series }
+        .narrow_svg()
 }

@@ -3,12 +3,13 @@
 //! By their own weight, the top functions of most programs are `malloc` and `memcpy`.
 
 use nurl_wb_model::profile::FunctionCost;
-use nurl_wb_model::{Frame, Profile, units};
+use nurl_wb_model::{Frame, Profile, names, units};
 
 use crate::html::call_tables::function_cell;
-use crate::text::{self, BOLD, Cell, PLACE, Table, paint};
+use crate::text::{BOLD, Cell, PLACE, Table, paint};
 use crate::{Sources, html};
 
+const LONGEST_NAME: usize = 60;
 const SHOWN: usize = 5;
 const OWN_TITLE: &str = "Your costliest functions, with their library calls";
 
@@ -35,7 +36,7 @@ impl HotSpots {
     pub fn lead(&self) -> Option<String> {
         let first = self.functions.first()?;
         let (share, name) =
-            (units::percent(first.own, self.total), text::shortened(&first.name, 60));
+            (units::percent(first.own, self.total), names::abbreviated(&first.name, LONGEST_NAME));
         let rest = if self.own { " and the libraries that it calls" } else { "" };
         Some(format!("; {share} of them in `{name}`{rest}"))
     }
@@ -47,7 +48,7 @@ impl HotSpots {
             table.row([
                 format!("{:>7}", units::percent(cost.own, self.total)).into(),
                 units::count(cost.own).into(),
-                text::shortened(&cost.name, 60).into(),
+                names::abbreviated(&cost.name, LONGEST_NAME).into(),
                 Cell::new(PLACE, place.unwrap_or_default()),
             ]);
         }

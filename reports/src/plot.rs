@@ -11,6 +11,7 @@ pub const GREEN: RGBColor = RGBColor(0x1f, 0xa4, 0x63);
 pub const RED: RGBColor = RGBColor(0xe5, 0x48, 0x4d);
 const INK: RGBColor = RGBColor(0x80, 0x88, 0x94);
 const SIZE: (u32, u32) = (960, 280);
+const NARROW_SIZE: (u32, u32) = (640, 260);
 
 /// Lines over a shared x axis, with zero on the y axis.
 pub struct Plot<'a> {
@@ -50,12 +51,21 @@ fn drawable((x, y): &&(f64, f64)) -> bool {
 impl Plot<'_> {
     /// An SVG that scales with its container, for a page or a file of its own.
     pub fn svg(&self) -> Result<String, ReportError> {
+        self.svg_of_size(SIZE)
+    }
+
+    /// The same, for half the width of a page.
+    pub fn narrow_svg(&self) -> Result<String, ReportError> {
+        self.svg_of_size(NARROW_SIZE)
+    }
+
+    fn svg_of_size(&self, size: (u32, u32)) -> Result<String, ReportError> {
         let mut svg = String::new();
-        self.draw(&mut svg)?;
+        self.draw(&mut svg, size)?;
         Ok(svg.replacen("<svg ", "<svg class=\"plot\" ", 1))
     }
 
-    fn draw(&self, svg: &mut String) -> Result<(), ReportError> {
+    fn draw(&self, svg: &mut String, size: (u32, u32)) -> Result<(), ReportError> {
         let points = || self.series.iter().flat_map(|series| &series.points).filter(drawable);
         let left = points().map(|point| point.0).reduce(f64::min).unwrap_or(0.0);
         let right = points().map(|point| point.0).fold(left, f64::max);
@@ -64,7 +74,7 @@ impl Plot<'_> {
         let bottom = points().map(|point| point.1).fold(0.0, f64::min);
         let y_range = bottom * 1.08..if top > bottom { top * 1.08 } else { 1.0 };
 
-        let area = SVGBackend::with_string(svg, SIZE).into_drawing_area();
+        let area = SVGBackend::with_string(svg, size).into_drawing_area();
         let font = ("sans-serif", 15).into_font().color(&INK);
         let mut chart = ChartBuilder::on(&area)
             .margin_top(30)
@@ -81,6 +91,7 @@ impl Plot<'_> {
             .label_style(font.clone())
             .x_desc(self.x.title)
             .y_desc(self.y.title)
+            .x_labels(size.0 as usize / 96)
             .y_labels(6)
             .x_label_formatter(&|&x| (self.x.label)(x))
             .y_label_formatter(&|&y| (self.y.label)(y))

@@ -29,8 +29,17 @@ pub fn section(measurement: &Measurement, sources: &Sources) -> Result<Section, 
 
 /// One for each topic. A section that cannot be drawn says so, and the rest stand.
 pub fn sections(report: &Report, sources: &Sources) -> Vec<Section> {
+    let drawn = |measurement| {
+        let section = section(measurement, sources)?;
+        let headline = attention::within(
+            report,
+            measurement,
+            Headline::new(section.status, &section.headline),
+        );
+        Ok::<_, ReportError>(Section { status: headline.status, ..section })
+    };
     let of_topic = |topic: Topic| {
-        let drawn = match report.get(topic).map(|measurement| section(measurement, sources)) {
+        let drawn = match report.get(topic).map(drawn) {
             Some(Ok(section)) => section,
             Some(Err(error)) => explanation(Status::Unmeasured, &error.to_string()),
             None => omitted(report.omission(topic)?, report),
@@ -41,8 +50,9 @@ pub fn sections(report: &Report, sources: &Sources) -> Vec<Section> {
 }
 
 fn omitted(omission: &Omission, report: &Report) -> Section {
-    let body =
-        if omission.outcome == Outcome::Pass { String::new() } else { rest(&omission.reason) };
+    // The run's own section quotes a program that fails.
+    let says_it_all = omission.outcome == Outcome::Pass || report.run_failed();
+    let body = if says_it_all { String::new() } else { rest(&omission.reason) };
     Section::new("", "", attention::of_omission(omission, report), body)
 }
 
@@ -77,6 +87,7 @@ pub fn text(
         ]);
     }
     let mut out = format!("{}\n\n{table}", paint(BOLD, title));
+    out += &failed_run(report);
     let mut blamed = Vec::new();
     for check in checks.iter().filter(|check| check.outcome != Outcome::Pass) {
         if check.outcome == Outcome::Unmeasured && check.summary.contains('\n') {
@@ -97,7 +108,22 @@ pub fn text(
 
 fn hot_spots(report: &Report, sources: &Sources) -> String {
     let Some(Measurement::Count(count)) = report.get(Topic::Count) else { return String::new() };
-    HotSpots::of(&count.breakdown.profile, sources).text(sources)
+    let notes = perf::summary::count_notes(count)
+        .into_iter()
+        .map(|note| format!("  {}\n", paint(DIM, note)));
+    HotSpots::of(&count.breakdown.profile, sources).text(sources) + &notes.collect::<String>()
+}
+
+fn failed_run(report: &Report) -> String {
+    let Some(Measurement::Crash(run)) = report.get(Topic::Crash) else { return String::new() };
+    let Some(advice) = faults::crash::advice(run) else { return String::new() };
+    let output = run.output.iter().flat_map(|output| output.lines());
+    let quoted: String = output.map(|line| format!("  | {}\n", text::inert(line))).collect();
+    format!(
+        "\n{}\n{quoted}  {}\n",
+        paint(BOLD, format!("The program {}", run.ended)),
+        paint(DIM, advice)
+    )
 }
 
 fn worth_a_look(sections: &[&Section], sources: &Sources) -> String {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use nurl_wb_model::profile::CallTree;
-use nurl_wb_model::{DeepCopy, Finding, Frame, Profile, is_library_source};
+use nurl_wb_model::{DeepCopy, Finding, Frame, Profile, is_library_source, names};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -123,6 +123,10 @@ impl Sources {
             Path::new(nurl_driver::LIBRARY_PREFIX).parent().and_then(|folder| below(path, folder))
         } else if let Some(rest) = path.strip_prefix("/rustc/") {
             rest.split_once('/').map(|(_commit, path)| path)
+        } else if let Some((_, rest)) =
+            path.split_once("/registry/src/").filter(|_| is_library_source(path))
+        {
+            rest.split_once('/').map(|(_registry, path)| path)
         } else {
             self.recorded(path).or_else(|| self.root.parent().and_then(|_| below(path, &self.root)))
         }
@@ -164,9 +168,25 @@ impl Sources {
             .or(located.next())
     }
 
+    /// The same for the stack of an allocation, where `xmalloc` and its like only act for their caller.
+    pub fn allocator<'a>(&self, stack: &'a [Frame]) -> Option<&'a Frame> {
+        let is_own = |frame: &Frame| frame.location().is_some_and(|(file, _)| self.is_own(file));
+        let owner =
+            stack.iter().find(|frame| is_own(frame) && !names::wraps_allocator(&frame.function));
+        owner.or_else(|| self.culprit(stack))
+    }
+
+    /// The frame that a finding is best shown at.
+    pub fn blamed<'a>(&self, finding: &'a Finding) -> Option<&'a Frame> {
+        match finding.kind.as_str() {
+            "direct-leak" | "indirect-leak" | "heap-at-peak" => self.allocator(&finding.stack),
+            _ => self.culprit(&finding.stack),
+        }
+    }
+
     /// Where a finding is best shown: a short path and a line.
     pub fn place<'a>(&self, finding: &'a Finding) -> Option<(&'a str, u32)> {
-        self.culprit(&finding.stack)?.location().map(|(file, line)| (self.short(file), line))
+        self.blamed(finding)?.location().map(|(file, line)| (self.short(file), line))
     }
 
     /// Adds a line to the source that a page holds. False where there is no such line.
@@ -229,11 +249,18 @@ mod tests {
             "/apple/a.c",
             "/nurl/stdlib/core/vec.nu",
             "/rustc/5980/library/core/src/fmt.rs",
+            "/usr/local/cargo/registry/src/index.crates.io-1949/itoa-1.0.1/src/lib.rs",
         ];
         let shown = paths.map(|path| Sources::new("/app").short(path));
         assert_eq!(
             shown,
-            ["src/a.c", "/apple/a.c", "stdlib/core/vec.nu", "library/core/src/fmt.rs"]
+            [
+                "src/a.c",
+                "/apple/a.c",
+                "stdlib/core/vec.nu",
+                "library/core/src/fmt.rs",
+                "itoa-1.0.1/src/lib.rs"
+            ]
         );
         assert_eq!(Sources::new("/").short("/app/a.c"), "/app/a.c");
     }

@@ -4,10 +4,13 @@ use std::borrow::Cow;
 use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
-use nurl_wb_model::{Finding, Frame, Outcome};
+use nurl_wb_model::{Finding, Frame, Outcome, names};
 use unicode_width::UnicodeWidthStr;
 
 use crate::Sources;
+
+/// In a stack. The JSON has all of it.
+pub(crate) const LONGEST_NAME: usize = 100;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -80,7 +83,7 @@ pub fn stack(frames: &[Frame], sources: &Sources) -> String {
             out,
             "  {} {}{place}{inlined}",
             paint(DIM, format!("{index:>3}")),
-            inert(&frame.function)
+            inert(&names::abbreviated(&frame.function, LONGEST_NAME))
         );
     }
     out
@@ -115,8 +118,8 @@ pub fn excerpt(frame: &Frame, context: u32, sources: &Sources) -> String {
 
 /// A finding with its stacks, and the source of the frame to blame in each.
 pub fn finding(finding: &Finding, sources: &Sources) -> String {
-    let explained = |frames: &[Frame]| {
-        let source = sources.culprit(frames).map(|frame| excerpt(frame, 1, sources));
+    let explained = |frames: &[Frame], culprit: Option<&Frame>| {
+        let source = culprit.map(|frame| excerpt(frame, 1, sources));
         stack(frames, sources) + &source.unwrap_or_default()
     };
     let times = if finding.count > 1 {
@@ -126,13 +129,15 @@ pub fn finding(finding: &Finding, sources: &Sources) -> String {
     };
     let mut out =
         format!("{}: {}{times}\n", paint(BAD.bold(), &finding.kind), inert(finding.detail()));
-    out += &explained(&finding.stack);
+    if finding.has_places() {
+        out += &explained(&finding.stack, sources.blamed(finding));
+    }
     for related in &finding.related {
         let _ = write!(
             out,
             "  {}\n{}",
             paint(BOLD, format!("{}:", related.label)),
-            explained(&related.stack)
+            explained(&related.stack, sources.culprit(&related.stack))
         );
     }
     out

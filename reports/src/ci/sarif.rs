@@ -26,7 +26,7 @@ pub fn log(checks: &[Check], sources: &Sources) -> String {
             let rule = finding
                 .map_or(check.gate.clone(), |finding| format!("{}/{}", check.gate, finding.kind));
             // No line or figure is part of it, so an alert survives edits nearby.
-            let culprit = finding.and_then(|finding| sources.culprit(&finding.stack));
+            let culprit = finding.and_then(|finding| sources.blamed(finding));
             let identity =
                 format!("{}:{rule}:{}", check.target, culprit.map_or("", |frame| &frame.function));
             let occurrence =

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use nurl_wb_model::Frame;
 use nurl_wb_model::faults::{Crash, CrashRun, Fold};
 use nurl_wb_model::units::count;
+use nurl_wb_model::{Frame, Verdict};
 
 use crate::attention::Headline;
 use crate::html::{self, Section};
@@ -53,19 +53,30 @@ pub fn section(run: &CrashRun, sources: &Sources) -> Result<Section, ReportError
         body +=
             &note(&[whereabouts(crash)].into_iter().chain(folds).collect::<Vec<_>>().join("; "));
     }
-    body.extend(notes(run).map(note));
+    body.extend(run.output.iter().map(|output| format!("<pre>{}</pre>", html::escape(output))));
+    body.extend(notes(run).chain(advice(run)).map(note));
     Ok(Section::new("run", "Run", headline(run, sources), body))
 }
 
 pub(crate) fn headline(run: &CrashRun, sources: &Sources) -> Headline {
     let Some(crash) = run.crashes.first() else {
-        return Headline::new(run.verdict, format!("No crash: {}", run.summary()));
+        let lead = if run.verdict == Verdict::Pass { "No crash: " } else { "" };
+        return Headline::new(run.verdict, format!("{lead}{}", run.summary())).capitalized();
     };
     let place = sources.culprit(&crash.stack).and_then(Frame::location);
     let place = place.map(|(file, line)| format!(", at {}:{line}", sources.short(file)));
-    let mut headline = Headline::new(run.verdict, run.summary()).capitalized();
+    let summary =
+        run.summary().replacen(&format!("{0}: {0} ", crash.kind), &format!("{} ", crash.kind), 1);
+    let mut headline = Headline::new(run.verdict, summary);
     headline.text.extend(place);
     headline
+}
+
+/// For a run that failed by its exit status alone.
+pub(crate) fn advice(run: &CrashRun) -> Option<&'static str> {
+    (run.verdict == Verdict::Fail && run.crashes.is_empty()).then_some(
+        "If that status is normal, give --expect-exit. If the program needs another folder or input, give --cwd or --stdin.",
+    )
 }
 
 /// `in server, on thread worker`

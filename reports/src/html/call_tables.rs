@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use nurl_wb_model::profile::{CallId, CallTree};
 use nurl_wb_model::units;
 
-use super::{escape, frame_link, note, number_cell, share_cell, table};
+use super::{frame_link, function, note, number_cell, share_cell, table};
 use crate::Sources;
 
 /// A row starts open where one of the rows inside it holds one part in this many of the whole.
@@ -76,7 +76,7 @@ pub(crate) fn by_change(tree: &CallTree, limit: usize, sources: &Sources) -> Str
 
 pub(crate) fn function_cell(name: &str, place: Option<(&str, u32)>, sources: &Sources) -> String {
     let place = place.map(|(file, line)| frame_link(file, line, sources)).unwrap_or_default();
-    format!("<td class=name><code>{}</code> {place}", escape(name))
+    format!("<td class=name>{} {place}", function(name))
 }
 
 /// Blank where the function was only ever inlined.

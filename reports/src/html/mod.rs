@@ -12,6 +12,7 @@ use std::fmt::Write;
 use askama::Template;
 use nurl_wb_model::units;
 
+pub(crate) use stack::function;
 pub use stack::{finding, frame_link, stack};
 pub use text::{escape, escape_into, prose};
 

@@ -77,7 +77,7 @@ function rowHtml(position) {
   return [
     `<div class="${state}${position === chosen ? " chosen" : ""}${skipped ? " skipped" : ""}" data-position="${position}" data-line="${line}">`,
     `<a href="${address(line)}" tabindex="-1">${line}</a>`,
-    costs?.lines ? `<span class="cost" style="--share:${share ?? "0%"}">${share ?? " "}</span>` : "",
+    costs?.lines ? `<span class="cost" style="--heat:${Math.sqrt((parseFloat(share) || 0) / 100)}">${share ?? " "}</span>` : "",
     file.counted ? `<span class="count">${count.length > 6 ? compact.format(BigInt(count)) : count}</span>` : "",
     file.counted ? `<span class="branches">${branches.length ? `${taken}/${branches.length}` : " "}</span>` : "",
     `<code>${html}</code></div>`,

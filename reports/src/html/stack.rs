@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use nurl_wb_model::{Finding, Frame};
+use nurl_wb_model::{Finding, Frame, names};
 
 use super::{escape, prose, source};
 use crate::{Sources, text};
@@ -16,10 +16,18 @@ pub fn frame_link(path: &str, line: u32, sources: &Sources) -> String {
     }
 }
 
-/// The frames, with the source of the one to blame.
-pub fn stack(frames: &[Frame], sources: &Sources) -> String {
+/// A long name is abbreviated, and whole under the pointer.
+pub(crate) fn function(name: &str) -> String {
+    match names::abbreviated(name, text::LONGEST_NAME) {
+        short if short == name => format!("<code>{}</code>", escape(name)),
+        short => format!(r#"<code title="{}">{}</code>"#, escape(name), escape(&short)),
+    }
+}
+
+/// The frames, with the source of the `culprit` among them.
+pub fn stack(frames: &[Frame], culprit: Option<&Frame>, sources: &Sources) -> String {
     let (folded, shown) = frames.split_at(sources.inner_workings(frames));
-    let shown = list(shown, folded.len(), sources.culprit(frames), sources);
+    let shown = list(shown, folded.len(), culprit, sources);
     if folded.is_empty() {
         return shown;
     }
@@ -46,17 +54,13 @@ fn list(frames: &[Frame], first: usize, culprit: Option<&Frame>, sources: &Sourc
             .filter(|_| culprit.is_some_and(|culprit| std::ptr::eq(culprit, frame)));
         let excerpt =
             blamed.map(|(path, line)| source::excerpt(path, line, sources)).unwrap_or_default();
-        let _ = write!(
-            out,
-            "<li><code>{}</code> {place}{inlined}{excerpt}</li>",
-            escape(&frame.function)
-        );
+        let _ = write!(out, "<li>{} {place}{inlined}{excerpt}</li>", function(&frame.function));
     }
     out + "</ol>"
 }
 
 pub fn finding(finding: &Finding, sources: &Sources) -> String {
-    if let Some((path, line)) = sources.culprit(&finding.stack).and_then(Frame::location) {
+    if let Some((path, line)) = sources.blamed(finding).and_then(Frame::location) {
         sources.mark_finding(path, line, format!("{}: {}", finding.kind, finding.detail()));
     }
     let times = if finding.count > 1 {
@@ -68,11 +72,19 @@ pub fn finding(finding: &Finding, sources: &Sources) -> String {
         r#"<article class="finding"><h4><span class="kind">{}</span> {}{times}</h4>{}"#,
         escape(&finding.kind),
         prose(finding.detail()),
-        stack(&finding.stack, sources)
+        if finding.has_places() {
+            stack(&finding.stack, sources.blamed(finding), sources)
+        } else {
+            String::new()
+        }
     );
     for related in &finding.related {
-        let _ =
-            write!(out, "<h5>{}</h5>{}", escape(&related.label), stack(&related.stack, sources));
+        let _ = write!(
+            out,
+            "<h5>{}</h5>{}",
+            escape(&related.label),
+            stack(&related.stack, sources.culprit(&related.stack), sources)
+        );
     }
     out + "</article>"
 }

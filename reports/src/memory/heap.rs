@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use nurl_wb_model::memory::{Heap, Mem, Site, file_name};
-use nurl_wb_model::{Outcome, Profile, Unit, units};
+use nurl_wb_model::{Outcome, Profile, Unit, names, units};
 
 use super::{failure, plot};
 use crate::attention::Headline;
-use crate::html::{self, Section, Status, escape, figures, note};
+use crate::html::{self, Section, Status, figures, note};
 use crate::text::{self, Cell, Table};
 use crate::{ReportError, Sources};
 
@@ -121,7 +121,7 @@ pub fn text(mem: &Mem, top: usize, sources: &Sources) -> String {
             table.row([
                 unit.show(figure).into(),
                 units::percent(figure, total).into(),
-                text::shortened(&site.frame.function, LONGEST_NAME).into(),
+                names::abbreviated(&site.frame.function, LONGEST_NAME).into(),
                 Cell::new(text::PLACE, place),
             ]);
         }
@@ -170,9 +170,12 @@ fn part(view: View, heap: &Heap, sources: &Sources) -> Result<String, ReportErro
     }
     let rows = rows.into_iter().take(SITES_IN_PAGE).map(|(site, figure)| {
         let place = site.frame.location().map(|(file, line)| html::frame_link(file, line, sources));
-        let (name, stack) = (escape(&site.frame.function), html::stack(&site.stack, sources));
+        let (name, stack) = (
+            html::function(&site.frame.function),
+            html::stack(&site.stack, sources.allocator(&site.stack), sources),
+        );
         format!(
-            "<tr><td class=name><details><summary><code>{name}</code> {}</summary>{stack}</details>",
+            "<tr><td class=name><details><summary>{name} {}</summary>{stack}</details>",
             place.unwrap_or_default()
         ) + &html::number_cell(figure, &unit.show(figure))
             + &html::share_cell(figure, total)

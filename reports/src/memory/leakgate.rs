@@ -1,7 +1,7 @@
 //! Leaks, and what was checked for them.
 
 use nurl_wb_model::memory::{Detector, LeakGate, amount, file_name};
-use nurl_wb_model::{Profile, ProfileBuilder, Unit, units};
+use nurl_wb_model::{Profile, ProfileBuilder, Unit, is_system_program, units};
 
 use super::{brief_finding, failure, verdict_line};
 use crate::attention::Headline;
@@ -66,7 +66,14 @@ fn warnings(gate: &LeakGate) -> impl Iterator<Item = String> {
         .found
         .unused_suppressions()
         .map(|rule| format!("Unused suppression on line {}: leak:{}", rule.line, rule.pattern));
-    unused.chain(gate.found.unchecked.iter().map(|why| format!("Not checked: {why}.")))
+    let unchecked = gate.found.unchecked.iter().map(|why| format!("Not checked: {why}."));
+    let mut leakers = gate.found.leaks.iter().map(|leak| leak.executable.as_str());
+    let bystander =
+        leakers.find(|&leaker| gate.found.checked.len() > 1 && is_system_program(leaker));
+    let bystander = bystander.map(|program| {
+        format!("The leaks of {program} count too. To judge only your own programs, pick them with --only GLOB.")
+    });
+    unused.chain(unchecked).chain(bystander)
 }
 
 /// What the verdict covers.

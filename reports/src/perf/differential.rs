@@ -4,6 +4,7 @@
 //! has gone is invisible and a caller never shows what its callees gained. Here each stack is as
 //! wide as on its larger side, and is labelled and coloured by its change with all that it calls.
 
+use nurl_wb_model::names;
 use nurl_wb_model::perf::Comparison;
 use nurl_wb_model::profile::CallTree;
 
@@ -32,8 +33,9 @@ fn draw(tree: &CallTree, title: &str) -> Result<Graph, ReportError> {
     Graph::draw(tree, title, &count_name, |id| {
         let (name, change) =
             (tree.name(tree.call(id).function), tree.change(id).unwrap_or_default());
+        let name = names::abbreviated(name, flame::LONGEST_NAME);
         let text = match change.label() {
-            label if label.is_empty() => name.to_owned(),
+            label if label.is_empty() => name.into_owned(),
             label => format!("{name} [{label}]"),
         };
         let full = if change.after > change.before { GROWN } else { SHRUNK };

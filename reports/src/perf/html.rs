@@ -1,6 +1,6 @@
 //! Sections of the HTML page.
 
-use nurl_wb_model::perf::{Breakdown, Comparison, Count, Recording};
+use nurl_wb_model::perf::{Breakdown, Change, Comparison, Count, Recording};
 use nurl_wb_model::profile::CallTree;
 use nurl_wb_model::units;
 
@@ -8,7 +8,7 @@ use super::{chart, differential, summary};
 use crate::hot_spots::HotSpots;
 use crate::html::call_tables::{self, change_cell, function_cell};
 use crate::html::profile::{self, Sums};
-use crate::html::{Section, escape, figures, note, number_cell, prose, share_cell, table};
+use crate::html::{Section, escape, figures, note, number_cell, prose, share_cell, table, tabs};
 use crate::{ReportError, Sources, flame};
 
 /// The JSON has the rest.
@@ -35,8 +35,8 @@ pub fn record_section(recording: &Recording, sources: &Sources) -> Result<Sectio
         ("System time, not sampled", summary::seconds(recording.system_seconds)),
         ("Wall time", summary::seconds(recording.wall_seconds)),
     ];
-    let body =
-        figures(shown) + &breakdown(&recording.breakdown, &recording.breakdown.notes, sources)?;
+    let body = figures(shown)
+        + &breakdown(&recording.breakdown, &summary::notes(&recording.breakdown), sources)?;
     Ok(Section::new("cpu-time", "CPU time", summary::record_headline(recording, sources), body))
 }
 
@@ -84,7 +84,13 @@ pub fn compare_section(comparison: &Comparison, sources: &Sources) -> Result<Sec
         ("Head", graph(&comparison.head)?),
     ];
     body += &profile::explorer("", panels, "");
-    body += &changed(changed_functions(comparison, sources));
+    body += &changed("<h3>What changed most</h3>".into());
+    body += &changed(tabs(summary::changes(comparison).map(|(heading, changes)| {
+        (
+            if heading == "function" { "All functions" } else { "Your functions" },
+            changed_functions(heading, changes, sources),
+        )
+    })));
     if comparison.sweep.len() > 2 {
         body += "<h3>By number of parts</h3>";
         body += &chart::svg(&comparison.sweep)?;
@@ -107,8 +113,8 @@ fn sides(comparison: &Comparison) -> String {
     out + "</table></div>"
 }
 
-fn changed_functions(comparison: &Comparison, sources: &Sources) -> String {
-    let rows = comparison.functions.iter().take(CHANGED_FUNCTIONS).map(|change| {
+fn changed_functions(heading: &str, changes: &[Change], sources: &Sources) -> String {
+    let rows = changes.iter().take(CHANGED_FUNCTIONS).map(|change| {
         let (function, place) = (&change.function, change.file.as_deref().zip(change.line));
         let why =
             change.why.as_ref().map(|why| format!(r#"<div class="note">{}</div>"#, prose(why)));
@@ -117,6 +123,5 @@ fn changed_functions(comparison: &Comparison, sources: &Sources) -> String {
             + &number_cell(function.head_self, &units::count(function.head_self))
             + &change_cell(function.self_change())
     });
-    let table = table("", &["Function", ">Base", ">Head", ">Change"], &rows.collect::<String>());
-    format!("<h3>Functions whose own instructions changed most</h3>{table}")
+    table("", &[heading, ">Base", ">Head", ">Change"], &rows.collect::<String>())
 }

@@ -3,10 +3,11 @@
 use std::fmt::Write;
 
 use nurl_wb_model::perf::Comparison;
-use nurl_wb_model::{Verdict, units};
+use nurl_wb_model::{Verdict, names, units};
 
 use super::summary;
 use crate::ci::markdown::escape;
+use crate::text;
 
 pub fn compare_markdown(comparison: &Comparison, top: usize) -> String {
     let mut out = format!(
@@ -29,19 +30,17 @@ pub fn compare_markdown(comparison: &Comparison, top: usize) -> String {
     for row in summary::sides(comparison) {
         let _ = writeln!(out, "| {} |", row.join(" | "));
     }
-    if top > 0 && !comparison.functions.is_empty() {
-        out += "\n| function | base | head | change | why |\n|---|--:|--:|--:|---|\n";
-    }
-    for change in comparison.functions.iter().take(top) {
-        let function = &change.function;
-        let [base, head] = [function.base_self, function.head_self].map(units::count);
-        let why = escape(&change.why.as_deref().unwrap_or_default().replace('`', ""));
-        let _ = writeln!(
-            out,
-            "| {} | {base} | {head} | {} | {why} |",
-            escape(&function.name),
-            units::signed_count(function.self_change())
-        );
+    for (heading, changes) in summary::changes(comparison).filter(|_| top > 0) {
+        let _ =
+            write!(out, "\n| {heading} | base | head | change | why |\n|---|--:|--:|--:|---|\n");
+        for change in changes.iter().take(top) {
+            let function = &change.function;
+            let [base, head] = [function.base_self, function.head_self].map(units::count);
+            let why = escape(&change.why.as_deref().unwrap_or_default().replace('`', ""));
+            let name = escape(&names::abbreviated(&function.name, text::LONGEST_NAME));
+            let change = units::signed_count(function.self_change());
+            let _ = writeln!(out, "| {name} | {base} | {head} | {change} | {why} |");
+        }
     }
     for note in summary::compare_notes(comparison) {
         let _ = write!(out, "\n> {}\n", escape(note));

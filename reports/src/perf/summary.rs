@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use nurl_wb_model::perf::{Breakdown, Comparison, Count, Recording};
-use nurl_wb_model::units;
+use nurl_wb_model::perf::{Breakdown, Change, Comparison, Count, ProgramCost, Recording};
+use nurl_wb_model::{is_system_program, units};
 
 use crate::Sources;
 use crate::attention::{Headline, Status};
@@ -62,7 +62,34 @@ pub fn count_notes(count: &Count) -> Vec<String> {
             units::plural(stores, "element")
         )
     });
-    count.breakdown.notes.iter().cloned().chain(stores).collect()
+    notes(&count.breakdown).into_iter().chain(stores).collect()
+}
+
+/// The measurement's own notes, and what the build does to the figures.
+pub fn notes(breakdown: &Breakdown) -> Vec<String> {
+    let ran =
+        |names: &[&str]| breakdown.functions.iter().any(|cost| names.contains(&cost.name.as_str()));
+    let instrumented = ran(&["__gcov_exit", "__llvm_gcov_writeout", "__asan_init"]).then_some(
+        "The figures include the work of `--coverage` or a sanitizer. To judge speed, measure the build that you ship.",
+    );
+    let is_built_here = |program: &ProgramCost| !is_system_program(&program.executable);
+    let no_lines = (breakdown.lines.is_empty() && breakdown.programs.iter().any(is_built_here)).then_some(
+        "With debug info you get lines and inlined functions: compile with `-g`, or set `debug = 1` in Cargo's profile.",
+    );
+    breakdown
+        .notes
+        .iter()
+        .cloned()
+        .chain(instrumented.into_iter().chain(no_lines).map(Into::into))
+        .collect()
+}
+
+/// The rankings that are not empty, each with the heading of its column of names.
+pub fn changes(comparison: &Comparison) -> impl Iterator<Item = (&'static str, &[Change])> {
+    let own = ("your function, with its library calls", &comparison.own_functions[..]);
+    [own, ("function", &comparison.functions[..])]
+        .into_iter()
+        .filter(|(_, changes)| !changes.is_empty())
 }
 
 pub fn compare_notes(comparison: &Comparison) -> impl Iterator<Item = &str> {

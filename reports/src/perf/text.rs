@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use nurl_wb_model::perf::{Breakdown, Comparison, Count, Recording};
 use nurl_wb_model::profile::FunctionCost;
-use nurl_wb_model::{Frame, units};
+use nurl_wb_model::{Frame, names, units};
 
 use super::summary;
 use crate::Sources;
@@ -29,7 +29,7 @@ pub fn record_text(recording: &Recording, top: usize, sources: &Sources) -> Stri
     format!(
         "{headline}\n{}{}",
         breakdown(&recording.breakdown, top, sources),
-        notes(&recording.breakdown.notes)
+        notes(summary::notes(&recording.breakdown))
     )
 }
 
@@ -49,10 +49,9 @@ pub fn compare_text(comparison: &Comparison, top: usize, sources: &Sources) -> S
     summary::sides(comparison).into_iter().for_each(|row| sides.row(row));
     let _ = write!(out, "{sides}");
 
-    let changes = &comparison.functions[..top.min(comparison.functions.len())];
-    if !changes.is_empty() {
-        let mut table = Table::new(&[">change", ">base", ">head", "function", ""]);
-        for change in changes {
+    for (heading, changes) in summary::changes(comparison).filter(|_| top > 0) {
+        let mut table = Table::new(&[">change", ">base", ">head", heading, ""]);
+        for change in changes.iter().take(top) {
             let function = &change.function;
             table.row([
                 Cell::new(
@@ -67,8 +66,10 @@ pub fn compare_text(comparison: &Comparison, top: usize, sources: &Sources) -> S
         }
         let _ = write!(out, "\n{table}");
     }
-    let reasons: String = changes
+    let reasons: String = comparison
+        .functions
         .iter()
+        .take(top)
         .filter_map(|change| change.why.as_ref())
         .map(|why| format!("  {}\n", inert(why)))
         .collect();
@@ -141,9 +142,10 @@ fn breakdown(breakdown: &Breakdown, top: usize, sources: &Sources) -> String {
     if lines.peek().is_some() {
         let mut table = Table::new(&[">self", "", "line", ""]);
         for cost in lines {
-            let code = sources
-                .get(&cost.file)
-                .and_then(|file| file.line(cost.line).map(|line| shortened(line.trim())));
+            let code = sources.get(&cost.file).and_then(|file| {
+                file.line(cost.line)
+                    .map(|line| crate::text::shortened(line.trim(), NAME_CHARACTERS).into_owned())
+            });
             table.row([
                 units::count(cost.own).into(),
                 share(cost.own, total).into(),
@@ -192,8 +194,8 @@ fn place(file: Option<&str>, line: Option<u32>, sources: &Sources) -> Cell {
     )
 }
 
-fn shortened(text: &str) -> String {
-    crate::text::shortened(text, NAME_CHARACTERS).into_owned()
+fn shortened(name: &str) -> String {
+    names::abbreviated(name, NAME_CHARACTERS).into_owned()
 }
 
 fn notes(notes: impl IntoIterator<Item = impl AsRef<str>>) -> String {

@@ -66,7 +66,7 @@ impl Destination {
         ignore_broken_pipe(written).with_context(|| format!("cannot write {self}"))
     }
 
-    /// Refuses a path that is one of `inputs`, a NURL source or a folder.
+    /// Refuses a path that is one of `inputs`, a NURL source or a folder, or whose folder takes no new file.
     pub fn check(&self, inputs: &[PathBuf]) -> anyhow::Result<()> {
         let Destination::Path(path) = self else { return Ok(()) };
         if is_stream(path) {
@@ -84,11 +84,16 @@ impl Destination {
         if path.is_dir() {
             bail!("cannot write {self}: it is a folder");
         }
-        match path.ancestors().skip(1).find(|folder| folder.exists()) {
-            Some(folder) if !folder.is_dir() => {
-                bail!("cannot write {self}: {} is not a folder", folder.display())
-            }
-            _ => Ok(()),
+        let path = followed(path);
+        let folder =
+            path.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(Path::new("."));
+        if !folder.is_dir() {
+            bail!("cannot write {self}: {} is not a folder", folder.display());
+        }
+        // Better to know now than after a long run.
+        match tempfile::tempfile_in(folder) {
+            Ok(_) => Ok(()),
+            Err(error) => bail!("cannot write {self}: {}", error.kind()),
         }
     }
 

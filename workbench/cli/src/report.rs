@@ -1,5 +1,6 @@
 //! `nurl-wb report`
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -156,7 +157,11 @@ fn command_line(target: &Target) -> String {
 /// A log gets a line where a terminal gets one that is replaced.
 fn show_progress(step: Step) {
     if console::has_status_line() {
-        console::status(step);
+        // The program's prompt is hidden with the rest of its output.
+        let may_wait =
+            matches!(step, Step::Measuring { number: 1, .. }) && std::io::stdin().is_terminal();
+        let hint = if may_wait { " (if it waits for input, give --stdin FILE)" } else { "" };
+        console::status(format!("{step}{hint}"));
     } else if !matches!(step, Step::Building { done: 1.., .. }) {
         console::note(step);
     }

@@ -35,7 +35,7 @@ impl Inputs {
     pub fn add(&mut self, path: &Path) -> Result<(), ReadError> {
         let metadata = fs::metadata(path).map_err(ReadError::io(path))?;
         if metadata.is_dir() {
-            let files = files_under(path)?;
+            let files = build_files_under(path)?;
             let has_data = files.iter().any(|file| has_extension(file, "gcda"));
             for file in files {
                 match file.extension().and_then(OsStr::to_str) {
@@ -58,7 +58,8 @@ impl Inputs {
 
     /// Adds a folder's notes, and none of the counts that lie beside them.
     pub fn add_notes(&mut self, folder: &Path) -> Result<(), ReadError> {
-        self.notes.extend(files_under(folder)?.into_iter().filter(|f| has_extension(f, "gcno")));
+        self.notes
+            .extend(build_files_under(folder)?.into_iter().filter(|f| has_extension(f, "gcno")));
         Ok(())
     }
 
@@ -142,6 +143,20 @@ fn best_namesake<'a>(
     let stamp = Header::of_file(data);
     let same_build = ranked.iter().find(|(_, notes)| Header::of_file(notes) == stamp);
     same_build.or(ranked.first()).map(|&(index, _)| index)
+}
+
+/// Without those of the programs by which CMake, Autoconf and Meson try the compiler.
+fn build_files_under(folder: &Path) -> Result<Vec<PathBuf>, ReadError> {
+    let is_probe = |file: &PathBuf| {
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        let folder = file.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+        matches!(&*stem, "conftest" | "a-conftest")
+            || folder == "meson-private"
+            || folder.starts_with("CompilerId") && file.iter().any(|part| part == "CMakeFiles")
+    };
+    let mut files = files_under(folder)?;
+    files.retain(|file| !is_probe(file));
+    Ok(files)
 }
 
 /// Every file below `folder`, by its canonical folder. Links to folders are not followed.

@@ -12,12 +12,14 @@ pub mod tests;
 mod build;
 mod error;
 mod options;
+mod program;
 mod target;
 
 pub use build::{Executable, Mode};
 pub use error::MeasureError;
 pub use options::{ExpectedExit, Only, ProgramOutput, RunOptions};
-pub use target::{Program, Target};
+pub use program::Program;
+pub use target::Target;
 
 /// A temporary folder, removed when dropped or on Ctrl-C.
 pub fn scratch() -> Result<nurl_wb_process::Scratch, MeasureError> {

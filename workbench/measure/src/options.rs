@@ -109,18 +109,26 @@ impl FromStr for ExpectedExit {
 
 /// The pattern that picks which of a target's executables are judged.
 #[derive(Clone, Debug)]
-pub struct Only(GlobMatcher);
+pub struct Only {
+    matcher: GlobMatcher,
+    /// It follows from the target; the user did not give it.
+    pub(crate) implied: bool,
+}
 
 impl Only {
+    pub(crate) fn implied(pattern: &str) -> Option<Self> {
+        Some(Only { implied: true, ..pattern.parse().ok()? })
+    }
+
     pub fn pattern(&self) -> &str {
-        self.0.glob().glob()
+        self.matcher.glob().glob()
     }
 
     /// The pattern may match the whole path, or any end of it down to the file name.
     pub fn matches(&self, executable: &Path) -> bool {
         let mut rest = executable.components();
         loop {
-            if self.0.is_match(rest.as_path()) {
+            if self.matcher.is_match(rest.as_path()) {
                 return true;
             }
             if rest.next().is_none() {
@@ -158,7 +166,7 @@ impl FromStr for Only {
         let glob: Glob = globset::GlobBuilder::new(pattern.trim_start_matches("./"))
             .literal_separator(true)
             .build()?;
-        Ok(Only(glob.compile_matcher()))
+        Ok(Only { matcher: glob.compile_matcher(), implied: false })
     }
 }
 

@@ -112,8 +112,7 @@ pub fn report(
         }
     }
     report_leaks_once(&mut report);
-    // A program that dies explains whatever could not be measured.
-    if report.get(Topic::Crash).is_some_and(|run| check(run).outcome == Outcome::Fail) {
+    if report.run_failed() {
         report
             .omitted
             .iter_mut()
@@ -224,8 +223,8 @@ pub fn checks(report: &Report) -> Vec<Check> {
             let check = Check { target: report.target.clone(), ..check(measurement) };
             match measurement {
                 // A static or sanitized program has no heap profile to miss.
-                Measurement::Mem(mem) if mem.failure.is_none() => {
-                    Check { outcome: Outcome::Pass, ..check }
+                Measurement::Mem(mem) => {
+                    Check { outcome: Verdict::pass_if(mem.failure.is_none()).into(), ..check }
                 }
                 _ => check,
             }

@@ -1,23 +1,22 @@
 //! The program to measure, with its arguments and surroundings.
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Seek};
 use std::os::fd::AsFd;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{FileTypeExt, PermissionsExt};
-use std::path::{Path, PathBuf, absolute};
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, mpsc};
 use std::thread;
 
 use nurl_driver::BuildOptions;
 use nurl_wb_model::DeepCopy;
-use nurl_wb_process::{Finished, Input, Launch, Output, Replay, find_program};
+use nurl_wb_process::{Finished, Input, Launch, Output, Replay};
 
 use crate::build::Builds;
 use crate::options::QUOTED_LINES;
 use crate::tests::Test;
-use crate::{Executable, ExpectedExit, MeasureError, Mode, ProgramOutput, RunOptions};
+use crate::{Executable, ExpectedExit, MeasureError, Mode, Program, ProgramOutput, RunOptions};
 
 /// Clones share their builds.
 #[derive(Clone, Debug)]
@@ -33,14 +32,6 @@ pub struct Target {
     copies: Arc<OnceLock<Vec<DeepCopy>>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Program {
-    /// A `.nu` file.
-    Nurl(PathBuf),
-    /// An ELF file or a `#!` script, by its absolute path.
-    Executable(PathBuf),
-}
-
 impl Target {
     /// A bare name is looked up on `PATH`, as a shell does, and then in the current folder.
     pub fn resolve(name: impl AsRef<Path>, options: RunOptions) -> Result<Self, MeasureError> {
@@ -51,11 +42,12 @@ impl Target {
     pub fn resolve_in(
         folder: &Path,
         name: impl AsRef<Path>,
-        options: RunOptions,
+        mut options: RunOptions,
     ) -> Result<Self, MeasureError> {
         let name = name.as_ref();
         let program = Program::resolve(folder, name)
             .map_err(|reason| MeasureError::Target { path: name.to_owned(), reason })?;
+        options.only = options.only.or_else(|| program.behind_libtool_wrapper());
         if let Some(folder) = &options.cwd {
             std::fs::metadata(folder.join(".")).map_err(MeasureError::io("run in", folder))?;
         }
@@ -240,38 +232,5 @@ impl Target {
             Some(only) => only.select(items, executable),
             None => Ok(items),
         }
-    }
-}
-
-impl Program {
-    fn resolve(folder: &Path, name: &Path) -> Result<Self, String> {
-        let is_nurl = name.extension().is_some_and(|extension| extension == "nu");
-        let searched = !is_nurl && !name.as_os_str().as_bytes().contains(&b'/');
-        let path =
-            searched.then(|| find_program(name)).flatten().unwrap_or_else(|| folder.join(name));
-        let metadata = path.metadata().map_err(|error| match error.kind() {
-            std::io::ErrorKind::NotFound if searched => {
-                "it is neither on PATH nor in this folder".to_owned()
-            }
-            _ => error.to_string(),
-        })?;
-        if !metadata.is_file() {
-            return Err("it is not a file".to_owned());
-        }
-        if is_nurl {
-            return Ok(Program::Nurl(path));
-        }
-        // The C library would hand any other file to the shell.
-        let mut start = Vec::new();
-        File::open(&path)
-            .and_then(|file| file.take(4).read_to_end(&mut start))
-            .map_err(|error| error.to_string())?;
-        if start != b"\x7fELF" && !start.starts_with(b"#!") {
-            return Err("it is not a .nu file, a Linux executable or a #! script".to_owned());
-        }
-        if metadata.permissions().mode() & 0o111 == 0 {
-            return Err("it has no execute permission".to_owned());
-        }
-        absolute(&path).map(Program::Executable).map_err(|error| error.to_string())
     }
 }

@@ -188,5 +188,7 @@ fn top_sites(profile: &Profile, rank: fn(u64, u64) -> u64) -> Vec<Site> {
 }
 
 fn is_users(frame: &Frame) -> bool {
-    frame.module.is_some() && Origin::of(frame) == Origin::User
+    frame.module.is_some()
+        && Origin::of(frame) == Origin::User
+        && !nurl_wb_model::names::wraps_allocator(&frame.function)
 }

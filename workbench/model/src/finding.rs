@@ -32,6 +32,11 @@ impl Finding {
         rest.map_or(&self.message, |rest| rest.trim_start_matches([' ', ':']))
     }
 
+    /// False where the stack is only the name of a function, which the message gives.
+    pub fn has_places(&self) -> bool {
+        !matches!(&self.stack[..], [frame] if frame.location().is_none() && frame.module.is_none())
+    }
+
     pub fn new(kind: impl Into<String>, message: impl Into<String>, stack: Stack) -> Self {
         Finding { kind: kind.into(), message: message.into(), stack, related: Vec::new(), count: 1 }
     }

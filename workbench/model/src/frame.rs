@@ -37,6 +37,13 @@ impl Frame {
         Frame { file: Some(file.into()), line: Some(line), ..Frame::named(function) }
     }
 
+    /// gcc and clang put the set-up of their coverage counts and sanitizers on a line of the user's.
+    pub fn is_instrumentation(&self) -> bool {
+        ["_sub_D_", "_sub_I_", "__llvm_gcov_"]
+            .iter()
+            .any(|prefix| self.function.starts_with(prefix))
+    }
+
     /// The file and line, where both are known.
     pub fn location(&self) -> Option<(&str, u32)> {
         self.file.as_deref().zip(self.line.filter(|&line| line > 0))

@@ -21,7 +21,7 @@ const ROOTS: [&str; 8] = [
 ];
 
 /// These mark a toolchain or a package store, wherever it is installed.
-const FOLDERS: [&str; 8] = [
+const FOLDERS: [&str; 12] = [
     "/include/c++/",
     "/lib/gcc/",
     "/lib/clang/",
@@ -30,6 +30,11 @@ const FOLDERS: [&str; 8] = [
     "/.cargo/registry/",
     "/.cargo/git/",
     "/.rustup/",
+    // Where CARGO_HOME and RUSTUP_HOME are set, as in Rust's own container images.
+    "/registry/src/index.crates.io-",
+    "/cargo/registry/src/",
+    "/cargo/git/checkouts/",
+    "/rustup/toolchains/",
 ];
 
 /// Whether an absolute path is a system header, or belongs to a standard library or a downloaded package.
@@ -37,4 +42,11 @@ pub fn is_library_source(path: &str) -> bool {
     ROOTS.iter().any(|root| path.starts_with(root))
         || FOLDERS.iter().any(|folder| path.contains(folder))
         || NURL_LIBRARY.as_ref().is_some_and(|folder| Path::new(path).starts_with(folder))
+}
+
+/// Whether an executable came with the system.
+pub fn is_system_program(path: &str) -> bool {
+    ["/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/lib/", "/usr/libexec/"]
+        .iter()
+        .any(|folder| path.starts_with(folder))
 }

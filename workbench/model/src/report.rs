@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Document, Measurement, Outcome};
+use crate::{Document, Measurement, Outcome, Verdict};
 
 /// Each measurement is under the name of its kind, or else has an entry in `omitted`.
 #[derive(Debug, Serialize, Deserialize)]
@@ -98,6 +98,11 @@ impl Report {
 
     pub fn measurements(&self) -> impl Iterator<Item = &Measurement> {
         Topic::ALL.into_iter().filter_map(|topic| self.get(topic))
+    }
+
+    /// Whether the program crashed or failed, which explains whatever could not be measured.
+    pub fn run_failed(&self) -> bool {
+        matches!(&self.crash, Some(Measurement::Crash(run)) if run.verdict == Verdict::Fail)
     }
 
     pub fn slot(&mut self, topic: Topic) -> &mut Option<Measurement> {

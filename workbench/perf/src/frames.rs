@@ -144,7 +144,11 @@ impl Module {
                 (Some(name), _) => name.into(),
                 (None, _) => self.function_name(address),
             },
-            file: location.file.map(Into::into),
+            file: self
+                .binary
+                .as_ref()
+                .zip(location.file)
+                .map(|(binary, file)| binary.real_path(file)),
             line: location.line,
             inlined: location.inlined,
             module: Some(self.path.clone()),

@@ -9,6 +9,7 @@ use object::{Object, ObjectSection, ObjectSegment, ObjectSymbol};
 
 use crate::dwarf::DebugInfo;
 use crate::elf::{Elf, Store};
+use crate::real_path::RealPaths;
 use crate::symtab::SymbolTable;
 use crate::{Error, Symbol, debug_file, unwind};
 
@@ -45,6 +46,7 @@ pub struct Binary {
     path: PathBuf,
     cell: Cell,
     unwind_tables: OnceLock<unwind::Tables>,
+    real_paths: RealPaths,
 }
 
 self_cell::self_cell!(
@@ -91,7 +93,12 @@ impl Binary {
                 symbols: OnceLock::new(),
             })
         })?;
-        Ok(Self { path: path.to_owned(), cell, unwind_tables: OnceLock::new() })
+        Ok(Self {
+            path: path.to_owned(),
+            cell,
+            unwind_tables: OnceLock::new(),
+            real_paths: RealPaths::default(),
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -117,7 +124,7 @@ impl Binary {
         }
         let frame = |location: Location| Frame {
             function: location.function.unwrap_or(Frame::UNKNOWN_FUNCTION).into(),
-            file: location.file.map(Into::into),
+            file: location.file.map(|file| self.real_path(file)),
             line: location.line,
             column: location.column,
             inlined: location.inlined,
@@ -127,7 +134,12 @@ impl Binary {
         locations.into_iter().map(frame).collect()
     }
 
-    /// As [`Self::frames`] without copying text, and empty for an unknown address.
+    /// A location's file without `..` or symbolic links, where it is on this machine.
+    pub fn real_path(&self, recorded: &str) -> String {
+        self.real_paths.of(recorded)
+    }
+
+    /// As [`Self::frames`] without copying text, so with files as recorded; empty for an unknown address.
     pub fn locations(&self, address: u64) -> Vec<Location<'_>> {
         self.cell.with_dependent(|_, tables| tables.locate(address))
     }

@@ -14,6 +14,7 @@ mod dwarf;
 mod elf;
 mod origin;
 mod ranges;
+mod real_path;
 mod symtab;
 mod unwind;
 

@@ -106,32 +106,64 @@ fn git(surroundings: Launch, args: &[&str]) -> Result<Vec<u8>, MeasureError> {
     }
 }
 
-/// Through an index of its own, which leaves the repository's alone.
 fn check_out(top: &Path, revision: &str) -> Result<Scratch, MeasureError> {
     let scratch = crate::scratch()?;
-    let tree = tree_in(&scratch);
-    fs::create_dir(&tree).map_err(MeasureError::io("make", &tree))?;
+    check_out_into(top, revision, &tree_in(&scratch))?;
+    Ok(scratch)
+}
+
+/// Through an index of its own, which leaves the repository's alone.
+fn check_out_into(repository: &Path, revision: &str, tree: &Path) -> Result<(), MeasureError> {
+    fs::create_dir_all(tree).map_err(MeasureError::io("make", tree))?;
+    let index = crate::scratch()?;
     let surroundings = Launch::default()
-        .cwd(top)
-        .env("GIT_INDEX_FILE", scratch.path().join("index"))
+        .cwd(repository)
+        .env("GIT_INDEX_FILE", index.path().join("index"))
         .env("GIT_WORK_TREE", tree);
-    git(
-        surroundings.clone(),
-        &["read-tree", "--no-sparse-checkout", "--end-of-options", revision],
-    )?;
-    git(surroundings, &["checkout-index", "--all"])?;
+    let git = |args: &[&str]| git(surroundings.clone(), args);
+    git(&["read-tree", "--no-sparse-checkout", "--end-of-options", revision])?;
+    git(&["checkout-index", "--all"])?;
+    // `160000 COMMIT 0\tPATH` is a submodule. One that was never fetched stays empty, as in the working tree.
+    for entry in git(&["ls-files", "-z", "--stage"])?.split(|&byte| byte == 0) {
+        let Some(entry) = entry.strip_prefix(b"160000 ") else { continue };
+        let mut fields = entry.splitn(2, |&byte| byte == b'\t');
+        let commit = String::from_utf8_lossy(fields.next().unwrap_or_default());
+        let name = OsStr::from_bytes(fields.next().unwrap_or_default());
+        if is_repository(&repository.join(name)) {
+            check_out_into(
+                &repository.join(name),
+                commit.trim_end_matches(" 0"),
+                &tree.join(name),
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn is_repository(folder: &Path) -> bool {
+    folder.join(".git").exists()
+}
+
+fn copy_working_tree(top: &Path) -> Result<Scratch, MeasureError> {
+    let scratch = crate::scratch()?;
+    copy_into(top, &tree_in(&scratch))?;
     Ok(scratch)
 }
 
 /// Every file that git does not ignore, with its time, by which a build tool judges what is stale.
-fn copy_working_tree(top: &Path) -> Result<Scratch, MeasureError> {
-    let scratch = crate::scratch()?;
+fn copy_into(repository: &Path, tree: &Path) -> Result<(), MeasureError> {
     let listed = git(
-        Launch::default().cwd(top),
+        Launch::default().cwd(repository),
         &["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate"],
     )?;
-    for name in listed.split(|&byte| byte == 0).map(OsStr::from_bytes) {
-        let (from, to) = (top.join(name), tree_in(&scratch).join(name));
+    for name in
+        listed.split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(OsStr::from_bytes)
+    {
+        let (from, to) = (repository.join(name), tree.join(name));
+        if !from.is_symlink() && is_repository(&from) {
+            copy_into(&from, &to)?;
+            continue;
+        }
         let copy = || {
             let metadata = match from.symlink_metadata() {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
@@ -149,7 +181,7 @@ fn copy_working_tree(top: &Path) -> Result<Scratch, MeasureError> {
         };
         copy().map_err(MeasureError::io("copy", &from))?;
     }
-    Ok(scratch)
+    Ok(())
 }
 
 /// Puts the paths below `from` below `to`.

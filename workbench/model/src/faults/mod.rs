@@ -18,6 +18,9 @@ pub struct CrashRun {
     pub stack: Stack,
     /// One for each process that died, in order.
     pub crashes: Vec<Crash>,
+    /// The last lines that it printed, where it failed without a crash and its output was hidden.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
     /// Why stacks may be missing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub limitation: Option<String>,

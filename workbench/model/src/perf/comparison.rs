@@ -1,14 +1,13 @@
 //! Two counts, and what differs between them.
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::explain::Shapes;
-use super::{Count, Counter};
+use super::{Count, Counter, Grown, growth_findings};
 use crate::document::serialize_tagged;
 use crate::profile::FunctionChange;
-use crate::{Check, Document, Finding, Frame, ProfileDiff, Verdict, units};
-
-const MAX_FINDINGS: usize = 5;
+use crate::{Check, Document, Frame, Profile, ProfileDiff, Verdict, units};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
@@ -25,6 +24,10 @@ pub struct Comparison {
     pub notes: Vec<String>,
     /// Those whose own instructions differ, by most first.
     pub functions: Vec<Change>,
+    /// The same for the user's own functions, each charged with the library code that it calls.
+    /// Empty where that would repeat `functions`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub own_functions: Vec<Change>,
     /// For one NURL program in different numbers of parts.
     pub sweep: Vec<SweepPoint>,
     #[serde(serialize_with = "serialize_tagged")]
@@ -82,7 +85,9 @@ impl Comparison {
         let shapes = Shapes::new(&base.breakdown, &head.breakdown, base.counter != Counter::Pmu);
         let changes =
             ProfileDiff::new(&base.breakdown.profile, &head.breakdown.profile).functions();
-        let functions = changes.into_iter().map(|function| shapes.explain(function)).collect();
+        let functions: Vec<Change> =
+            changes.into_iter().map(|function| shapes.explain(function)).collect();
+        let own_functions = own_changes(&base, &head, &functions);
         let mut notes: Vec<String> =
             base.breakdown.notes.iter().chain(&head.breakdown.notes).cloned().collect();
         notes.sort();
@@ -100,6 +105,7 @@ impl Comparison {
             outputs_differ: None,
             notes,
             functions,
+            own_functions,
             sweep: Vec::new(),
             base,
             head,
@@ -137,27 +143,52 @@ impl Comparison {
     /// Fails where head has grown by more than `max_percent`, and names the functions that grew most.
     pub fn check(&self, target: &str, gate: &str, max_percent: f64) -> Check {
         let verdict = Verdict::pass_if(self.change_percent <= max_percent);
-        let grown = self
-            .functions
-            .iter()
-            .filter(|change| verdict == Verdict::Fail && change.function.self_change() > 0);
-        let finding = |Change { function, why, file, line }: &Change| {
-            let mut message = format!(
-                "`{}` runs {} more instructions",
-                function.name,
-                units::count(function.self_change().unsigned_abs())
-            );
-            message.extend(why.iter().map(|why| format!(": {why}")));
-            Finding::new(
-                "instruction-growth",
-                message,
-                vec![Frame { file: file.clone(), line: *line, ..Frame::named(&function.name) }],
-            )
+        let findings = match verdict {
+            Verdict::Pass => Vec::new(),
+            Verdict::Fail => growth_findings(
+                self.change.unsigned_abs(),
+                grown(&self.own_functions),
+                grown(&self.functions),
+            ),
         };
         let summary = format!("{}; the limit is +{max_percent}%", self.summary());
-        Check {
-            findings: grown.take(MAX_FINDINGS).map(finding).collect(),
-            ..Check::new(target, gate, verdict, summary)
-        }
+        Check { findings, ..Check::new(target, gate, verdict, summary) }
     }
+}
+
+fn own_changes(base: &Count, head: &Count, all: &[Change]) -> Vec<Change> {
+    let [base, head] = [base, head].map(|side| side.breakdown.own_code());
+    let places = head.functions();
+    let places: FxHashMap<&str, _> = places.iter().map(|cost| (cost.name.as_str(), cost)).collect();
+    let has_own = |side: &Profile| side.frames().iter().any(|frame| frame.file.is_some());
+    let mut changes = ProfileDiff::new(&base, &head).functions();
+    changes.retain(|change| change.name != Frame::UNKNOWN_FUNCTION);
+    let by_itself: FxHashMap<&str, i64> = all
+        .iter()
+        .map(|change| (change.function.name.as_str(), change.function.self_change()))
+        .collect();
+    let is_news = |change: &FunctionChange| {
+        by_itself.get(change.name.as_str()) != Some(&change.self_change())
+    };
+    if !has_own(&base) || !has_own(&head) || !changes.iter().any(is_news) {
+        return Vec::new();
+    }
+    let located = |function: FunctionChange| {
+        let cost = places.get(function.name.as_str());
+        let (file, line) = cost.map_or((None, None), |cost| (cost.file.clone(), cost.line));
+        Change { function, why: None, file, line }
+    };
+    changes.into_iter().map(located).collect()
+}
+
+fn grown(changes: &[Change]) -> Vec<Grown<'_>> {
+    let grown = changes.iter().map(|Change { function, why, file, line }| Grown {
+        name: &function.name,
+        file: file.as_deref(),
+        line: *line,
+        more: function.head_self.saturating_sub(function.base_self),
+        at_least: false,
+        why: why.as_deref(),
+    });
+    grown.collect()
 }

@@ -4,7 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Breakdown, Change};
 use crate::profile::{FunctionChange, FunctionCost};
-use crate::units;
+use crate::{names, units};
+
+const LONGEST_NAME: usize = 60;
 
 /// What the two sides know of each function.
 pub struct Shapes<'a> {
@@ -56,8 +58,9 @@ impl<'a> Shapes<'a> {
             self.base.describe(name, change.base_calls),
             self.head.describe(name, change.head_calls),
         );
+        let shown = names::abbreviated(name, LONGEST_NAME);
         if change.base_calls != change.head_calls {
-            return Some(format!("`{name}` is {base} in base and {head} in head"));
+            return Some(format!("`{shown}` is {base} in base and {head} in head"));
         }
         // Inlined copies have no calls to share their cost.
         if change.head_calls < 2
@@ -70,6 +73,6 @@ impl<'a> Shapes<'a> {
             cost => format!("{cost:.2}"),
         };
         let (before, after) = (each(change.base_self), each(change.head_self));
-        (before != after).then(|| format!("`{name}` is {head} on both sides, and each call takes {after} instructions instead of {before}"))
+        (before != after).then(|| format!("`{shown}` is {head} on both sides, and each call takes {after} instructions instead of {before}"))
     }
 }

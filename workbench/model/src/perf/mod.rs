@@ -3,15 +3,17 @@
 mod comparison;
 mod explain;
 mod stored;
+mod growth;
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 pub use comparison::{Change, Comparison, DifferentCounters, SweepPoint};
+pub use growth::{Grown, growth_findings};
 
 use crate::profile::{FunctionCost, LineCost};
-use crate::{DeepCopy, Document, Profile};
+use crate::{DeepCopy, Document, Frame, Profile, is_library_source};
 
 /// What produced a count. Counts of different counters are never compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,6 +59,18 @@ pub struct Breakdown {
 }
 
 impl Breakdown {
+    /// The user's own frames, as far as the names of their files tell.
+    fn own_code(&self) -> Profile {
+        self.profile.own_code(|file| !is_library_source(file) && !file.ends_with("<generated>"))
+    }
+
+    /// The user's own functions, each charged with the library code that it calls. None without debug info.
+    pub fn own_functions(&self) -> Vec<FunctionCost> {
+        let mut functions = self.own_code().functions();
+        functions.retain(|cost| cost.name != Frame::UNKNOWN_FUNCTION);
+        functions
+    }
+
     /// `loose_lines` are the costs of lines in stacks that have no line numbers.
     pub fn new(
         profile: Profile,

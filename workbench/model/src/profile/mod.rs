@@ -179,7 +179,9 @@ impl Profile {
         for file in self.frames.iter().filter_map(|frame| frame.file.as_deref()) {
             verdicts.entry(file).or_insert_with(|| is_own_file(file));
         }
-        let is_own = |frame: &Frame| frame.file.as_deref().is_some_and(|file| verdicts[file]);
+        let is_own = |frame: &Frame| {
+            frame.file.as_deref().is_some_and(|file| verdicts[file]) && !frame.is_instrumentation()
+        };
         let mut builder = ProfileBuilder::new(self.unit);
         builder.add_profile(self, |frame| is_own(frame).then(|| frame.clone()));
         builder.finish()
