@@ -56,6 +56,7 @@ TO_RUN=(
 TO_TEST=(
   "have g++           : g++           gcc-c++    gcc        gcc"
   "have make          : make          make       make       make"
+  "have cmake         : cmake         cmake      cmake      cmake"
   "have git           : git           git        git        git"
   "have clang-19      : clang-19      clang19    clang19    llvm@19"
   "have llvm-cov-19   : llvm-19       llvm19     llvm19     llvm@19"

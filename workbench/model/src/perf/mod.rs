@@ -2,8 +2,8 @@
 
 mod comparison;
 mod explain;
-mod stored;
 mod growth;
+mod stored;
 
 use std::fmt;
 

@@ -64,7 +64,7 @@ impl Digest {
         };
         let mut files = FxHashSet::default();
         for Fault { finding, culprit, .. } in &mut all {
-            *culprit = sources.culprit(&finding.stack).or(finding.stack.first()).cloned();
+            *culprit = sources.blamed(finding).or(finding.stack.first()).cloned();
             if let Some(place) = culprit.as_ref().and_then(Frame::location) {
                 note(place, Note::Fault(format!("{}: {}", finding.kind, finding.detail())));
             }
