@@ -22,7 +22,7 @@ COLUMNS, ROWS = 118, 27
 PAGE_WIDTH, PAGE_HEIGHT = 1100, 660
 
 # A picture's name, the keys that lead to it, and a text that shows that it has been drawn.
-SCREENS = [("tui", "3", "endpoints.nu")]
+SCREENS = [("tui", "3", "__libc_start_main")]
 # A picture's name, its theme, and the lead of the overview to follow, if any.
 VIEWS = [("report", "light", ""), ("report-source", "dark", "Hot spot")]
 
