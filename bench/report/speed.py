@@ -29,7 +29,7 @@ def seconds(command: list[str], folder: Path, allowed: tuple[int, ...] = (0,)) -
     return time.perf_counter() - start
 
 
-def report(binary: str, command: list[str], folder: Path) -> None:
+def report(binary: str, command: list[str], folder: Path, rounds: int) -> None:
     """Each peer only records; our time includes symbols, the page and the JSON."""
     lsan = subprocess.check_output(["gcc", "-print-file-name=liblsan.so"], text=True).strip()
     peers = {
@@ -39,7 +39,7 @@ def report(binary: str, command: list[str], folder: Path) -> None:
         "callgrind": ["valgrind", "--tool=callgrind"],
     }
     times: dict[str, list[float]] = {name: [] for name in [*peers, "nurl-wb report"]}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         ours = [binary, "report", command[0], "--", *command[1:]]
         times["nurl-wb report"].append(seconds(ours, folder, allowed=(0, 1)))
         for name, prefix in peers.items():
@@ -74,11 +74,12 @@ def main() -> None:
     )
     parser.add_argument("binary", type=Path)
     parser.add_argument("command", nargs="*")
+    parser.add_argument("--rounds", type=int, default=ROUNDS, help="of the report and its peers")
     args = parser.parse_args()
     binary = str(args.binary.resolve())
     with tempfile.TemporaryDirectory() as folder:
         if args.command:
-            report(binary, args.command, Path(folder))
+            report(binary, args.command, Path(folder), args.rounds)
         else:
             store(binary, Path(folder))
 

@@ -26,7 +26,10 @@ pub fn svg(profile: &Profile, title: &str) -> Result<String, ReportError> {
 
 /// The graph as part of a page, inside an element of class `searchable`.
 pub(crate) fn html(tree: &CallTree, sources: &Sources) -> Result<String, ReportError> {
-    let hint = "Your functions are in colour. Click a frame to zoom; double-click for its source.";
+    let hint = match sources.own_functions(tree).contains(&false) {
+        true => "Your functions are in colour. Click a frame to zoom; double-click for its source.",
+        false => "Click a frame to zoom.",
+    };
     Graph::of_tree(tree, "", sources)?.html(tree, hint, sources)
 }
 

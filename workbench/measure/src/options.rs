@@ -111,7 +111,7 @@ impl FromStr for ExpectedExit {
 #[derive(Clone, Debug)]
 pub struct Only {
     matcher: GlobMatcher,
-    /// It follows from the target; the user did not give it.
+    /// It follows from the target; the user did not give it, so it does not narrow coverage.
     pub(crate) implied: bool,
 }
 

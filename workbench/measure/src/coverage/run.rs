@@ -134,7 +134,11 @@ impl Job<'_> {
         empty_of_counts(&counts)?;
 
         let launch = self.target.launch(&executable)?;
-        let (finished, counts) = only::run(launch, &counts, self.target.options.only.as_ref())?;
+        let (finished, counts) = only::run(
+            launch,
+            &counts,
+            self.target.options.only.as_ref().filter(|only| !only.implied),
+        )?;
         *failure = self.target.check_exit(&finished).err().map(|error| {
             error.to_string().trim_start_matches(&self.target.name).trim_start().to_owned()
         });
