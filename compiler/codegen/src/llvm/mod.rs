@@ -24,6 +24,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::text::{Escaped, Piece, Value};
 pub use crate::Options;
 
+/// More than most programs need; what is not written to costs nothing.
+const BYTES_PER_LOCAL: usize = 80;
+
 /// One part of the program, as a module of its own. Its text and its cost depend on nothing outside the part.
 pub fn print(
     program: &Program,
@@ -32,13 +35,16 @@ pub fn print(
     part: &Part,
     options: &Options,
 ) -> String {
+    // Growing would copy all the text so far, into pages that the kernel has to clear first.
+    let bodies = part.functions.iter().chain(&part.copies).map(|&id| &module.functions[id]);
+    let expected_bytes = bodies.map(|function| function.locals.len() * BYTES_PER_LOCAL).sum();
     let mut unit = Unit {
         program,
         module,
         partition,
         part,
         options,
-        text: String::new(),
+        text: String::with_capacity(expected_bytes),
         shapes: FxHashMap::default(),
         signatures: FxHashMap::default(),
         strings: FxHashMap::default(),
