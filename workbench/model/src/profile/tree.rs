@@ -242,7 +242,9 @@ struct Grower<'a> {
     files: IndexSet<&'a str, FxBuildHasher>,
     function_places: Vec<Option<Place>>,
     calls: Vec<Call>,
-    known: FxHashMap<(Option<CallId>, FunctionId), CallId>,
+    /// By [`slot`]. Most calls have one child, which then needs no entry in `later_children`.
+    first_children: Vec<Option<CallId>>,
+    later_children: FxHashMap<(u32, FunctionId), CallId>,
 }
 
 impl<'a> Grower<'a> {
@@ -261,16 +263,21 @@ impl<'a> Grower<'a> {
         let first_new = self.calls.len();
         let mut placed_weight: Vec<u64> = Vec::with_capacity(totals.len());
         let mut merged: Vec<CallId> = Vec::with_capacity(totals.len());
-        self.known.reserve(totals.len());
+        self.first_children.resize(first_new + totals.len() + 1, None);
+        self.later_children.reserve(totals.len() / 2);
         self.calls.reserve(totals.len());
         for (node, &total) in profile.nodes().iter().zip(&totals) {
             let parent = node.parent.map(|parent| merged[parent.index()]);
             let (function, place) = frames[node.frame.index()];
-            let id = *self.known.entry((parent, function)).or_insert_with(|| {
+            let next = CallId(self.calls.len() as u32);
+            let mut id = *self.first_children[slot(parent)].get_or_insert(next);
+            if id != next && self.calls[id.index()].function != function {
+                id = *self.later_children.entry((slot(parent) as u32, function)).or_insert(next);
+            }
+            if id == next {
                 self.calls.push(Call { parent, function, own: 0, total: 0, calls: 0, place: None });
                 placed_weight.push(0);
-                CallId(self.calls.len() as u32 - 1)
-            });
+            }
             let home = self.function_places[function.index()].map(|place| place.0);
             if let Some(new) = id.index().checked_sub(first_new)
                 && place.is_some_and(|place| Some(place.0) == home)
