@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use nurl_wb_model::names::abbreviated;
 use nurl_wb_model::perf::Change;
 use nurl_wb_model::profile;
 use nurl_wb_model::report::Topic;
@@ -149,7 +150,7 @@ impl CompareView {
                 ),
                 Line::styled(unit.show(change.before), MUTED),
                 Line::styled(unit.show(change.after), MUTED),
-                marked(Span::raw(&function.name), cx.query),
+                marked(Span::raw(abbreviated(&function.name, table.widths[4].into())), cx.query),
                 why.strip_prefix(&format!("`{}` is ", function.name)).unwrap_or(why).into(),
             ];
             table.row(canvas, cells, texts);

@@ -1,5 +1,6 @@
 //! Crashes, sanitizer reports and leaks, each frame with its source.
 
+use nurl_wb_model::names::abbreviated;
 use nurl_wb_model::report::Topic;
 use nurl_wb_model::{Frame, units};
 use nurl_wb_reports::faults::crash;
@@ -155,7 +156,8 @@ impl Findings {
                     let place = frame.location().map(|place| cx.short(place)).or_else(module);
                     let (name, location) =
                         if is_own(frame) { (BOLD, PLACE) } else { (MUTED, MUTED) };
-                    let mut function = marked(Span::styled(&frame.function, name), query);
+                    let function = abbreviated(&frame.function, table.widths[1].into());
+                    let mut function = marked(Span::styled(function, name), query);
                     function.spans.extend(frame.inlined.then(|| Span::styled(" (inlined)", MUTED)));
                     let texts = [
                         Line::styled(number.to_string(), MUTED),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use nurl_wb_model::names::abbreviated;
 use nurl_wb_model::profile::{CallId, Callers, FunctionId};
 use nurl_wb_model::units;
 use nurl_wb_reports::perf::summary;
@@ -178,7 +179,11 @@ impl CallTable {
             let arrow = [["  ", "▸ "][usize::from(unfolds)], "▾ "][usize::from(*is_open)];
             let (style, place_style) =
                 if calls.is_own[function.index()] { (BOLD, PLACE) } else { (PLAIN, MUTED) };
-            let mut name = marked(Span::styled(tree.name(function), style), cx.query);
+            let name = abbreviated(
+                tree.name(function),
+                usize::from(table.widths[5]).saturating_sub(indent + 2),
+            );
+            let mut name = marked(Span::styled(name, style), cx.query);
             name.spans.insert(0, Span::styled(" ".repeat(indent) + arrow, MUTED));
             let place = item.place(calls).map(|place| tail(&cx.short(place), table.widths[6]));
             let texts = [

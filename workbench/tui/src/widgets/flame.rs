@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 
+use nurl_wb_model::names::abbreviated;
 use nurl_wb_model::profile::{CallId, CallTree};
 use nurl_wb_model::units;
 use ratatui::layout::Rect;
@@ -341,11 +342,10 @@ fn label(node: Node, calls: &Calls, width: u16) -> String {
             _ => format!("all: {} {}", unit.show(calls.total), unit.name()),
         };
     };
-    let name =
-        crate::canvas::first_chars(tree.name(tree.call(id).function), usize::from(width) + 1);
+    let name = abbreviated(tree.name(tree.call(id).function), width.into());
     match tree.change(id).map(|change| change.label()) {
         // Without colour, the change is all that tells the frames apart.
-        Some(change) if change.is_empty() => name.to_owned(),
+        Some(change) if change.is_empty() => name.into_owned(),
         Some(change) if change.len() + 8 > width.into() => {
             let has_shrunk = tree.change(id).is_some_and(|change| change.after < change.before);
             format!("{}{name}", if has_shrunk { '-' } else { '+' })
@@ -353,6 +353,6 @@ fn label(node: Node, calls: &Calls, width: u16) -> String {
         Some(change) => format!("{change} {name}"),
         None => Some(format!("{name} {}", units::percent(tree.call(id).total, calls.total)))
             .filter(|label| label.chars().count() <= width.into())
-            .unwrap_or_else(|| name.to_owned()),
+            .unwrap_or_else(|| name.into_owned()),
     }
 }
