@@ -63,7 +63,11 @@ fn run_gap_zoom_compare_leak_and_quit() {
     let source = project.path("primes.nu").canonicalize().unwrap();
     assert_eq!(project.read("edited"), format!("typed +{leak} {}\n", source.display()));
 
-    terminal.resize(1, 1).press("3").resize(28, 110).press("1").sees(&["Needs attention"]).quits();
+    for _ in 0..10 {
+        terminal.resize(1, 1).press("5").resize(28, 110).press("3").sees(&["Top-down"]);
+        terminal.press("1").sees(&["Needs attention"]);
+    }
+    terminal.quits();
 
     let mut again = Terminal::workbench(&project, &["tui", "primes.nu", "--", "a", "b c", "d"]);
     again.sees(&["Leak", "77 bytes"]).quits();

@@ -14,6 +14,8 @@ use crate::{Error, Setup, editor};
 
 /// How often a running job's progress and output are redrawn.
 const TICK: Duration = Duration::from_millis(100);
+/// Long enough to find the keys that are already there. With no time at all, crossterm does not look.
+const GLANCE: Duration = Duration::from_micros(50);
 
 /// Runs until the user quits. Call [`interrupt::install`] first.
 pub fn run(setup: Setup) -> Result<(), Error> {
@@ -69,7 +71,7 @@ fn run_errand(app: &mut App, screen: &mut Screen) -> io::Result<()> {
 fn read_input(events: &Sender<Event>) {
     let read_batch = || {
         let mut batch = vec![event::read()?];
-        while event::poll(Duration::ZERO)? {
+        while event::poll(GLANCE)? {
             batch.push(event::read()?);
         }
         Ok(batch)
