@@ -341,7 +341,10 @@ impl Analysis<'_> {
         let is_consumed =
             matches!(location.root, Root::Argument(index) if self.consumes[index as usize]);
         let only_on_panic = self.is_unwinding && is_consumed && effect == Effect::Replace;
-        self.summary.add_effect(if only_on_panic { Effect::DropOnPanic } else { effect }, location);
+        let exported = if only_on_panic { Effect::DropOnPanic } else { effect };
+        if self.exported.insert((exported, location)) {
+            self.summary.add_effect(exported, location);
+        }
         if effect != Effect::Write {
             self.mark_crossed(|loan| {
                 loan.target.root.is_external() && loan.target.root != location.root
@@ -366,7 +369,16 @@ impl Analysis<'_> {
             Effect::Write | Effect::VacateOnPanic | Effect::DropOnPanic => return,
         };
         let (ended, path) = (Some(Ending { cause, span: self.span }), location.path);
-        let is_affected = |loan: &Loan| loan.target.root == location.root && loan.is_live();
+        let is_affected = |loan: &Loan| {
+            loan.target.root == location.root
+                && loan.is_live()
+                && match cause {
+                    Cause::Shrunk | Cause::Reallocated => {
+                        loan.kind != Kind::Handle && loan.target.path.after(path).is_some()
+                    }
+                    _ => dies_with(loan, path).is_some() || stale_part(loan, path).is_some(),
+                }
+        };
         self.state.rewrite(is_affected, |holder, loan, loans| {
             // A cut path cannot show that the loan by which the effect arrived lies above it.
             let is_the_way_in = through.contains(&holder)

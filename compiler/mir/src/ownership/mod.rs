@@ -22,10 +22,10 @@ use std::cell::RefCell;
 use cranelift_entity::SecondaryMap;
 use nurl_sema::{FuncId, FunctionKind, Program, Ty};
 use nurl_syntax::{Diagnostic, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::liveness::Liveness;
-use self::state::{Holder, Kind, Root, State};
+use self::state::{Holder, Kind, Location, Root, State};
 use self::summary::Summary;
 use crate::context::Context;
 use crate::graph::{Component, solve};
@@ -113,6 +113,8 @@ struct Analysis<'a> {
     /// Of the statement being analysed.
     span: Span,
     summary: Summary,
+    /// The effects that the summary has been given. Each call that is passed a large struct repeats dozens.
+    exported: FxHashSet<(Effect, Location)>,
     call: calls::Progress,
     /// Each with its cause, since one mistake is reported once.
     errors: Vec<(Span, Diagnostic)>,
@@ -143,6 +145,7 @@ impl<'a> Analysis<'a> {
             liveness: None,
             span: function.span,
             summary: knowledge.summaries[id].clone().unwrap_or_default(),
+            exported: FxHashSet::default(),
             call: Default::default(),
             errors: Vec::new(),
         };
