@@ -21,9 +21,11 @@ pub fn svg(rss: &Rss, heap: &[Point], limits: &[(&str, u64)]) -> Result<String, 
         name: name.to_owned(),
         color,
         mark,
+        // Rounded as they are stored, so that a saved run is drawn as it was at first.
         points: points
             .iter()
-            .map(|point| (point.seconds * time_scale, point.bytes as f64 / size_scale as f64))
+            .map(|&point| <(f64, u64)>::from(point))
+            .map(|(seconds, bytes)| (seconds * time_scale, bytes as f64 / size_scale as f64))
             .collect(),
     };
     let resident = if rss.together_timeline.is_empty() { "resident" } else { "largest process" };
