@@ -430,6 +430,7 @@ impl Lowerer<'_, '_, '_> {
             _ if !is_whole || self.is_indirect(var) => Vacancy::Moved(Move::Consumed),
             Purpose::Rebind => Vacancy::Moved(Move::Rebound),
             Purpose::Keep | Purpose::Store if is_plain_local => Vacancy::Moved(Move::Stored),
+            _ if self.replaced_soon.contains(&var) => Vacancy::Moved(Move::Stored),
             _ => Vacancy::Demoted,
         }
     }

@@ -284,6 +284,7 @@ impl Lowerer<'_, '_, '_> {
             && site.place.path.is_empty()
             && self.facts[*from].always_owns()
             && !never_moves(*from)
+            && !self.replaced_soon.contains(from)
             && (source.ty != Ty::TEXT
                 || self.binding(var).owns_text
                 || self.facts[*from].depth >= inner)

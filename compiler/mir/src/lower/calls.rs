@@ -33,10 +33,12 @@ impl From<Value> for Argument {
 impl Lowerer<'_, '_, '_> {
     pub fn call(&mut self, callee: TypedCallee, args: &[(usize, ExprId)], ty: Ty) -> Value {
         let first_temporary = self.builder.function.locals.next_key();
+        let outer_replaced = self.replaced_soon.len();
         let value = match callee {
             TypedCallee::Function(id) => self.call_function(id, args),
             TypedCallee::Closure(closure) => self.call_closure(closure, args, ty),
         };
+        self.replaced_soon.truncate(outer_replaced);
         if ty == Ty::NEVER {
             self.leave(Terminator::Unreachable);
             return Value::plain(Operand::VOID);
@@ -306,6 +308,9 @@ impl Lowerer<'_, '_, '_> {
                 Diagnostic::error(Code::ReplacedBorrow, self.builder.span, message)
                     .help("assign it with `=`, or make it a `String`"),
             );
+        }
+        if let (Root::Variable(var), true) = (&site.root, replaced) {
+            self.replaced_soon.push(*var);
         }
         let refresh = (site.place != named.place).then(|| (named.place, site.place.clone()).into());
         let lenders = self.lenders_of_owner(&site);

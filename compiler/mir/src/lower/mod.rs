@@ -66,6 +66,7 @@ fn lower_body(
             outlasting: &mut outlasting,
             bindings: SecondaryMap::with_capacity(body.vars.len()),
             aliases: Default::default(),
+            replaced_soon: Vec::new(),
             scopes: Default::default(),
             loops: Vec::new(),
             defers: Default::default(),
@@ -101,6 +102,8 @@ struct Lowerer<'l, 'a, 'p> {
     bindings: SecondaryMap<VarId, Option<Binding>>,
     /// The variables that were bound to a place in each local.
     aliases: FxHashMap<Local, Vec<VarId>>,
+    /// The variables that a call will replace, while its later arguments are evaluated. They must go on owning.
+    replaced_soon: Vec<VarId>,
     scopes: scopes::Scopes,
     loops: Vec<control::Loop>,
     defers: defers::Defers,
