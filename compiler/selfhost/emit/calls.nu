@@ -66,7 +66,12 @@
         : i position ( position_of c node index )
         ?? ( vec_at [Passing] passings position ) {
             Kept | Consumed → ( vec_put [Value] values position ( release c ( vec_at [Value] values position ) ) )
-            ByAddress → ( expect_views c ( without_label c node ) values )
+            ByAddress → {
+                // A later argument may have assigned its value away.
+                : i variable ( root_variable c ( without_label c node ) )
+                ? && != variable NONE != . ( binding_of c variable ) passed_to 0 { ( refuse_hand_over c ) } {}
+                ( expect_views c ( without_label c node ) values )
+            }
             _ → {}
         }
         = index + index 1
