@@ -1,15 +1,14 @@
 //! Debugging a program that gcc built from the C back end's text.
 
-use crate::debuggers::{converse, place};
+use crate::build;
+use crate::debuggers::{converse, inspect_with, place};
 use crate::nurl::death;
 use crate::support::Project;
-use crate::{build, project_with};
 
 #[test]
 fn gdb_breaks_steps_and_prints() {
     for parts in [0, 3] {
-        let project = project_with(&["inspect.nu", "geometry.nu"]);
-        build(&project, parts, &["--backend=c", "-O0", "--debug", "inspect.nu"]);
+        let project = inspect_with(parts, &["--backend=c"]);
         let (call, product) =
             (place(&project, "inspect.nu", "call"), place(&project, "geometry.nu", "product"));
         project.sh("NURL_CACHE_DIR=cache $WB gdb-script > setup");

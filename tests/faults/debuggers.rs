@@ -3,10 +3,14 @@
 use crate::support::Project;
 use crate::{build, line_of, project_with};
 
-fn inspect(parts: u32) -> Project {
+pub fn inspect_with(parts: u32, flags: &[&str]) -> Project {
     let project = project_with(&["inspect.nu", "geometry.nu"]);
-    build(&project, parts, &["-O0", "--debug", "inspect.nu"]);
+    build(&project, parts, &[flags, &["-O0", "--debug", "inspect.nu"]].concat());
     project
+}
+
+fn inspect(parts: u32) -> Project {
+    inspect_with(parts, &[])
 }
 
 pub fn place(project: &Project, file: &str, mark: &str) -> String {

@@ -7,7 +7,7 @@ use nurl_codegen::{c, llvm};
 use nurl_mir::{Cut, Module, Part, Partition};
 use nurl_sema::{ImportError, Program};
 use nurl_syntax::diagnostic::{counted, render_human, render_json};
-use nurl_syntax::{Diagnostic, SourceMap};
+use nurl_syntax::{Diagnostic, SourceMap, flat_name};
 
 use crate::cache::Witness;
 use crate::sources::Files;
@@ -72,9 +72,10 @@ pub(crate) fn compile_witnessed<T>(
             nurl_mir::verify(&module, &program.types).map_err(BuildError::Internal)?;
         }
         let is_declared = |name: &&String| {
-            program.roots().iter().any(|&root| {
-                program.functions[root].name.replace("::", "__") == name.replace("::", "__")
-            })
+            program
+                .roots()
+                .iter()
+                .any(|&root| flat_name(&program.functions[root].name) == flat_name(name))
         };
         if let Some(unknown) = options.keep.iter().find(|name| !is_declared(name)) {
             return Err(BuildError::Usage(format!(

@@ -25,6 +25,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use cranelift_entity::{EntityRef, EntitySet};
 use nurl_sema::{FuncId, FunctionKind, Program};
+use nurl_syntax::flat_name;
 
 pub use coverage::{Coverage, Graph, outline};
 pub use insight::{Event, EventKind, Insight};
@@ -58,7 +59,7 @@ pub struct Options {
 
 impl Options {
     fn keeps(&self, function: &str) -> bool {
-        self.keep.iter().any(|name| name.replace("::", "__") == function.replace("::", "__"))
+        self.keep.iter().any(|name| flat_name(name) == flat_name(function))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Text to tokens. A fault is reported and stepped over, so one run finds them all.
 
 use crate::TokenKind::{self, *};
-use crate::{Code, Diagnostic, Interner, SourceFile, Span, Symbol, Token, sym};
+use crate::{Code, Diagnostic, Interner, SourceFile, Span, Symbol, Token, flat_name, sym};
 
 /// The last token is always [`TokenKind::End`].
 pub fn lex(
@@ -128,7 +128,7 @@ impl Lexer<'_> {
         let symbol = if self.at == first_end {
             self.names.intern(word)
         } else {
-            self.names.intern(&word.replace("::", "__"))
+            self.names.intern(&flat_name(word))
         };
         let kind = match symbol {
             sym::TRUE | sym::FALSE => Bool,

@@ -18,7 +18,7 @@ pub use format::format;
 pub use habits::advise_on_habit;
 pub use lexer::lex;
 pub use source::{FileId, Position, SourceFile, SourceMap, Span};
-pub use symbol::{Interner, Symbol, sym};
+pub use symbol::{Interner, Symbol, flat_name, sym};
 pub use token::{Token, TokenKind};
 
 /// Runs one level of a recursion over user input, on a new stack segment when this one runs low.

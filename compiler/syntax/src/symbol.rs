@@ -69,3 +69,8 @@ impl Index<Symbol> for Interner {
         &self.0[symbol.0 as usize]
     }
 }
+
+/// A name as one word: `geo::area` and `geo__area` are the same, and C knows it by the second.
+pub fn flat_name(name: &str) -> String {
+    name.replace("::", "__")
+}

@@ -6,6 +6,7 @@ use std::path::Path;
 use nurl_driver::{BuildError, BuildOptions, Input};
 use nurl_sema::{Function, Program, Ty};
 use nurl_syntax::diagnostic::counted;
+use nurl_syntax::flat_name;
 
 use crate::arguments::{Callee, Shapes};
 
@@ -55,8 +56,7 @@ pub(crate) fn function_called<'a>(
 ) -> Result<&'a Function, BuildError> {
     let root = program.sources.file_of(program.root_span());
     let functions = program.roots().iter().map(|&id| &program.functions[id]);
-    let named =
-        functions.filter(|function| function.name.replace("::", "__") == name.replace("::", "__"));
+    let named = functions.filter(|function| flat_name(&function.name) == flat_name(name));
     named.min_by_key(|function| program.sources.file_of(function.span) != root).ok_or_else(|| {
         let file = file.display();
         BuildError::Usage(format!("{file} has no function `{name}` without type parameters"))

@@ -1,7 +1,7 @@
 //! The functions through which a host calls a shared library. Each converts its values, and stops a panic.
 
 use nurl_sema::{FuncId, Ty, TyKind};
-use nurl_syntax::{Code, Diagnostic, Span};
+use nurl_syntax::{Code, Diagnostic, Span, flat_name};
 
 use crate::builder::Builder;
 use crate::context::Context;
@@ -101,7 +101,7 @@ fn describe(context: &Context, id: FuncId, convention: &Convention) -> Result<Ex
         .ok_or_else(|| {
             left_out(source.span, format!("C cannot own this `{}`", program.spell(source.result)))
         })?;
-    Ok(Export { symbol: source.name.replace("::", "__"), span: source.span, params, result })
+    Ok(Export { symbol: flat_name(&source.name), span: source.span, params, result })
 }
 
 fn consumes(param: &Parameter) -> bool {

@@ -57,9 +57,7 @@ impl Lowerer<'_, '_, '_> {
                 let (owner, value) =
                     (self.site(operands[0]), self.value(operands[1], Want::Owned(Purpose::Keep)));
                 let lifecycle = self.lifecycle(ty);
-                if let Some(value) =
-                    value.operand.local().filter(|_| lifecycle.needs_drop || lifecycle.holds_views)
-                {
+                if let Some(value) = value.operand.local().filter(|_| lifecycle.is_tracked()) {
                     self.builder.note(Note::Stored { value, owner: owner.place });
                 }
                 value

@@ -1,5 +1,6 @@
 //! Finds what the program reaches, and gives that its symbols.
 
+use nurl_syntax::flat_name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::components;
@@ -76,7 +77,7 @@ fn name_symbols(module: &mut Module) {
     for &id in &module.live_functions {
         let function = &mut module.functions[id];
         function.symbol = match (&function.linkage, function.is_generated()) {
-            (Linkage::Exported | Linkage::Foreign { .. }, _) => function.name.replace("::", "__"),
+            (Linkage::Exported | Linkage::Foreign { .. }, _) => flat_name(&function.name),
             (_, true) => unique(format!("nu.gen.{}", function.name)),
             (_, false) => unique(format!("nu.{}", function.name)),
         };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use gen_lsp_types as lsp;
 use nurl_sema::{Meaning, Program};
-use nurl_syntax::{FileId, Span};
+use nurl_syntax::{FileId, Span, flat_name};
 
 use super::workspace::{Place, Workspace};
 use crate::doc::{comment_as_markdown, fenced};
@@ -96,7 +96,7 @@ pub fn references(
         let (at, survey) = (place.name_at(cursor)?, place.program.survey(None));
         let program = &*place.program;
         let definition = program.meaning(&survey, place.file, at)?.definition;
-        let name = program.sources.text(definition).replace("::", "__");
+        let name = flat_name(program.sources.text(definition));
         let mut found = Vec::from_iter(params.context.include_declaration.then_some(definition));
         for (file, _) in
             program.sources.iter().filter(|&(file, _)| program.is_own(file) || file == place.file)
