@@ -1,0 +1,1 @@
+//! The measured program's own mess: it hangs, forks, reads standard input or prints gigabytes.

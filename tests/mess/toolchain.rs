@@ -1,0 +1,1 @@
+//! Mess around `nurl` and `nurlc`.
