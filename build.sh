@@ -5,10 +5,11 @@ cd "$(dirname "$0")"
 
 usage() {
   cat <<'USAGE'
-usage: ./build.sh [demo | gates | baseline | --no-tests]
+usage: ./build.sh [demo | dist | gates | baseline | --no-tests]
 
   ./build.sh             install what is missing, build, lint, and run every test and gate
   ./build.sh demo        build, then report on the bundled example
+  ./build.sh dist        build, then pack a tarball into target/dist
   ./build.sh gates       build, then run the gates of nurl-wb.toml
   ./build.sh baseline    the same, and renew nurl-wb.baseline.json
   ./build.sh --no-tests  stop after the build
@@ -139,6 +140,20 @@ lint() {
   "$linters/node_modules/.bin/tsc" --noEmit --allowJs --checkJs --noImplicitAny --target es2022 --moduleDetection force "${scripts[@]}"
 }
 
+check_licences() {
+  local prefix=$target/linters/deny
+  local -x PATH=$PATH:$prefix/bin
+  if ! have cargo-deny; then
+    echo "Installing into $prefix: cargo-deny"
+    if have micromamba; then
+      micromamba create --quiet --yes --prefix "$(realpath -m "$prefix")" --channel conda-forge 'cargo-deny=0.19'
+    else
+      CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --locked --debug --root "$prefix" cargo-deny@0.19.0
+    fi
+  fi
+  cargo-deny --locked check licenses sources
+}
+
 # With the binaries just built, and a build cache of their own.
 gates() {
   mkdir -p target/gates
@@ -148,7 +163,7 @@ gates() {
 
 mode=${1:-test}
 case $#:$mode in
-  0:test | 1:demo | 1:gates | 1:baseline | 1:--no-tests) ;;
+  0:test | 1:demo | 1:dist | 1:gates | 1:baseline | 1:--no-tests) ;;
   1:-h | 1:--help) usage && exit ;;
   *) usage >&2 && exit 2 ;;
 esac
@@ -171,13 +186,16 @@ case $mode in
     # Status 1 is the report finding the example's leak, as it should.
     "$target/release/nurl-wb" report $example/main.nu --out "$target/demo" -- $example/access.jsonl --leak || (($? == 1))
     ;;
+  dist) dist/pack.sh "$target" ;;
   gates) gates ;;
   baseline) gates --update-baseline ;;
   test)
     lint
+    check_licences
     failed=0
     cargo test --locked --workspace --no-fail-fast || failed=$?
     gates
+    dist/try.sh "$(dist/pack.sh "$target")"
     ((failed == 0)) || exit "$failed"
     echo "BUILD SUCCESS & TESTS PASSED"
     ;;

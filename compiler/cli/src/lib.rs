@@ -14,8 +14,8 @@ mod run;
 mod terminal;
 mod test;
 
-pub use nurl::main as nurl_main;
-pub use nurlc::main as nurlc_main;
+pub use nurl::{command as nurl_command, main as nurl_main};
+pub use nurlc::{command as nurlc_command, main as nurlc_main};
 
 /// The front end makes many small allocations, on which libc's allocator spends a quarter of its time.
 #[global_allocator]

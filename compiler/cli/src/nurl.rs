@@ -80,6 +80,11 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+/// The command line's grammar, for completions and man pages.
+pub fn command() -> clap::Command {
+    Arguments::command()
+}
+
 pub fn main() -> ExitCode {
     let Arguments { command, build, colour } = Arguments::parse();
     terminal::run(|| {

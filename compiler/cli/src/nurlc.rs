@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, ValueEnum};
+use clap::{CommandFactory, Parser, ValueEnum};
 use nurl_driver::{BuildError, Compiled, Input, SourceFlags, Split};
 
 use crate::terminal::{self, Colour};
@@ -50,6 +50,11 @@ enum Emit {
     Llvm,
     C,
     Mir,
+}
+
+/// The command line's grammar, for completions and man pages.
+pub fn command() -> clap::Command {
+    Arguments::command()
 }
 
 pub fn main() -> ExitCode {

@@ -82,6 +82,11 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+/// The command line's grammar, for completions and man pages.
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
 pub fn main() -> ExitCode {
     let cli = parse();
     console::set_color(if cli.no_color { ColorChoice::Never } else { cli.color });
