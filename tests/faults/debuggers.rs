@@ -1,25 +1,24 @@
-//! NURL programs under gdb and lldb, as one module and split.
+//! NURL programs under gdb and lldb, from both back ends, as one module and split.
 
 use crate::support::Project;
 use crate::{build, line_of, project_with};
 
-pub fn inspect_with(parts: u32, flags: &[&str]) -> Project {
+/// With the places of the call of `area`, and of that function's first line.
+fn inspect(parts: u32, backend: &str) -> (Project, String, String) {
     let project = project_with(&["inspect.nu", "geometry.nu"]);
-    build(&project, parts, &[flags, &["-O0", "--debug", "inspect.nu"]].concat());
-    project
+    build(&project, parts, &[&format!("--backend={backend}"), "-O0", "--debug", "inspect.nu"]);
+    let (call, product) =
+        (place(&project, "inspect.nu", "call"), place(&project, "geometry.nu", "product"));
+    (project, call, product)
 }
 
-fn inspect(parts: u32) -> Project {
-    inspect_with(parts, &[])
-}
-
-pub fn place(project: &Project, file: &str, mark: &str) -> String {
+fn place(project: &Project, file: &str, mark: &str) -> String {
     format!("{file}:{}", line_of(project, file, mark))
 }
 
 /// Runs the commands, and expects each one's text to follow the previous one's.
 #[track_caller]
-pub fn converse(project: &Project, debugger: &str, steps: &[(&str, &str)]) {
+fn converse(project: &Project, debugger: &str, steps: &[(&str, &str)]) {
     project.write(
         "commands",
         steps.iter().map(|(command, _)| format!("{command}\n")).collect::<String>(),
@@ -34,59 +33,76 @@ pub fn converse(project: &Project, debugger: &str, steps: &[(&str, &str)]) {
     }
 }
 
+/// Stops at `call`, prints what both back ends show alike, and goes on with `steps`.
+#[track_caller]
+fn converse_with_gdb(project: &Project, call: &str, steps: &[(&str, &str)]) {
+    project.sh("NURL_CACHE_DIR=cache $WB gdb-script > setup");
+    let shared: &[(&str, &str)] = &[
+        (&format!("break {call}"), "Breakpoint 1"),
+        ("run", call),
+        ("print ready", "= true"),
+        ("print word", "\"plain\""),
+        ("print origin", "= {x = 3, y = 1.5}"),
+        ("print dot", "= Dot\n"),
+        ("print circle", "= Circle(9)"),
+        ("print label", "= Label({x = 1, y = 0.5}, true)"),
+        ("print some", "= T(7)"),
+        ("print failed", "\"no\")"),
+        ("print name", "= \"päivää\""),
+        ("print names", "= Vec[String] of length 2 = {\"ada\", \"bo\"}"),
+        ("print halves", "= HashMap[i f] of length 1 = {[5] = 2.5}"),
+    ];
+    converse(project, "gdb -batch -nx -x setup -x", &[shared, steps].concat());
+}
+
 #[test]
 fn gdb_breaks_steps_and_prints() {
     for parts in [0, 3] {
-        let project = inspect(parts);
-        let (call, product) =
-            (place(&project, "inspect.nu", "call"), place(&project, "geometry.nu", "product"));
-        project.sh("NURL_CACHE_DIR=cache $WB gdb-script > setup");
-        converse(
-            &project,
-            "gdb -batch -nx -x setup -x",
-            &[
-                (&format!("break {call}"), "Breakpoint 1"),
-                ("run", &call),
-                ("print count", "= 42"),
-                ("print ready", "= true"),
-                ("print word", "\"plain\""),
-                ("print origin", "= {x = 3, y = 1.5}"),
-                ("whatis origin", "Point"),
-                ("print dot", "= Dot\n"),
-                ("print circle", "= Circle(9)"),
-                ("print label", "= Label({x = 1, y = 0.5}, true)"),
-                ("whatis circle", "Shape"),
-                ("print some", "= T(7)"),
-                ("whatis some", "?i"),
-                ("print none", "= F\n"),
-                ("print failed", "\"no\")"),
-                ("print odds", "= {1, 3, 5}"),
-                ("print name", "= \"päivää\""),
-                ("print names", "= Vec[String] of length 2 = {\"ada\", \"bo\"}"),
-                ("print halves", "= HashMap[i f] of length 1 = {[5] = 2.5}"),
-                (
-                    "step",
-                    &format!("area (width=42, height=2) at {}/{product}", project.root().display()),
-                ),
-                ("next", "@return"),
-                ("print product", "= 84"),
-                ("break area", "Breakpoint 2"),
-                ("delete 1", ""),
-                ("run", &product),
-                ("break vec_push[String]", "Breakpoint 3"),
-                ("run", "Breakpoint 3, vec_push[String] ("),
-                ("list", "@ vec_push [A]"),
-            ],
-        );
+        let (project, call, product) = inspect(parts, "llvm");
+        let entered =
+            format!("area (width=42, height=2) at {}/{product}", project.root().display());
+        let steps = [
+            ("print count", "= 42"),
+            ("whatis origin", "Point"),
+            ("whatis circle", "Shape"),
+            ("whatis some", "?i"),
+            ("print none", "= F\n"),
+            ("print odds", "= {1, 3, 5}"),
+            ("step", &entered),
+            ("next", "@return"),
+            ("print product", "= 84"),
+            ("break area", "Breakpoint 2"),
+            ("delete 1", ""),
+            ("run", &product),
+            ("break vec_push[String]", "Breakpoint 3"),
+            ("run", "Breakpoint 3, vec_push[String] ("),
+            ("list", "@ vec_push [A]"),
+        ];
+        converse_with_gdb(&project, &call, &steps);
+    }
+}
+
+#[test]
+fn gdb_breaks_steps_and_prints_in_what_gcc_built() {
+    for parts in [0, 3] {
+        let (project, call, product) = inspect(parts, "c");
+        let steps = [
+            ("print count$$line8", "= 42"),
+            ("print odds", "= [i of length 3 = {1, 3, 5}"),
+            ("break area", "Breakpoint 2"),
+            ("continue", "area (width=42, height=2)"),
+            ("frame", &product),
+            ("next", "@return"),
+            ("print product", "= 84"),
+        ];
+        converse_with_gdb(&project, &call, &steps);
     }
 }
 
 #[test]
 fn lldb_breaks_steps_and_prints() {
     for parts in [0, 3] {
-        let project = inspect(parts);
-        let (call, product) =
-            (place(&project, "inspect.nu", "call"), place(&project, "geometry.nu", "product"));
+        let (project, call, product) = inspect(parts, "llvm");
         converse(
             &project,
             "lldb-19 --batch --no-lldbinit --source",

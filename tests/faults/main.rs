@@ -3,7 +3,6 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-mod c_back_end;
 mod debuggers;
 mod nurl;
 mod run;

@@ -10,12 +10,7 @@ use crate::support::Project;
 use crate::{build, line_of, marked, project_with};
 
 /// The signal that ended a program, and its standard error.
-pub fn death(
-    project: &Project,
-    program: &str,
-    args: &[&str],
-    check: &str,
-) -> (Option<i32>, String) {
+fn death(project: &Project, program: &str, args: &[&str], check: &str) -> (Option<i32>, String) {
     let mut command = project.command(project.path(program));
     let output = command.args(args).env("NURL_ALLOC_CHECK", check).output().unwrap();
     assert!(output.status.code().is_none_or(|code| code == 0), "{output:?}");
@@ -203,4 +198,16 @@ fn a_fatal_signal_keeps_the_coverage_counts() {
         ["@peek", "@share"].map(|mark| count(mark).map(str::trim)),
         [Some("1"), Some("#####")]
     );
+}
+
+#[test]
+fn a_programs_own_backtrace_has_nurl_names_through_the_c_back_end() {
+    let project = Project::new();
+    let source = "@ round [A] A n → A { / n - n n }
+        @ main → v { ( nurl_println_int ( round [i] ( nurl_argc ) ) ) }";
+    build(project.write("main.nu", source), 2, &["--backend=c", "-O0", "main.nu"]);
+    let report = death(&project, "main", &[], "").1;
+    let frames = report.lines().filter(|line| line.starts_with("  #"));
+    let names: Vec<_> = frames.map(|line| line.split(' ').nth(3).unwrap()).collect();
+    assert_eq!(names, ["round[i]", "main"], "{report}");
 }
