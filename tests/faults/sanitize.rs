@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::support::Project;
-use crate::{marked, project_with};
+use crate::{line_of, marked, project_with};
 
 fn findings(compile: &str) -> Project {
     let project = project_with(&["findings.c"]);
@@ -104,4 +104,16 @@ fn the_users_own_options_still_work() {
     let args =
         ["sanitize", "./findings", "--env", "ASAN_OPTIONS=detect_leaks=0", "--", "direct-leak"];
     project.wb(&args).exits(0).says("(sanitizers: address)");
+}
+
+/// gcc's UBSan, beside its ASan, prints on standard error whatever the options say.
+#[test]
+fn undefined_behaviour_is_found_where_standard_error_is_hidden_and_spares_the_leak_check() {
+    let project = findings("gcc -fsanitize=address,undefined");
+    let script = "./findings overflow 2>hidden";
+    let json = project.wb(&["sanitize", "sh", "--json", "-", "--", "-c", script]).exits(1).json();
+    let [finding] = &json["findings"].as_array().unwrap()[..] else { panic!("{json}") };
+    assert_eq!(finding["kind"], "signed-integer-overflow");
+    assert_eq!(finding["stack"][0]["line"], line_of(&project, "findings.c", "overflow"));
+    project.wb(&["leakgate", "./findings", "--", "overflow"]).exits(0);
 }

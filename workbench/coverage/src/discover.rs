@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use nurl_wb_model::coverage::{Coverage, Problem};
 use rustc_hash::FxHashMap;
@@ -75,6 +76,14 @@ impl Inputs {
             self.data.insert(data);
         }
         Ok(())
+    }
+
+    /// The counts that have been written beside these notes since `start`. Where a run's counts
+    /// were diverted, those are of a process that had lost `GCOV_PREFIX`.
+    pub fn written_in_place(&self, start: SystemTime) -> impl Iterator<Item = PathBuf> {
+        self.notes.iter().map(|notes| notes.with_extension("gcda")).filter(move |data| {
+            data.metadata().and_then(|file| file.modified()).is_ok_and(|time| time > start)
+        })
     }
 
     /// Adds an earlier result, such as a CI shard's saved run.

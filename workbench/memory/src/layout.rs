@@ -7,9 +7,11 @@
 pub const PATHS_AT: usize = size_of::<Header>();
 pub const NODES_AT: usize = 1 << 20;
 pub const RECORD_PREFIX: &str = "process-";
-/// Lists the programs that were started, each as three NUL-terminated fields: the current folder,
-/// `PATH` where the program is looked up there, and the program.
+/// Lists the programs that were started, each as four NUL-terminated fields: the current folder,
+/// `PATH` where the program is looked up there, the program, and `1` if it was to preload us.
 pub const LAUNCHES_FILE: &str = "launches";
+/// LeakSanitizer writes to this name, a dot and the process's id.
+pub const LSAN_LOG: &str = "lsan";
 /// The function that leaks a block on purpose.
 pub const CANARY_FUNCTION: &str = "nurl_wb_canary";
 pub const TICKS: usize = 512;

@@ -8,6 +8,7 @@ pub mod leaks;
 pub mod rss;
 
 mod frames;
+mod launches;
 #[allow(dead_code, reason = "the preload library uses the rest")]
 mod layout;
 #[cfg(all(test, target_arch = "x86_64"))]
@@ -33,6 +34,8 @@ pub enum Error {
     NoExec { folder: PathBuf },
     #[error("cannot {action} {}: {cause}", path.display())]
     Io { action: &'static str, path: PathBuf, cause: io::Error },
+    #[error(transparent)]
+    Launch(#[from] nurl_wb_process::LaunchError),
     #[error("{}:{line}: {problem}", path.display())]
     Suppression { path: PathBuf, line: usize, problem: &'static str },
 }

@@ -15,6 +15,8 @@ pub struct Process {
     pub pid: u32,
     /// It went on as another program, through `exec`.
     pub replaced: bool,
+    /// It outlived the program, and we ended it.
+    pub(crate) left_over: bool,
     pub(crate) record: Option<Record>,
 }
 
@@ -25,12 +27,13 @@ impl Process {
             executable,
             pid: record.header.pid as u32,
             replaced: false,
+            left_over: false,
             record: Some(record),
         })
     }
 
     pub(crate) fn unseen(executable: PathBuf) -> Self {
-        Process { executable, pid: 0, replaced: false, record: None }
+        Process { executable, pid: 0, replaced: false, left_over: false, record: None }
     }
 
     pub fn is_fork(&self) -> bool {

@@ -3,19 +3,18 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
-use std::os::fd::AsRawFd;
+use std::fs::{self, Permissions};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use nurl_wb_process::{Finished, Launch, Scratch};
+use nurl_wb_process::{Finished, Launch, Scratch, obstacle};
 use nurl_wb_symbols::Binaries;
 use object::{Object, ObjectSymbol};
 
-use crate::layout::{Job, LAUNCHES_FILE, RECORD_PREFIX, flags};
+use crate::layout::{Job, RECORD_PREFIX, flags};
 use crate::record::Record;
-use crate::{Error, Process};
+use crate::{Error, Process, launches};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/preload.so"));
 
@@ -30,12 +29,10 @@ const PRIVATE_ALLOCATORS: [(&str, &str); 6] = [
 ];
 
 pub struct Session {
-    /// By a path that `LD_PRELOAD` and a sanitizer's options can hold.
-    folder: PathBuf,
+    scratch: Scratch,
     library: PathBuf,
     pub(crate) binaries: Binaries,
     private_allocators: RefCell<BTreeMap<PathBuf, Option<&'static str>>>,
-    _folder: (File, Scratch),
 }
 
 impl Session {
@@ -45,24 +42,19 @@ impl Session {
         }
         let scratch =
             Scratch::new().map_err(Error::io("make a folder in", std::env::temp_dir()))?;
-        let open = File::open(scratch.path()).map_err(Error::io("open", scratch.path()))?;
-        if forbids_execution(&open) {
+        if obstacle::forbids_execution(scratch.path()) {
             return Err(Error::NoExec { folder: std::env::temp_dir() });
         }
-        let is_plain =
-            scratch.path().to_str().is_some_and(|path| !path.contains([' ', ':', '$', '\'']));
-        let folder = match is_plain {
-            true => scratch.path().to_owned(),
-            false => format!("/proc/{}/fd/{}", std::process::id(), open.as_raw_fd()).into(),
-        };
-        let library = folder.join(job.file_name());
+        // A process that has changed its user still loads the library. Records are private files.
+        fs::set_permissions(scratch.path(), Permissions::from_mode(0o711))
+            .map_err(Error::io("open up", scratch.path()))?;
+        let library = scratch.plain_path().join(job.file_name());
         fs::write(&library, LIBRARY).map_err(Error::io("write into", scratch.path()))?;
         Ok(Session {
-            folder,
+            scratch,
             library,
             binaries: Binaries::default(),
             private_allocators: RefCell::default(),
-            _folder: (open, scratch),
         })
     }
 
@@ -78,6 +70,7 @@ impl Session {
 
     /// Every program that ran, in the order of their starts, and then those that left no record.
     pub fn processes(&self, launch: &Launch, finished: &Finished) -> Result<Vec<Process>, Error> {
+        self.scratch.check_room()?;
         let mut processes: Vec<Process> = Vec::new();
         for path in self.files_named(RECORD_PREFIX)? {
             let record = match Record::read(&path) {
@@ -94,12 +87,16 @@ impl Session {
             process.replaced = process.has(flags::CALLED_EXEC)
                 && !process.has(flags::ENDED)
                 && (has_successor || process.has(flags::FORKED));
+            process.left_over = finished.leftovers.contains(&process.pid);
         }
 
         let recorded: BTreeSet<&Path> =
             processes.iter().map(|process| &*process.executable).collect();
-        let mut unseen: BTreeSet<PathBuf> = self.launched();
-        unseen.retain(|path| !recorded.contains(&**path) && self.binaries.get(path).is_some());
+        let mut unseen: BTreeSet<PathBuf> = (launches::read(self.folder()).into_iter())
+            .filter(|launched| !(launched.preloads && recorded.contains(&*launched.executable)))
+            .map(|launched| launched.executable)
+            .filter(|executable| self.binaries.get(executable).is_some())
+            .collect();
         if !later_pids.contains(&finished.pid) {
             unseen.insert(fs::canonicalize(&launch.program).unwrap_or(launch.program.clone()));
         }
@@ -108,7 +105,7 @@ impl Session {
     }
 
     pub(crate) fn folder(&self) -> &Path {
-        &self.folder
+        self.scratch.plain_path()
     }
 
     pub(crate) fn library(&self) -> &Path {
@@ -121,22 +118,6 @@ impl Session {
             .flatten()
             .filter(|entry| entry.file_name().as_bytes().starts_with(prefix.as_bytes()));
         Ok(named.map(|entry| entry.path()).collect())
-    }
-
-    /// The executable files that some process tried to start.
-    fn launched(&self) -> BTreeSet<PathBuf> {
-        let list = fs::read(self.folder.join(LAUNCHES_FILE)).unwrap_or_default();
-        let fields: Vec<&OsStr> = list.split(|&byte| byte == 0).map(OsStr::from_bytes).collect();
-        let distinct: BTreeSet<&[&OsStr; 3]> = fields.as_chunks().0.iter().collect();
-        let is_executable = |path: &PathBuf| {
-            path.metadata()
-                .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-        };
-        let locate = |&[folder, search_path, program]: &[&OsStr; 3]| {
-            let places = std::env::split_paths(search_path);
-            places.map(|place| Path::new(folder).join(place).join(program)).find(is_executable)
-        };
-        distinct.into_iter().filter_map(locate).flat_map(fs::canonicalize).collect()
     }
 
     /// The allocator that an executable has linked in under another name than `malloc`.
@@ -159,14 +140,4 @@ pub(crate) fn with_options(launch: Launch, variable: &str, options: impl AsRef<O
     let mut all = launch.env_value(variable).unwrap_or_default();
     all.extend([OsStr::new(":"), options.as_ref()]);
     launch.env(variable, all)
-}
-
-fn forbids_execution(folder: &File) -> bool {
-    // SAFETY: `statvfs` is plain data, which the call fills in.
-    let mount_flags = unsafe {
-        let mut info: libc::statvfs = std::mem::zeroed();
-        libc::fstatvfs(folder.as_raw_fd(), &mut info);
-        info.f_flag
-    };
-    mount_flags & libc::ST_NOEXEC != 0
 }

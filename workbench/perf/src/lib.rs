@@ -48,10 +48,19 @@ pub enum Error {
     Multiplexed(String),
     #[error("cannot sample: {0}")]
     Sampling(String),
+    #[error("cannot make a folder in {folder}: {0}", folder = std::env::temp_dir().display())]
+    NoFolder(io::Error),
     #[error("cannot read the counts: {0}")]
-    Io(#[from] io::Error),
+    Io(io::Error),
     #[error(transparent)]
     Launch(#[from] LaunchError),
+}
+
+/// Not `#[from]`, which would make the cause a source, and have it printed twice.
+impl From<io::Error> for Error {
+    fn from(cause: io::Error) -> Self {
+        Error::Io(cause)
+    }
 }
 
 /// Whether the counter works on this machine; if not, why, and what would mend it.

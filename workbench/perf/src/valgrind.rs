@@ -42,8 +42,8 @@ pub fn available() -> Result<(), String> {
 }
 
 pub fn count(launch: Launch) -> Result<Run, Error> {
-    let scratch = Scratch::new()?;
-    let folder = scratch.path().to_string_lossy().replace('%', "%%");
+    let scratch = Scratch::new().map_err(Error::NoFolder)?;
+    let folder = scratch.plain_path().display();
     let valgrind = Launch::new(find_program("valgrind").unwrap_or_default())
         .args(OPTIONS)
         .args(PROCESS_CHANGES.iter().map(|function| format!("--dump-before={function}")))
@@ -52,6 +52,7 @@ pub fn count(launch: Launch) -> Result<Run, Error> {
             format!("--log-file={folder}/log.%p"),
         ]);
     let finished = launch.under(valgrind).run()?;
+    scratch.check_room()?;
 
     let mut files: Vec<PathBuf> = scratch
         .path()

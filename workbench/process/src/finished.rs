@@ -12,8 +12,8 @@ pub struct Finished {
     pub pid: u32,
     pub exit: Exit,
     pub usage: Usage,
-    /// Processes that outlived the program and had to be killed.
-    pub killed_leftovers: usize,
+    /// The processes that outlived the program, and that we ended.
+    pub leftovers: Vec<u32>,
     /// Empty unless the launch captured it.
     pub stdout: Captured,
     pub stderr: Captured,

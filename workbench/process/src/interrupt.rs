@@ -2,14 +2,16 @@
 
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsRawFd, RawFd};
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering::SeqCst};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicI32, AtomicU32, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
 
-use crate::sys;
+use crate::{removal, sys};
 
+/// The process that installed the handlers. Its forks have them too, until they `exec`.
+static OWNER: AtomicU32 = AtomicU32::new(0);
 static SIGNAL: AtomicI32 = AtomicI32::new(0);
 /// Becomes readable on an interrupt, and stays so. Every supervisor watches it.
 static ALARM: OnceLock<(PipeReader, PipeWriter)> = OnceLock::new();
@@ -19,6 +21,7 @@ static RESTORE: OnceLock<fn()> = OnceLock::new();
 
 /// Installs the handlers. Call it once, at the start of `main`.
 pub fn install() -> io::Result<()> {
+    OWNER.store(std::process::id(), SeqCst);
     let pipe = io::pipe()?;
     let alarm = ALARM.get_or_init(|| pipe).0.as_raw_fd();
     thread::Builder::new().spawn(move || {
@@ -26,7 +29,7 @@ pub fn install() -> io::Result<()> {
         die();
     })?;
     for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
-        // SAFETY: the handler only uses atomics and `write`, which are async-signal-safe.
+        // SAFETY: the handler only uses atomics, `getpid` and `write`, which are async-signal-safe.
         unsafe {
             // Under `nohup`, or in the background, an ignored signal has to stay ignored.
             if libc::signal(signal, on_signal as *const () as libc::sighandler_t) == libc::SIG_IGN {
@@ -38,7 +41,9 @@ pub fn install() -> io::Result<()> {
 }
 
 extern "C" fn on_signal(signal: libc::c_int) {
-    if let (0, Some((_, alarm))) = (SIGNAL.swap(signal, SeqCst), ALARM.get()) {
+    if std::process::id() == OWNER.load(SeqCst)
+        && let (0, Some((_, alarm))) = (SIGNAL.swap(signal, SeqCst), ALARM.get())
+    {
         // SAFETY: the pipe is never closed, and the byte outlives the call.
         unsafe { libc::write(alarm.as_raw_fd(), [1u8].as_ptr().cast(), 1) };
     }
@@ -83,9 +88,7 @@ pub(crate) fn die() -> ! {
         thread::sleep(Duration::from_millis(2));
     }
     let temporary = temporary();
-    for path in temporary.iter() {
-        let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
-    }
+    temporary.iter().for_each(|path| removal::remove(path));
     sys::restore_default_action(signal);
     sys::kill(std::process::id() as libc::pid_t, signal);
     // The first process of a container is immune to signals that it does not handle.
@@ -101,6 +104,15 @@ impl RemovedOnInterrupt {
         let path = path.into();
         temporary().push(path.clone());
         RemovedOnInterrupt(path)
+    }
+
+    /// For a file or folder that `create` makes: no interrupt finds it made and not yet known.
+    pub fn create<T: AsRef<Path>>(create: impl FnOnce() -> io::Result<T>) -> io::Result<(T, Self)> {
+        let mut temporary = temporary();
+        let created = create()?;
+        let path = created.as_ref().to_owned();
+        temporary.push(path.clone());
+        Ok((created, RemovedOnInterrupt(path)))
     }
 }
 
@@ -118,10 +130,25 @@ pub(crate) fn alarm_fd() -> Option<RawFd> {
     ALARM.get().map(|(reader, _)| reader.as_raw_fd())
 }
 
-pub(crate) fn program_started() {
-    PROGRAMS.fetch_add(1, SeqCst);
+/// While this lives, an interrupt waits for a program to end.
+#[derive(Debug)]
+pub(crate) struct Awaited(());
+
+impl Awaited {
+    /// Take it before the program starts. After an interrupt it does not return.
+    pub(crate) fn begin() -> Self {
+        PROGRAMS.fetch_add(1, SeqCst);
+        let awaited = Awaited(());
+        if requested() {
+            drop(awaited);
+            die();
+        }
+        awaited
+    }
 }
 
-pub(crate) fn program_ended() {
-    PROGRAMS.fetch_sub(1, SeqCst);
+impl Drop for Awaited {
+    fn drop(&mut self) {
+        PROGRAMS.fetch_sub(1, SeqCst);
+    }
 }

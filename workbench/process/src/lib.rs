@@ -5,11 +5,15 @@
 //! parent's, so only a parent that has done nothing yet gets a true figure.
 
 mod capture;
+mod family;
 mod finished;
 pub mod interrupt;
 mod launch;
 mod locate;
+pub mod obstacle;
 pub mod reexec;
+mod reminder;
+mod removal;
 mod replay;
 mod running;
 mod scratch;
@@ -23,7 +27,7 @@ use std::path::PathBuf;
 pub use capture::Captured;
 pub use finished::{Exit, Finished, Usage, signal_name};
 pub use launch::{Input, Launch, Output};
-pub use locate::find_program;
+pub use locate::{find_program, find_program_in};
 pub use replay::Replay;
 pub use running::{Held, Running};
 pub use scratch::Scratch;
@@ -37,6 +41,12 @@ pub enum LaunchError {
     Open { path: PathBuf, cause: io::Error },
     #[error("cannot repeat the program's standard input: {0}")]
     Replay(io::Error),
+    #[error(
+        "part of what the program recorded is lost, since {folder} takes no more: {0}; \
+         make room, or set TMPDIR to another folder",
+        folder = std::env::temp_dir().display()
+    )]
+    NoRoom(io::Error),
     #[error("lost track of {}: its supervisor was killed", program.display())]
     Lost { program: PathBuf },
 }

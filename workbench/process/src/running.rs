@@ -8,24 +8,31 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::Sender;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use crate::capture::TAIL_BYTES;
+use crate::interrupt::Awaited;
 use crate::reexec::{MARKER, THIS_EXECUTABLE};
 use crate::supervisor::{self, Event, Orders, SUPERVISOR};
-use crate::{Captured, Finished, Input, Launch, LaunchError, Output, interrupt, sys};
+use crate::{
+    Captured, Finished, Input, Launch, LaunchError, Output, interrupt, obstacle, reminder, sys,
+};
 
 /// A program that has started. Dropping it kills the program and all its descendants.
 #[derive(Debug)]
 pub struct Running {
     program: PathBuf,
+    cwd: Option<PathBuf>,
     pid: u32,
     supervisor: Child,
     channel: UnixStream,
     stdin: Input,
     stdout: Option<JoinHandle<Captured>>,
     stderr: Option<JoinHandle<Captured>>,
+    _reminder: Option<Sender<()>>,
+    _awaited: Awaited,
 }
 
 /// A process that waits before its `exec`.
@@ -49,7 +56,6 @@ impl Held {
 
 impl Running {
     pub(crate) fn start(launch: &Launch, held: bool) -> Result<Self, LaunchError> {
-        interrupt::finish();
         let cannot_start = |cause| LaunchError::Start { program: launch.program.clone(), cause };
         let (channel, far_end) = UnixStream::pair().map_err(cannot_start)?;
         // Outside the terminal's foreground group, a prompt would hang and Ctrl-Z would miss the program.
@@ -74,13 +80,16 @@ impl Running {
                 passed.iter().try_for_each(|&fd| sys::set_close_on_exec(fd, false))
             })
         };
+        let _awaited = Awaited::begin();
         let supervisor = command.spawn().map_err(cannot_start)?;
         drop((command, far_end));
 
-        interrupt::program_started();
         let mut running = Running {
             program: launch.program.clone(),
+            cwd: launch.cwd.clone(),
             pid: 0,
+            _reminder: reminder::start(launch, supervisor.id()),
+            _awaited,
             supervisor,
             channel,
             stdin: launch.stdin.clone(),
@@ -133,22 +142,23 @@ impl Running {
         {
             return Err(LaunchError::Replay(cause));
         }
-        let Event::Ended { exit, usage, killed_leftovers } = event? else {
+        let Event::Ended { exit, usage, leftovers } = event? else {
             return Err(self.lost());
         };
         let collect = |reader: Option<JoinHandle<Captured>>| {
             reader.and_then(|reader| reader.join().ok()).unwrap_or_default()
         };
         let (stdout, stderr) = (collect(self.stdout.take()), collect(self.stderr.take()));
-        Ok(Finished { pid: self.pid, exit, usage, killed_leftovers, stdout, stderr })
+        Ok(Finished { pid: self.pid, exit, usage, leftovers, stdout, stderr })
     }
 
     fn next_event(&self) -> Result<Event, LaunchError> {
         match supervisor::receive(&self.channel).map_err(|_| self.lost())? {
-            Event::Failed { errno } => Err(LaunchError::Start {
-                program: self.program.clone(),
-                cause: io::Error::from_raw_os_error(errno),
-            }),
+            Event::Failed { errno } => {
+                let error = io::Error::from_raw_os_error(errno);
+                let cause = obstacle::explain(error, &self.program, self.cwd.as_deref());
+                Err(LaunchError::Start { program: self.program.clone(), cause })
+            }
             event => Ok(event),
         }
     }
@@ -163,7 +173,6 @@ impl Drop for Running {
         self.stop();
         // This fails only where a tracer has collected the supervisor already.
         let _ = self.supervisor.wait();
-        interrupt::program_ended();
     }
 }
 

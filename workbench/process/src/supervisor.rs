@@ -4,24 +4,21 @@
 //! reason, it kills the program: no child outlives us, even if we get SIGKILL.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsRawFd, FromRawFd, RawFd};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Command, ExitStatus};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
-use libc::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGPIPE, SIGQUIT, SIGTERM, c_int, pid_t};
+use libc::{SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, pid_t};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Exit, Launch, Usage, descendants, interrupt, sys};
+use crate::family::Family;
+use crate::{Exit, Launch, Usage, interrupt, sys};
 
 crate::hidden_command!(pub static SUPERVISOR = "supervise" => main);
-
-/// How long processes get to end by themselves: after SIGTERM, or after the program has exited.
-const GRACE: Duration = Duration::from_secs(1);
 
 #[derive(Serialize, Deserialize)]
 pub struct Orders {
@@ -43,7 +40,7 @@ pub struct Orders {
 pub enum Event {
     Started { pid: u32 },
     Failed { errno: i32 },
-    Ended { exit: Exit, usage: Usage, killed_leftovers: usize },
+    Ended { exit: Exit, usage: Usage, leftovers: Vec<u32> },
 }
 
 impl Orders {
@@ -106,29 +103,26 @@ fn supervise(channel: &UnixStream) -> io::Result<Event> {
         // If nobody listens any more, the wait below notices and kills the program.
         let _ = send(channel, &Event::Started { pid: pid as u32 });
     }
-    let mut family =
-        Family { pid, own_group: orders.own_group, child_ended, exit: None, extinct: false };
+    let mut family = Family::new(pid, orders.own_group, child_ended);
 
     let deadline = orders.timeout.and_then(|limit| started.checked_add(limit));
     let requests = [channel.as_raw_fd(), orders.alarm.unwrap_or(-1)];
-    let [stopped, interrupted] = family.wait(|family| family.exit.is_some(), requests, deadline);
+    let [stopped, interrupted] = family.await_program(requests, deadline);
     let wall = started.elapsed();
-    let exit = match (family.exit, orders.timeout) {
+    let exit = match (family.exit(), orders.timeout) {
         (Some(exit), _) => exit,
         (None, Some(limit)) if !stopped && !interrupted => Exit::TimedOut(limit),
         (None, _) => Exit::Stopped,
     };
-    if orders.spares_leftovers && family.exit.is_some() {
-        return Ok(Event::Ended { exit, usage: usage(wall), killed_leftovers: 0 });
+    if orders.spares_leftovers && family.exit().is_some() {
+        return Ok(Event::Ended { exit, usage: usage(wall), leftovers: Vec::new() });
     }
+    let leftovers = if family.exit().is_some() { family.linger(requests) } else { Vec::new() };
     if !stopped {
-        if family.exit.is_none() {
-            family.signal(SIGTERM);
-        }
-        family.wait(|family| family.extinct, [requests[0], -1], Some(Instant::now() + GRACE));
+        family.terminate(requests[0]);
     }
-    let killed_leftovers = family.kill_all();
-    Ok(Event::Ended { exit, usage: usage(wall), killed_leftovers })
+    family.kill();
+    Ok(Event::Ended { exit, usage: usage(wall), leftovers })
 }
 
 fn start(orders: &Orders, mut channel: UnixStream) -> io::Result<pid_t> {
@@ -167,81 +161,6 @@ fn start(orders: &Orders, mut channel: UnixStream) -> io::Result<pid_t> {
     // fork instead of sharing our memory, whose peak would count as the program's.
     unsafe { command.pre_exec(before_exec) };
     command.spawn().map(|child| child.id() as pid_t)
-}
-
-/// The program and everything that it started.
-struct Family {
-    pid: pid_t,
-    own_group: bool,
-    child_ended: File,
-    /// The program's own, once it has ended.
-    exit: Option<Exit>,
-    extinct: bool,
-}
-
-impl Family {
-    /// Collects children until `done`, the deadline, or one of `requests` is readable; says which are.
-    fn wait(
-        &mut self,
-        done: fn(&Self) -> bool,
-        requests: [RawFd; 2],
-        deadline: Option<Instant>,
-    ) -> [bool; 2] {
-        loop {
-            self.reap();
-            if done(self) || deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                return [false; 2];
-            }
-            let [ended, first, second] =
-                sys::readable([self.child_ended.as_raw_fd(), requests[0], requests[1]], deadline);
-            if first || second {
-                return [first, second];
-            }
-            if ended {
-                let _ = self.child_ended.read_exact(&mut [0; size_of::<libc::signalfd_siginfo>()]);
-            }
-        }
-    }
-
-    fn reap(&mut self) {
-        loop {
-            match sys::reap() {
-                Ok(Some((pid, status))) if pid == self.pid => {
-                    let status = ExitStatus::from_raw(status);
-                    self.exit = status.code().map(Exit::Code).or(status.signal().map(Exit::Signal));
-                }
-                Ok(Some(_)) => {}
-                Ok(None) => return,
-                Err(_) => return self.extinct = true,
-            }
-        }
-    }
-
-    /// Signals every member, and says how many there were besides the program.
-    fn signal(&self, signal: c_int) -> usize {
-        let members = descendants(std::process::id());
-        // A group's signal also reaches processes forked since the list was read.
-        if signal == SIGKILL && self.own_group && self.exit.is_none() {
-            sys::kill(-self.pid, signal);
-        }
-        members.iter().for_each(|&pid| sys::kill(pid as pid_t, signal));
-        members.iter().filter(|&&pid| pid as pid_t != self.pid).count()
-    }
-
-    fn kill_all(&mut self) -> usize {
-        // A process that changed its user, or that a tracer holds, cannot be ended from here.
-        let give_up = Instant::now() + GRACE;
-        let mut killed = 0;
-        while !self.extinct && Instant::now() < give_up {
-            killed = killed.max(self.signal(SIGKILL));
-            self.wait(
-                |family| family.extinct,
-                [-1; 2],
-                Some(Instant::now() + Duration::from_millis(10)),
-            );
-        }
-        killed
-    }
 }
 
 fn usage(wall: Duration) -> Usage {

@@ -1,8 +1,9 @@
 //! Safe forms of the system calls that the standard library lacks.
 
+use std::fs::File;
 use std::io;
 use std::mem::zeroed;
-use std::os::fd::{FromRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
 use std::time::Instant;
 
 use libc::{c_int, pid_t};
@@ -95,6 +96,16 @@ pub fn reap() -> io::Result<Option<(pid_t, c_int)>> {
     // SAFETY: `status` outlives the call.
     let pid = checked(unsafe { libc::waitpid(-1, &mut status, libc::WNOHANG | libc::__WALL) })?;
     Ok((pid > 0).then_some((pid, status)))
+}
+
+/// 0 where they cannot be read.
+pub fn mount_flags(file: &File) -> libc::c_ulong {
+    // SAFETY: all zeroes is a valid `statvfs`, and the call writes only to it.
+    unsafe {
+        let mut info: libc::statvfs = zeroed();
+        libc::fstatvfs(file.as_raw_fd(), &mut info);
+        info.f_flag
+    }
 }
 
 pub fn children_usage() -> libc::rusage {

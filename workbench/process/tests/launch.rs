@@ -67,7 +67,8 @@ fn a_time_limit_ends_children_that_left_the_group_and_ignore_sigterm() {
 #[test]
 fn a_daemon_does_not_outlive_the_run() {
     let finished = Launch::shell("setsid sleep 100 & echo $!").run().unwrap();
-    assert_eq!((finished.exit, finished.killed_leftovers), (Exit::Code(0), 1));
+    assert_eq!(finished.exit, Exit::Code(0));
+    assert_eq!(finished.leftovers, [finished.stdout.text().trim().parse::<u32>().unwrap()]);
     assert!(!alive(&finished.stdout.text()));
 }
 

@@ -28,12 +28,8 @@ pub struct Mapping {
 
 impl Mapping {
     pub fn of_process(pid: u32) -> io::Result<Vec<Self>> {
-        Ok(Self::parse_all(&std::fs::read(format!("/proc/{pid}/maps"))?))
-    }
-
-    /// Reads the text of a `maps` file.
-    pub fn parse_all(maps: &[u8]) -> Vec<Self> {
-        maps.split(|&byte| byte == b'\n').filter_map(Self::parse).collect()
+        let maps = std::fs::read(format!("/proc/{pid}/maps"))?;
+        Ok(maps.split(|&byte| byte == b'\n').filter_map(Self::parse).collect())
     }
 
     fn parse(line: &[u8]) -> Option<Self> {
@@ -53,7 +49,7 @@ impl Mapping {
 
 /// The kernel gives every 64-bit process the same vDSO, so ours serves for all.
 pub fn own_vdso() -> Option<Binary> {
-    let mappings = Mapping::parse_all(&std::fs::read("/proc/self/maps").ok()?);
+    let mappings = Mapping::of_process(std::process::id()).ok()?;
     let range = mappings.into_iter().find(|mapping| mapping.path == *VDSO)?.range;
     let mut bytes = vec![0; (range.end - range.start) as usize];
     File::open("/proc/self/mem").ok()?.read_exact_at(&mut bytes, range.start).ok()?;

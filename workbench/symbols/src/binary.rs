@@ -174,17 +174,6 @@ impl Binary {
         })
     }
 
-    /// The address at which a byte of the file is loaded.
-    pub fn address_of_offset(&self, offset: u64) -> Option<u64> {
-        self.with_elf(|file| {
-            file.segments().find_map(|segment| {
-                let (start, size) = segment.file_range();
-                let within = offset.checked_sub(start).filter(|&within| within < size)?;
-                segment.address().checked_add(within)
-            })
-        })
-    }
-
     /// The bytes that are loaded at an address, to the end of their segment.
     pub fn bytes_at(&self, address: u64) -> Option<&[u8]> {
         self.cell.with_dependent(|_, tables| {

@@ -3,16 +3,23 @@
 use indexmap::IndexMap;
 use nurl_wb_model::{Finding, Frame};
 use nurl_wb_symbols::{Origin, trim_stack};
+use rustc_hash::FxHashSet;
 
-use super::{Leak, Report};
+use super::{Leak, Report, UBSAN};
 
 /// One finding, with trimmed stacks, for each kind and place, in the order first seen.
 ///
 /// The place is the stack down to the user's innermost frame. A leak's is its whole stack, since
 /// one allocating function serves many owners. A race has two places, in either order.
 pub fn distinct(reports: impl IntoIterator<Item = Report>) -> Vec<Finding> {
+    let reports = Vec::from_iter(reports);
+    let in_full = reports.iter().filter(|report| report.tool == UBSAN && !report.is_summary);
+    let in_full: FxHashSet<_> = in_full.map(|report| report.place.clone()).collect();
+    let adds_nothing = |report: &Report| {
+        is_thread_local_storage(report) || report.is_summary && in_full.contains(&report.place)
+    };
     let mut seen: IndexMap<_, Report> = IndexMap::new();
-    for mut report in reports.into_iter().filter(|report| !is_thread_local_storage(report)) {
+    for mut report in reports.into_iter().filter(|report| !adds_nothing(report)) {
         trim_stack(&mut report.finding.stack);
         report.finding.related.iter_mut().for_each(|related| trim_stack(&mut related.stack));
         let leak = report.leak;

@@ -23,7 +23,7 @@ const VARIABLES: [(&str, &str); 5] = [
 
 const LOG_NAME: &str = "report";
 
-/// The user's own options win over our defaults, but not over where reports go.
+/// `folder` needs no quoting. The user's own options win over our defaults, but not over where reports go.
 pub fn log_into(folder: &Path, mut launch: Launch, own_suppressions: bool) -> Launch {
     let users = VARIABLES.map(|(name, _)| launch.env_value(name).unwrap_or_default());
     let suppresses = |options: &OsString| options.to_string_lossy().contains("suppressions=");
@@ -66,7 +66,10 @@ pub fn read_logs(folder: &Path, binaries: &Binaries) -> io::Result<Vec<ProcessLo
         let pid: Option<u32> = path.extension().and_then(|pid| pid.to_str()?.parse().ok());
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let program = stem.strip_prefix(LOG_NAME).unwrap_or(&stem).trim_start_matches('.').into();
-        let log = super::parse(&String::from_utf8_lossy(&fs::read(&path)?), binaries);
+        let text = fs::read(&path)?;
+        let mut log = super::parse(&String::from_utf8_lossy(&text), binaries);
+        // A runtime makes its log only once it has something to say.
+        log.failures.extend(text.is_empty().then(|| "it could not write its report".to_owned()));
         logs.push((pid, ProcessLog { program, log }));
     }
     logs.sort_by_key(|&(pid, _)| pid);

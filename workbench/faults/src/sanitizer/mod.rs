@@ -6,7 +6,7 @@ mod instrumentation;
 mod logs;
 mod parse;
 
-use nurl_wb_model::Finding;
+use nurl_wb_model::{Finding, Frame};
 
 pub use distinct::distinct;
 pub use instrumentation::Instrumentation;
@@ -30,6 +30,10 @@ pub struct Report {
     /// Its stacks are whole; see `nurl_wb_symbols::trim_stack`.
     pub finding: Finding,
     pub leak: Option<Leak>,
+    /// UBSan's own word on the place, which its summary repeats.
+    place: Option<Frame>,
+    /// Only the summary was in this log. Beside ASan, gcc's UBSan prints the rest on standard error.
+    is_summary: bool,
 }
 
 impl Report {

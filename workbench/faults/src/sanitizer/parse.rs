@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use nurl_wb_model::{Finding, Frame, RelatedStack};
+use nurl_wb_model::{Finding, RelatedStack};
 use nurl_wb_symbols::Binaries;
 
 use super::{ALLOC_CHECK, Leak, Log, NURL_RUNTIME, Report, UBSAN};
@@ -23,7 +23,7 @@ const FAILURES: &[&str] = &[
     "ERROR: Flag parsing failed",
 ];
 
-/// UBSan's names for its commonest messages. Beside ASan, gcc's prints no summary to take them from.
+/// UBSan's names for its commonest messages. Beside ASan, gcc's prints its summary elsewhere.
 const UNDEFINED_KINDS: &[(&str, &str)] = &[
     ("unsigned integer overflow", "unsigned-integer-overflow"),
     ("signed integer overflow", "signed-integer-overflow"),
@@ -64,8 +64,6 @@ struct Parser<'a> {
 struct Open {
     report: Report,
     stacks: Vec<RelatedStack>,
-    /// UBSan's own word on the place, for a report without a stack.
-    place: Option<Frame>,
 }
 
 impl<'a> Parser<'a> {
@@ -86,6 +84,11 @@ impl<'a> Parser<'a> {
         {
             self.close();
             self.open = Some(opened);
+        } else if let Some(summary) = undefined_summary(line).filter(|_| !self.is_in_ubsan_report())
+        {
+            self.close();
+            self.open = Some(summary);
+            self.close();
         } else if let Some(open) = &mut self.open {
             if let Some((tool, summary)) = tool_and_text(line, "SUMMARY: ") {
                 open.take_kind(tool, summary);
@@ -99,6 +102,10 @@ impl<'a> Parser<'a> {
                 }
             }
         }
+    }
+
+    fn is_in_ubsan_report(&self) -> bool {
+        self.open.as_ref().is_some_and(|open| open.report.tool == UBSAN)
     }
 
     fn frame(&mut self, text: &FrameText) {
@@ -119,10 +126,11 @@ impl<'a> Parser<'a> {
     }
 
     fn close(&mut self) {
-        let Some(Open { mut report, stacks, place }) = self.open.take() else { return };
+        let Some(Open { mut report, stacks }) = self.open.take() else { return };
         let mut stacks = stacks.into_iter();
         let finding = &mut report.finding;
-        finding.stack = stacks.next().map_or_else(|| Vec::from_iter(place), |first| first.stack);
+        finding.stack =
+            stacks.next().map_or_else(|| Vec::from_iter(report.place.clone()), |first| first.stack);
         finding.related = stacks.collect();
         finding.related.dedup();
         self.log.reports.push(report);
@@ -132,8 +140,16 @@ impl<'a> Parser<'a> {
 impl Open {
     fn new(tool: &str, kind: &str, message: &str) -> Self {
         let finding = Finding::new(kind, message, Vec::new());
-        let report = Report { tool: tool.into(), finding, leak: None };
-        Self { report, stacks: Vec::new(), place: None }
+        let report =
+            Report { tool: tool.into(), finding, leak: None, place: None, is_summary: false };
+        Self { report, stacks: Vec::new() }
+    }
+
+    fn undefined(kind: &str, message: &str, place: &str) -> Self {
+        let text = |source| FrameText { source: Some(source), ..FrameText::default() };
+        let mut open = Open::new(UBSAN, kind, message);
+        open.report.place = SourceText::parse(place).map(|source| text(source).to_frame());
+        open
     }
 
     /// The summary has the error's proper name, where the first line may have a sentence.
@@ -194,12 +210,19 @@ fn leak(line: &str) -> Option<Open> {
 /// `a.c:16:15: runtime error: signed integer overflow: ...`
 fn undefined(line: &str) -> Option<Open> {
     let (place, message) = line.split_once(": runtime error: ")?;
-    let source = SourceText::parse(place);
-    let place = source.map(|source| FrameText { source: Some(source), ..FrameText::default() });
-    let place = place.as_ref().map(FrameText::to_frame);
     let kind = UNDEFINED_KINDS.iter().find(|(words, _)| message.contains(words));
     let kind = kind.map_or("undefined-behavior", |(_, kind)| kind);
-    Some(Open { place, ..Open::new(UBSAN, kind, message) })
+    Some(Open::undefined(kind, message, place))
+}
+
+/// `SUMMARY: UndefinedBehaviorSanitizer: signed-integer-overflow a.c:16:15 in`
+fn undefined_summary(line: &str) -> Option<Open> {
+    const MESSAGE: &str = "gcc's UBSan printed the details on the program's standard error";
+    let (_, text) = tool_and_text(line, "SUMMARY: ").filter(|(tool, _)| *tool == UBSAN)?;
+    let (kind, rest) = text.split_once(' ')?;
+    let mut open = Open::undefined(kind, MESSAGE, rest.strip_suffix(" in").unwrap_or(rest));
+    open.report.is_summary = true;
+    Some(open)
 }
 
 /// `nurl panic: MESSAGE`, `nurl crash: SIGSEGV: MESSAGE` or `nurl alloc check: KIND: MESSAGE`

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf, absolute};
+use std::time::SystemTime;
 
 use nurl_driver::BuildOptions;
 use nurl_wb_coverage::{Inputs, ReadError};
 use nurl_wb_model::coverage::{Coverage, Problem};
+use nurl_wb_process::{Exit, Finished};
 use rayon::prelude::*;
 
 use super::{Error, Options, changes, included_nurl_files, only};
@@ -130,15 +132,17 @@ impl Job<'_> {
         let counts = self
             .kept_at
             .as_ref()
-            .map_or(scratch.path().to_owned(), |at| at.with_extension("counts"));
+            .map_or(scratch.plain_path().to_owned(), |at| at.with_extension("counts"));
         empty_of_counts(&counts)?;
 
         let launch = self.target.launch(&executable)?;
+        let start = SystemTime::now();
         let (finished, counts) = only::run(
             launch,
             &counts,
             self.target.options.only.as_ref().filter(|only| !only.implied),
         )?;
+        scratch.check_room()?;
         *failure = self.target.check_exit(&finished).err().map(|error| {
             error.to_string().trim_start_matches(&self.target.name).trim_start().to_owned()
         });
@@ -146,9 +150,10 @@ impl Job<'_> {
         let mut inputs = Inputs::default();
         inputs.add_diverted_counts(&counts)?;
         if inputs.files().next().is_none() {
-            return Err(self.no_counts(failure.as_deref()));
+            return Err(self.no_counts(&finished, failure.as_deref()));
         }
         self.options.objects.iter().try_for_each(|folder| inputs.add_notes(folder))?;
+        let missing = self.missing_counts(&finished, inputs.written_in_place(start));
         let coverage = nurl_wb_coverage::read(inputs, &self.options.read);
         if let (Some(kept_at), Some(built)) = (&self.kept_at, &executable.built) {
             built
@@ -156,7 +161,23 @@ impl Job<'_> {
                 .iter()
                 .try_for_each(|notes| keep_with_counts(notes, &counts, kept_at))?;
         }
-        Ok(coverage?)
+        let mut coverage = coverage?;
+        coverage.warnings.extend(missing);
+        Ok(coverage)
+    }
+
+    /// What the run counted and we do not have.
+    fn missing_counts(
+        &self,
+        finished: &Finished,
+        in_place: impl Iterator<Item = PathBuf>,
+    ) -> Vec<Problem> {
+        const KILLED: &str =
+            "a process outlived the program and was killed; its counts may be missing";
+        const IN_PLACE: &str = "these counts are left out: a process that was started without \
+            GCOV_PREFIX wrote them here (`coverage report` reads them)";
+        let killed = finished.leftovers.first().map(|_| Problem::new(&self.target.name, KILLED));
+        killed.into_iter().chain(in_place.map(|data| Problem::new(data, IN_PLACE))).collect()
     }
 
     fn build(&self) -> Result<Executable, MeasureError> {
@@ -170,9 +191,13 @@ impl Job<'_> {
         Ok(Executable { path: built.executable.clone(), built: Some(built.into()) })
     }
 
-    fn no_counts(&self, failure: Option<&str>) -> MeasureError {
+    fn no_counts(&self, finished: &Finished, failure: Option<&str>) -> MeasureError {
         let name = &self.target.name;
-        let advice = if self.target.is_nurl() {
+        let advice = if !matches!(finished.exit, Exit::Code(_)) {
+            "they are written only when a program exits"
+        } else if !finished.leftovers.is_empty() {
+            "they are written only when a program exits, and a process that outlived it was killed"
+        } else if self.target.is_nurl() {
             "a signal or _exit ended it first"
         } else {
             "it has to be built with --coverage, and to end without a signal or _exit (for Rust, \

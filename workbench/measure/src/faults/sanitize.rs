@@ -26,7 +26,9 @@ pub fn sanitize(target: &Target, options: &SanitizeOptions) -> Result<Sanitized,
     let folder = crate::scratch()?;
     let launch = target.launch(&executable)?;
     let checks_leaks = !sanitizer::turns_off_leak_check(&launch);
-    let watched = crash::watch(sanitizer::log_into(folder.path(), launch, own.own_suppressions))?;
+    let watched =
+        crash::watch(sanitizer::log_into(folder.plain_path(), launch, own.own_suppressions))?;
+    folder.check_room()?;
     let programs = match target.is_nurl() {
         true => vec![Program { path: executable.path, instrumentation: own }],
         false => watched.programs,

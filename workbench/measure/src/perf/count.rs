@@ -35,8 +35,7 @@ pub(super) fn count_built(
     target.check_exit(&finished)?;
     let programs = target.select(programs, |program| &program.executable)?;
     let repeated_stores = programs.iter().map(|program| program.tally.repeated_stores).sum();
-    let breakdown =
-        breakdown(target, Unit::Instructions, programs, notes, finished.killed_leftovers);
+    let breakdown = breakdown(target, Unit::Instructions, programs, notes, &finished.leftovers);
     Ok(Count {
         target: target.name.clone(),
         instructions: breakdown.profile.total(),
@@ -57,7 +56,7 @@ pub fn record(target: &Target, frequency_hz: u32) -> Result<Recording, MeasureEr
     let Run { finished, programs, notes } = nurl_wb_perf::record(launch, frequency_hz)?;
     target.check_exit(&finished)?;
     let programs = target.select(programs, |program| &program.executable)?;
-    let breakdown = breakdown(target, Unit::Samples, programs, notes, finished.killed_leftovers);
+    let breakdown = breakdown(target, Unit::Samples, programs, notes, &finished.leftovers);
     let samples = breakdown.profile.total();
     if samples == 0 {
         let reason = "ended before its first sample; raise --frequency, or use `perf count`, which misses nothing";
@@ -79,7 +78,7 @@ fn breakdown(
     unit: Unit,
     mut programs: Vec<Program>,
     mut notes: Vec<String>,
-    killed_leftovers: usize,
+    leftovers: &[u32],
 ) -> Breakdown {
     let cost = |program: &Program| ProgramCost {
         executable: program.executable.to_string_lossy().into_owned(),
@@ -94,7 +93,7 @@ fn breakdown(
                 .into(),
         );
     }
-    if killed_leftovers > 0 {
+    if !leftovers.is_empty() {
         notes.push("Some processes outlived the program. They are measured up to the moment when they were killed.".into());
     }
     let loose_lines =

@@ -6,11 +6,9 @@ use nurl_wb_faults::sanitizer::{self, RAW_FRAMES};
 use nurl_wb_model::memory::{Leak, Suppression, Unmeasured};
 use nurl_wb_process::Launch;
 
-use crate::layout::CANARY_FUNCTION;
+use crate::layout::{CANARY_FUNCTION, LSAN_LOG};
 use crate::session::with_options;
 use crate::{Error, Process, Session};
-
-const LOG_NAME: &str = "lsan";
 
 /// The canary is a leak in every process, so leaks must not change the exit status; other errors
 /// still do, by aborting. LeakSanitizer applies the rules itself, since only it knows which blocks
@@ -24,7 +22,7 @@ pub fn configure(
     session: &Session,
 ) -> Result<Launch, Error> {
     let mut options =
-        format!("{RAW_FRAMES}:{OPTIONS}:log_path='{}'", session.folder().join(LOG_NAME).display());
+        format!("{RAW_FRAMES}:{OPTIONS}:log_path='{}'", session.folder().join(LSAN_LOG).display());
     if !rules.is_empty() {
         let path = session.folder().join("suppressions");
         let text: String = rules.iter().map(|rule| format!("leak:{}\n", rule.pattern)).collect();
@@ -48,7 +46,7 @@ pub fn leaks(
     rules: &mut [Suppression],
     session: &Session,
 ) -> Option<Result<Vec<Leak>, Unmeasured>> {
-    let text = fs::read(session.folder().join(format!("{LOG_NAME}.{}", process.pid))).ok()?;
+    let text = fs::read(session.folder().join(format!("{LSAN_LOG}.{}", process.pid))).ok()?;
     let text = String::from_utf8_lossy(&text);
     let log = sanitizer::parse(&text, &session.binaries);
     let library = session.library().display().to_string();

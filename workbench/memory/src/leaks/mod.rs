@@ -69,6 +69,8 @@ pub fn collect(processes: &[Process], rules: &[Suppression], session: &Session) 
 fn scanned_record<'a>(process: &'a Process, session: &Session) -> Result<&'a Record, Unmeasured> {
     let reason = if process.replaced {
         "it went on as another program, through exec"
+    } else if process.left_over && !process.has(flags::ENDED) {
+        "it was still running a second after the program had exited, and had to be killed"
     } else if process.has(flags::SANITIZED) {
         "its sanitizer made no leak check: it has none or has it turned off, or the process was killed or called _exit"
     } else {

@@ -1,14 +1,14 @@
 //! The start and end of the process, of its threads and of its libraries.
 
 use core::arch::naked_asm;
-use core::ffi::c_int;
+use core::ffi::{c_char, c_int};
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::modules::LinkMap;
-use super::setup::{self, Mode, Next, libc};
+use super::setup::{self, Mode, Next, libc, weak};
 use super::sys;
 use super::{launches, leaks, modules, tracker};
-use crate::layout::{Job, flags};
+use crate::layout::{Job, LSAN_LOG, flags};
 
 #[cfg_attr(embedded, used, unsafe(link_section = ".init_array"))]
 static CONSTRUCTOR: extern "C" fn() = on_load;
@@ -48,6 +48,7 @@ unsafe extern "C" fn __libc_start_main() {
 extern "C" fn before_destructors() {
     if setup::get().flags & (flags::SANITIZED | flags::OWN_MALLOC) != 0 {
         if setup::get().job == Job::Leaks {
+            restore_report_path();
             leaks::plant_canary();
         }
         note_end();
@@ -57,6 +58,19 @@ extern "C" fn before_destructors() {
         unsafe { core::mem::transmute(RUN_DESTRUCTORS.load(Ordering::Relaxed)) };
     if let Some(run_destructors) = run_destructors {
         run_destructors();
+    }
+}
+
+/// The first report of gcc's UBSan points LeakSanitizer's log at standard error.
+#[inline(never)]
+fn restore_report_path() {
+    // SAFETY: the symbol is a function of this type, or 0.
+    let set_path: Option<extern "C" fn(*const c_char)> =
+        unsafe { core::mem::transmute(weak!("__sanitizer_set_report_path")) };
+    let mut buffer = [0; sys::PATH_MAX];
+    let path = sys::join(&mut buffer, &[setup::get().folder, LSAN_LOG.as_bytes()]);
+    if let Some((set_path, path)) = set_path.zip(path) {
+        set_path(path.as_ptr());
     }
 }
 

@@ -12,6 +12,8 @@ pub mod libc {
 
     #[link(name = "c")]
     unsafe extern "C" {
+        pub static mut environ: *const *const c_char;
+
         pub fn abort() -> !;
         pub fn clock_gettime(clock: c_int, time: *mut [u64; 2]) -> c_int;
         pub fn dlsym(handle: isize, name: *const c_char) -> usize;

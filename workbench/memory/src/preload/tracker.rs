@@ -135,8 +135,11 @@ impl Guard {
         let forked = if inherited.node_ceiling == 0 { 0 } else { flags::FORKED };
         inherited.node_ceiling = inherited.node_ceiling.max(1);
         let record = Record::create(setup::get().flags | forked).and_then(|mut record| {
-            let _root_and_truncated =
-                [record.add_node(Node::default())?, record.add_node(Node::default())?];
+            let mut root_and_truncated = [Node::default(); 2].into_iter();
+            if root_and_truncated.any(|node| record.add_node(node).is_none()) {
+                record.header().flags |= flags::EXHAUSTED;
+                return None;
+            }
             Some(record)
         });
         let Some(record) = record else {

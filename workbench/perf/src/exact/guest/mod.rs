@@ -103,7 +103,10 @@ fn start(words: Vec<OsString>) -> i32 {
         refusal::open(Path::new(ledger))?;
         let envp =
             std::env::vars_os().map(|(name, value)| [name, value].join("=".as_ref())).collect();
-        let cannot_start = |cause| Refusal::Start { program: program.into(), cause };
+        let cannot_start = |error| Refusal::Start {
+            program: program.into(),
+            cause: nurl_wb_process::obstacle::explain(error, Path::new(program), None),
+        };
         let exec = Exec::resolve(program.clone(), argv.to_vec(), envp)
             .map_err(|error| error.or_refusal(cannot_start))?;
         let command = exec.command(Path::new(ledger));

@@ -27,7 +27,7 @@ pub enum Refusal {
     Limit(&'static str),
     #[error("a process cannot open {}, perhaps after changing its user or its namespace: {cause}", path.display())]
     Unreachable { path: PathBuf, cause: io::Error },
-    #[error("cannot reserve address space : {0}")]
+    #[error("cannot reserve address space: {0}")]
     Memory(io::Error),
 }
 
