@@ -1,8 +1,11 @@
-//! The parts of libc that the runtime calls. The embedded build cannot use the `libc` crate.
+//! The heap, the streams and the rest of ordinary libc. The embedded build cannot use the `libc` crate.
 
 use core::ffi::{CStr, c_char, c_int, c_void};
 
 pub const EINTR: c_int = 4;
+pub const EBADF: c_int = 9;
+pub const EAGAIN: c_int = 11;
+pub const EPIPE: c_int = 32;
 pub const FULLY_BUFFERED: c_int = 0;
 pub const LINE_BUFFERED: c_int = 1;
 
@@ -61,6 +64,7 @@ unsafe extern "C" {
     pub safe fn isatty(descriptor: c_int) -> c_int;
     pub safe fn strerror(number: c_int) -> *const c_char;
     pub safe fn __errno_location() -> *mut c_int;
+    pub safe fn on_exit(hook: extern "C" fn(c_int, usize), argument: usize) -> c_int;
     pub safe fn exit(status: c_int) -> !;
     pub safe fn abort() -> !;
 }

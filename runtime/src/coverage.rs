@@ -3,12 +3,13 @@
 //! The compiler supplies the file as it would be after no run, so this needs to know only where
 //! the counters lie in it. Nothing here allocates: it also runs after a crash.
 
-use core::ffi::{CStr, c_char, c_int};
+use core::ffi::{CStr, c_int};
 use core::ptr::null_mut;
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicPtr, AtomicU64};
 
 use crate::c;
+use crate::sys::{self, close, flock, ftruncate, lseek, mkdir, mmap, munmap, open, pread, pwrite};
 
 const HEADER_WORDS: usize = 3;
 const COUNTERS: u32 = 0x01a1_0000;
@@ -17,26 +18,6 @@ const PATH_MAX: usize = 4096;
 
 const CREATE_READ_WRITE: c_int = 0o2 | 0o100 | 0o2000000;
 const EXCLUSIVE_LOCK: c_int = 2;
-const FROM_END: c_int = 2;
-const READABLE_AND_WRITABLE: c_int = 3;
-const SHARED: c_int = 1;
-
-unsafe extern "C" {
-    safe fn atexit(handler: extern "C" fn()) -> c_int;
-    fn getenv(name: *const c_char) -> *const c_char;
-    fn atoi(text: *const c_char) -> c_int;
-    fn mkdir(path: *const c_char, mode: u32) -> c_int;
-    fn open(path: *const c_char, flags: c_int, ...) -> c_int;
-    safe fn flock(file: c_int, operation: c_int) -> c_int;
-    safe fn lseek(file: c_int, offset: i64, whence: c_int) -> i64;
-    safe fn ftruncate(file: c_int, length: i64) -> c_int;
-    fn pread(file: c_int, data: *mut u8, length: usize, offset: i64) -> isize;
-    fn pwrite(file: c_int, data: *const u8, length: usize, offset: i64) -> isize;
-    fn mmap(at: usize, size: usize, access: c_int, flags: c_int, file: c_int, offset: i64)
-    -> isize;
-    fn munmap(start: usize, size: usize) -> c_int;
-    fn close(file: c_int) -> c_int;
-}
 
 static TEMPLATE: AtomicPtr<u32> = AtomicPtr::new(null_mut());
 static COUNTS: AtomicPtr<AtomicU64> = AtomicPtr::new(null_mut());
@@ -52,7 +33,7 @@ struct Registered {
 extern "C" fn __nurl_coverage_start(template: *mut u32, counts: *mut AtomicU64) {
     TEMPLATE.store(template, Relaxed);
     COUNTS.store(counts, Relaxed);
-    atexit(dump_at_exit);
+    sys::atexit(dump_at_exit);
     c::pthread_atfork(None, None, Some(forget_parents_counts));
 }
 
@@ -111,14 +92,9 @@ pub fn dump() {
 
 /// Writes the path as `GCOV_PREFIX` and `GCOV_PREFIX_STRIP` have it, and returns its length.
 fn relocate(original: &[u8], path: &mut [u8; PATH_MAX]) -> Option<usize> {
-    // SAFETY: `getenv` gives null or a C string.
-    let (prefix, strip) = unsafe {
-        let strip = getenv(c"GCOV_PREFIX_STRIP".as_ptr());
-        (
-            c::bytes_of(getenv(c"GCOV_PREFIX".as_ptr())),
-            if strip.is_null() { 0 } else { atoi(strip).max(0) as usize },
-        )
-    };
+    let prefix = sys::variable(c"GCOV_PREFIX");
+    let digits = sys::variable(c"GCOV_PREFIX_STRIP").iter().take_while(|it| it.is_ascii_digit());
+    let strip = digits.fold(0, |count, digit| PATH_MAX.min(10 * count + usize::from(digit - b'0')));
     let slashes = (0..original.len()).filter(|&at| original[at] == b'/');
     let kept = &original[slashes.take(strip + 1).last().unwrap_or(0)..];
     let prefix = if prefix.is_empty() && strip > 0 { b"." } else { prefix };
@@ -155,14 +131,14 @@ fn add_to_locked_file(file: c_int, Registered { template, counts, .. }: &Registe
     unsafe {
         pread(file, header.as_mut_ptr().cast(), size_of_val(&header), 0);
         // The stamp in the header differs if the counts are of another build.
-        let is_ours = template.starts_with(&header) && lseek(file, 0, FROM_END) == size as i64;
+        let is_ours = template.starts_with(&header) && lseek(file, 0, sys::SEEK_END) == size as i64;
         if !is_ours
             && (ftruncate(file, 0) != 0
                 || pwrite(file, template.as_ptr().cast(), size, 0) != size as isize)
         {
             return None;
         }
-        let mapped = mmap(0, size, READABLE_AND_WRITABLE, SHARED, file, 0);
+        let mapped = mmap(0, size, sys::PROT_READ_WRITE, sys::MAP_SHARED, file, 0);
         if mapped == -1 {
             return None;
         }

@@ -4,7 +4,7 @@ use core::ffi::{c_char, c_void};
 use core::ptr;
 
 use crate::heap::{self, Text};
-use crate::{c, output};
+use crate::{c, lost_writes, output};
 
 const CHUNK: usize = 1 << 16;
 
@@ -67,6 +67,14 @@ unsafe extern "C" fn nurl_read_file(path: *const c_char) -> *mut c_char {
         let text = text.unwrap_or_else(|| exit_unreadable(c::bytes_of(path)));
         c::fclose(file);
         text.into_owned()
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __nurl_close_file(file: *mut c::File) {
+    // SAFETY: the library passes an open file, and uses it no more.
+    if unsafe { c::fclose(file) } != 0 {
+        lost_writes::note(c"the end of a file");
     }
 }
 

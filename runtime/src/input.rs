@@ -2,10 +2,30 @@
 
 use core::ffi::{c_char, c_int};
 use core::ptr;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::{c, files, heap};
 
 const END: c_int = -1;
+
+/// It is not open for reading, as under `nohup`, which counts as its end.
+static IS_CLOSED: AtomicBool = AtomicBool::new(false);
+
+/// For a read that stopped short. One that fails for good would keep a loop that waits for the end going for ever.
+#[cold]
+fn judge_short_read() {
+    // SAFETY: stdin is valid.
+    if unsafe { c::ferror(c::stdin) } == 0 {
+        return;
+    }
+    match c::errno() {
+        c::EINTR | c::EAGAIN => {}
+        c::EBADF => IS_CLOSED.store(true, Relaxed),
+        _ => files::exit_unreadable(b"standard input"),
+    }
+    // SAFETY: stdin is valid. `getline` would read nothing more from a stream that has an error.
+    unsafe { c::clearerr(c::stdin) };
+}
 
 /// The next line without its line feed, and its length, which counts any NULs in it.
 #[unsafe(no_mangle)]
@@ -15,7 +35,10 @@ extern "C" fn __nurl_read_line(length: &mut i64) -> *mut c_char {
     unsafe {
         let count = c::getline(&mut line, &mut capacity, c::stdin);
         let bytes = c::range_of(line, count as i64);
-        let bytes = bytes.strip_suffix(b"\n").unwrap_or(bytes);
+        let bytes = bytes.strip_suffix(b"\n").unwrap_or_else(|| {
+            judge_short_read();
+            bytes
+        });
         *length = bytes.len() as i64;
         let text = heap::owned(bytes);
         c::free(line.cast());
@@ -45,7 +68,9 @@ extern "C" fn nurl_read_int() -> i64 {
         value = value.wrapping_mul(10).wrapping_add(digit.into());
         byte = next();
     }
-    if byte != END {
+    if byte == END {
+        judge_short_read();
+    } else {
         // SAFETY: stdin is valid.
         unsafe { c::ungetc(byte, c::stdin) };
     }
@@ -70,5 +95,5 @@ unsafe extern "C" fn nurl_stdin_read(data: *mut u8, length: i64) -> i64 {
 #[unsafe(no_mangle)]
 extern "C" fn nurl_stdin_eof() -> i64 {
     // SAFETY: stdin is valid.
-    (unsafe { c::feof(c::stdin) } != 0).into()
+    (unsafe { c::feof(c::stdin) } != 0 || IS_CLOSED.load(Relaxed)).into()
 }

@@ -15,12 +15,14 @@ mod files;
 mod heap;
 pub mod host;
 mod input;
+mod lost_writes;
 mod native;
 mod number;
 mod output;
 mod panic;
 mod process;
 mod shutdown;
+mod sys;
 
 /// The runtime as one relocatable object with a section per function. It needs only libc and
 /// libgcc's unwinder.

@@ -1,14 +1,15 @@
 //! Printing. It goes through C's streams, so it stays in order with `puts` and `printf`.
 
 use core::cell::UnsafeCell;
-use core::ffi::{c_char, c_int};
+use core::ffi::{CStr, c_char, c_int};
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use crate::c;
 use crate::heap::{self, Text};
 use crate::number::Digits;
+use crate::{c, lost_writes};
 
 const BUFFER_SIZE: usize = 1 << 16;
+const STDOUT: &CStr = c"standard output";
 
 /// Static, so that heap profiles and leak reports show only the program's own blocks.
 static mut BUFFER: [u8; BUFFER_SIZE] = [0; BUFFER_SIZE];
@@ -104,13 +105,16 @@ fn print(bytes: &[u8], newline: bool) {
         return;
     }
     // SAFETY: stdout is valid, and locked around the unlocked writes.
-    unsafe {
+    let is_written = unsafe {
         c::flockfile(c::stdout);
-        c::fwrite_unlocked(bytes.as_ptr(), 1, bytes.len(), c::stdout);
-        if newline {
-            c::putc_unlocked(b'\n'.into(), c::stdout);
-        }
+        let is_written = c::fwrite_unlocked(bytes.as_ptr(), 1, bytes.len(), c::stdout)
+            == bytes.len()
+            && (!newline || c::putc_unlocked(b'\n'.into(), c::stdout) >= 0);
         c::funlockfile(c::stdout);
+        is_written
+    };
+    if !is_written {
+        lost_writes::note(STDOUT);
     }
     if ON_TERMINAL.load(Relaxed) {
         nurl_flush_stdout();
@@ -118,7 +122,7 @@ fn print(bytes: &[u8], newline: bool) {
 }
 
 /// Writes `prefix` and `bytes` to stderr in one piece, after everything printed so far.
-pub fn print_error(prefix: &core::ffi::CStr, bytes: &[u8], newline: bool) {
+pub fn print_error(prefix: &CStr, bytes: &[u8], newline: bool) {
     nurl_flush_stdout();
     let format = if newline { c"%s%.*s\n" } else { c"%s%.*s" };
     let length = c_int::try_from(bytes.len()).unwrap_or(c_int::MAX);
@@ -163,7 +167,9 @@ unsafe extern "C" fn nurl_print_bytes(data: *const u8, length: i64) {
 #[unsafe(no_mangle)]
 pub extern "C" fn nurl_flush_stdout() {
     // SAFETY: stdout is valid.
-    unsafe { c::fflush(c::stdout) };
+    if unsafe { c::fflush(c::stdout) } != 0 {
+        lost_writes::note(STDOUT);
+    }
 }
 
 #[unsafe(no_mangle)]

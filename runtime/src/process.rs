@@ -4,7 +4,7 @@ use core::ffi::{c_char, c_int};
 use core::ptr;
 use core::sync::atomic::{AtomicI64, AtomicPtr, Ordering::Relaxed};
 
-use crate::{alloc_check, c, coverage, crash, heap, output};
+use crate::{alloc_check, c, coverage, crash, heap, lost_writes, output};
 
 static ARGUMENT_COUNT: AtomicI64 = AtomicI64::new(0);
 static ARGUMENTS: AtomicPtr<*const c_char> = AtomicPtr::new(ptr::null_mut());
@@ -14,6 +14,7 @@ unsafe extern "C" fn __nurl_start(count: c_int, arguments: *mut *const c_char) {
     ARGUMENT_COUNT.store(count.into(), Relaxed);
     ARGUMENTS.store(arguments, Relaxed);
     output::start();
+    lost_writes::fail_the_exit_after_any();
     alloc_check::install();
     crash::install();
 }

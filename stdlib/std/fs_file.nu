@@ -135,7 +135,9 @@ unsafe @ nurl_file_open s path s mode → *u { # *u ( fopen ( __chars path ) ( _
 unsafe @ nurl_file_write * u handle s text → v { ? != handle 0 { ( fputs ( __chars text ) handle ) } {} }
 
 /// Closes a C `FILE`. Null is ignored.
-unsafe @ nurl_file_close * u handle → v { ? != handle 0 { ( fclose handle ) } {} }
+unsafe @ nurl_file_close * u handle → v { ? != handle 0 { ( __nurl_close_file handle ) } {} }
+
+& `c` @ __nurl_close_file * u file → v
 
 & `c` @ __c_clearerr * u file → v
 

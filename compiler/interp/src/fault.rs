@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use nurl_runtime::crash::{is_panic_function, repeats};
+use nurl_runtime::crash::is_panic_function;
+use nurl_runtime::crash::repeats::{self, SHOWN_AT_EACH_END};
 use nurl_runtime::host::Line;
 
 use crate::activation::calls;
@@ -12,8 +13,6 @@ use crate::memory::Misuse;
 /// The exit status of a program that has spent its budget, as `timeout` has it.
 pub const OUT_OF_STEPS: i32 = 124;
 const CANNOT_RUN: i32 = 2;
-/// Of a longer stack, after folding, this many calls are printed from each end.
-const SHOWN_AT_EACH_END: usize = 40;
 
 pub enum Fault<'a> {
     Memory(Misuse),

@@ -97,6 +97,11 @@ impl Loaded {
     }
 }
 
+/// Writes out what programs have printed, and tells of a failure as they would.
+pub fn flush_output() {
+    nurl_runtime::host::nurl_flush_stdout();
+}
+
 /// Does `work`, which is to run a program, in a copy of this process that reads nothing and prints to `output`.
 /// What it returns is the copy's exit status.
 pub fn apart(output: &File, work: impl FnOnce() -> i32) -> io::Result<ExitStatus> {

@@ -5,7 +5,7 @@ use core::{ptr, slice};
 use super::table::Table;
 use super::{Misuse, Stack, real};
 use crate::crash::line::Line;
-use crate::crash::sys;
+use crate::sys;
 
 /// As a pointer, eight of either fault; as a number, they stand out.
 const FREED: u8 = 0xdd;

@@ -12,9 +12,9 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use heap::Heap;
 
-use crate::c;
 use crate::crash::line::Line;
-use crate::crash::{self, backtrace, sys};
+use crate::crash::{self, backtrace};
+use crate::{c, sys};
 
 /// Innermost first, padded with zeroes.
 type Stack = [usize; 24];
@@ -190,7 +190,7 @@ mod real {
     use core::mem::transmute;
     use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-    use crate::crash::sys;
+    use crate::sys;
 
     static FUNCTIONS: [AtomicUsize; 3] = [const { AtomicUsize::new(0) }; 3];
 

@@ -6,7 +6,7 @@ use core::ops::ControlFlow;
 use core::slice;
 
 use crate::crash::modules::Module;
-use crate::crash::sys::{self, Symbol};
+use crate::sys::{self, Symbol};
 
 const PT_DYNAMIC: u32 = 2;
 const PT_GNU_RELRO: u32 = 0x6474_e552;

@@ -1,6 +1,6 @@
 //! A hash table in memory of its own, out of reach of the heap that it describes.
 
-use crate::crash::sys;
+use crate::sys;
 
 const FIRST_CAPACITY: usize = 1 << 12;
 

@@ -4,10 +4,8 @@ use core::ffi::{c_int, c_void};
 
 use super::line::Line;
 use super::modules::{File, Module};
-use super::{repeats, sys};
-
-/// Of a longer stack, after folding, this many calls are printed from each end.
-const SHOWN_AT_EACH_END: usize = 40;
+use super::repeats::{self, SHOWN_AT_EACH_END};
+use crate::sys;
 
 /// Calls `visit` with each frame's address, innermost first, until it returns false. A return
 /// address is moved back into its call. The flag marks a frame that a signal interrupted.

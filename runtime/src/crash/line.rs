@@ -1,7 +1,7 @@
 //! Lines on standard error, without stdio's locks or the heap.
 
-use super::sys;
 use crate::number::Digits;
+use crate::sys;
 
 /// Written when dropped. What does not fit is cut.
 pub struct Line {

@@ -6,7 +6,6 @@ pub(crate) mod line;
 pub(crate) mod modules;
 pub mod repeats;
 mod signal;
-pub(crate) mod sys;
 
 use core::ffi::c_int;
 use core::slice;
@@ -17,7 +16,7 @@ use backtrace::Printer;
 use line::Line;
 pub use signal::Fault;
 
-use crate::{alloc_check, coverage};
+use crate::{alloc_check, coverage, sys};
 
 /// The section in which a tracer finds the message of a panic: its address, then its length.
 /// Unlike a symbol, a section survives `strip`.

@@ -4,7 +4,7 @@ use core::ffi::{CStr, c_int, c_void};
 use core::ops::{ControlFlow, Range};
 use core::slice;
 
-use super::sys::{self, LoadedObject, Segment, Symbol};
+use crate::sys::{self, LoadedObject, Segment, Symbol};
 
 const PT_LOAD: u32 = 1;
 const PT_NOTE: u32 = 4;
@@ -90,9 +90,8 @@ impl Module {
 
     /// Maps the object's file, for good: only a dying process asks.
     pub fn file(self) -> File {
-        const SEEK_END: c_int = 2;
         let file = sys::open_to_read(if self.name().is_empty() { EXECUTABLE } else { self.name() });
-        let size = sys::lseek(file, 0, SEEK_END) as usize;
+        let size = sys::lseek(file, 0, sys::SEEK_END) as usize;
         // SAFETY: the descriptor is ours, and a successful mapping has `size` readable bytes.
         unsafe {
             let start = sys::mmap(0, size, sys::PROT_READ, sys::MAP_PRIVATE, file, 0);

@@ -1,5 +1,7 @@
 //! Finds recursion in a stack.
 
+/// Of a longer stack, after folding, this many calls are printed from each end.
+pub const SHOWN_AT_EACH_END: usize = 40;
 /// The longest cycle of mutual recursion that is looked for.
 const MAX_CYCLE: usize = 24;
 /// Fewer repetitions read better in full.

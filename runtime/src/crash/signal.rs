@@ -4,7 +4,7 @@ use core::ffi::c_int;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::line::Line;
-use super::sys::{self, SignalAction, SignalInfo, SignalStack};
+use crate::sys::{self, SignalAction, SignalInfo, SignalStack};
 
 const SIGILL: c_int = 4;
 const SIGTRAP: c_int = 5;

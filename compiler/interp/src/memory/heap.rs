@@ -318,5 +318,5 @@ pub unsafe fn reallocate(address: u64, size: usize, added: State) -> u64 {
 // glibc's own names for its allocator, which nothing redirects.
 unsafe extern "C" {
     fn __libc_free(address: u64);
-    pub fn __libc_realloc(address: u64, size: usize) -> u64;
+    fn __libc_realloc(address: u64, size: usize) -> u64;
 }

@@ -47,7 +47,8 @@ const DESCRIPTORS: &str = "close dup2 fcntl lseek mmap poll read write";
 const FILES: &str = "
     access chdir chmod closedir fsync ftruncate getcwd link mkdir mkdtemp mkostemp open opendir readdir readlink
     realpath rename rmdir statvfs statx symlink truncate unlink utimensat clearerr fclose feof ferror fflush fileno
-    fopen fputc fputs fread fseek ftell fwrite nurl_read_file nurl_dir_list_open nurl_dir_list_next nurl_dir_list_close";
+    fopen fputc fputs fread fseek ftell fwrite nurl_read_file nurl_dir_list_open nurl_dir_list_next nurl_dir_list_close
+    __nurl_close_file";
 
 const NET: &str = "
     accept4 bind connect freeaddrinfo getaddrinfo getnameinfo getsockname getsockopt listen send setsockopt shutdown

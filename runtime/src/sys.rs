@@ -1,14 +1,16 @@
-//! What crash reports and the allocation check need of glibc and libgcc, on 64-bit Linux.
+//! System calls, the loader and the unwinder, on 64-bit Linux: what still works when the heap or stdio is broken.
 
 use core::ffi::{CStr, c_char, c_int, c_void};
 
 pub const PROT_NONE: c_int = 0;
 pub const PROT_READ: c_int = 1;
 pub const PROT_READ_WRITE: c_int = 3;
+pub const MAP_SHARED: c_int = 1;
 pub const MAP_PRIVATE: c_int = 2;
 pub const MAP_FIXED: c_int = 0x10;
 /// `MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE`
 pub const MAP_ZEROES: c_int = 0x4022;
+pub const SEEK_END: c_int = 2;
 
 #[repr(C)]
 #[derive(Default)]
@@ -90,10 +92,15 @@ unsafe extern "C" {
     pub safe fn pthread_setspecific(key: u32, value: usize) -> c_int;
 
     fn getenv(name: *const c_char) -> *const c_char;
-    fn open(path: *const c_char, flags: c_int, ...) -> c_int;
+    pub fn open(path: *const c_char, flags: c_int, ...) -> c_int;
     pub fn close(file: c_int) -> c_int;
     pub fn read(file: c_int, into: *mut u8, size: usize) -> isize;
     pub fn write(file: c_int, from: *const u8, size: usize) -> isize;
+    pub fn pread(file: c_int, into: *mut u8, size: usize, offset: i64) -> isize;
+    pub fn pwrite(file: c_int, from: *const u8, size: usize, offset: i64) -> isize;
+    pub safe fn flock(file: c_int, operation: c_int) -> c_int;
+    pub safe fn ftruncate(file: c_int, length: i64) -> c_int;
+    pub fn mkdir(path: *const c_char, mode: u32) -> c_int;
     pub safe fn lseek(file: c_int, offset: i64, whence: c_int) -> i64;
     pub fn access(path: *const c_char, mode: c_int) -> c_int;
     pub fn readlink(path: *const c_char, into: *mut u8, size: usize) -> isize;
