@@ -1,5 +1,8 @@
 //! What a build takes from the cache, and what the cache keeps.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
 use crate::support::Ran;
 use crate::{Cached, FROM_THE_CACHE, printing};
 
@@ -96,4 +99,30 @@ fn nurl_cache_shows_and_clears_only_its_own_files() {
     Ran::of(&mut project.nurl(&["cache", "clear"])).exits(0).says("Freed");
     assert_eq!((entries("total"), &*project.read("cache/store-1/parts/notes.txt")), (0, "mine"));
     project.build(&["-O0", "--split=2", "app.nu"]).says("compiled 2");
+}
+
+#[test]
+fn paths_that_are_not_utf8_are_cached_like_any() {
+    let project = Cached::new();
+    let folder = project.root().join(OsStr::from_bytes(b"\xff\n"));
+    std::fs::create_dir(&folder).unwrap();
+    let build = |value: u32| {
+        std::fs::write(folder.join("app.nu"), printing(value)).unwrap();
+        let mut command = project.building(&["-O0", "app.nu"]);
+        let ran = Ran::of(command.current_dir(&folder).env("TMPDIR", &folder)).exits(0);
+        ran.stderr.contains(FROM_THE_CACHE)
+    };
+    assert_eq!([1, 1, 2].map(build), [false, true, false]);
+}
+
+#[test]
+fn an_unchanged_example_is_not_built_again() {
+    let project = Cached::new();
+    let doctest = |value: u32| {
+        project.write("page.md", format!("```nurl\n+ 1 {value}  // => 2\n```\n"));
+        (Ran::of(&mut project.nurl(&["doctest"])).status, project.cached_files().len())
+    };
+    let first = doctest(1);
+    assert_eq!((first.0, doctest(1)), (Some(0), first));
+    assert_eq!(doctest(2).0, Some(1));
 }

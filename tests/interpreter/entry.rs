@@ -56,7 +56,6 @@ fn a_call_that_does_not_fit_is_refused() {
     for (call, message) in calls {
         interpret(&project, &[&["--entry"], call].concat()).exits(2).says(message);
     }
-    interpret(&project, &["stray"]).exits(2).says("--entry");
     project.write("app.nu", "@ broken → i { nothing }");
     interpret(&project, &["--entry", "broken"]).exits(1).says("app.nu:1:16: error");
 }

@@ -1,6 +1,7 @@
 //! The everyday tools, through the binaries.
 
 mod doc;
+mod first_steps;
 mod fmt;
 mod insight;
 mod lsp;

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use nurl_driver::{BuildError, BuildFlags, BuildOptions, Built, ErrorFormat, Product};
 use nurl_syntax::diagnostic::counted;
-use nurl_wb_process::interrupt;
 
 use crate::terminal;
 
@@ -50,8 +49,6 @@ impl How {
         out: &Path,
         options: &BuildOptions,
     ) -> Result<Built, BuildError> {
-        interrupt::install()
-            .map_err(|cause| BuildError::Toolchain(format!("cannot handle interrupts: {cause}")))?;
         let built = nurl_driver::produce(product, file, out, options)?;
         terminal::complain(&built.warnings);
         if options.error_format == ErrorFormat::Human {
@@ -101,8 +98,12 @@ pub fn executable_of(file: &Path) -> PathBuf {
 }
 
 impl Build {
+    pub fn file(&self) -> &Path {
+        self.file.as_deref().unwrap_or(Path::new(""))
+    }
+
     pub fn run(self, options: BuildOptions) -> Result<(), BuildError> {
-        let file = self.file.unwrap_or_default();
+        let file = self.file().to_owned();
         let options = self.how.options(options);
         let is_library = options.shared && !self.emit_ir && !self.emit_asm;
         let usual_out = if is_library { shared_library_of } else { executable_of };
@@ -119,6 +120,7 @@ impl Build {
             (_, true) => (Product::Assembly, with_extension("s")),
             _ => (Product::Executable, out.clone()),
         };
+        terminal::handle_interrupts()?;
         nurl_driver::exit_after_next_build();
         self.how.produce(product, &file, &out, &options).map(drop)
     }

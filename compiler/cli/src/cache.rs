@@ -57,6 +57,7 @@ impl CacheCommand {
             Some(limit) => format!("{:26}{:>13}\n", "limit", mebibytes(limit)),
             None => "Builds do not use it, since NURL_CACHE is 0.\n".into(),
         };
+        text.extend(cache.obstacle().map(|cause| format!("Builds cannot write to it: {cause}\n")));
         terminal::print(&text)
     }
 }

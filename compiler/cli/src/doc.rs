@@ -10,7 +10,7 @@ use crate::terminal;
 
 #[derive(Args)]
 pub struct Doc {
-    /// Files, folders of them, or parts of the library such as stdlib/std/fs
+    /// Files, folders of them, or parts of the library such as stdlib, std/fs and vec_push
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
     /// One line for each item, and no examples
@@ -20,10 +20,15 @@ pub struct Doc {
 
 impl Doc {
     pub fn run(self, options: &BuildOptions) -> Result<(), BuildError> {
-        let (detail, mut pages) =
-            (if self.brief { Detail::Brief } else { Detail::Full }, Vec::new());
-        for source in doc::sources(&self.paths, &["nu"])? {
-            pages.push(doc::page(&source, detail, options)?);
+        let detail = if self.brief { Detail::Brief } else { Detail::Full };
+        let is_name = |path: &PathBuf| doc::is_library_name(path);
+        let (names, paths): (Vec<_>, Vec<_>) = self.paths.into_iter().partition(is_name);
+        let mut pages = Vec::new();
+        for source in doc::sources(&paths, &["nu"])? {
+            pages.push(doc::page(&source, None, detail, options)?);
+        }
+        for name in names {
+            pages.extend(doc::look_up(&name.to_string_lossy(), detail, options)?);
         }
         pages.retain(|page| !page.is_empty());
         if pages.is_empty() {

@@ -6,7 +6,6 @@ use clap::Args;
 use nurl_driver::{BuildError, BuildFlags, BuildOptions};
 use nurl_syntax::diagnostic::counted;
 use nurl_tools::fuzz::{self, Finding, Outcome, Settings, Tally, Verdict};
-use nurl_wb_process::interrupt;
 
 use crate::terminal;
 
@@ -45,8 +44,7 @@ impl Fuzz {
         if options.shared {
             return Err(BuildError::Usage("--shared makes no program to fuzz".into()));
         }
-        interrupt::install()
-            .map_err(|cause| BuildError::Toolchain(format!("cannot handle interrupts: {cause}")))?;
+        terminal::handle_interrupts()?;
         let settings = Settings {
             functions: self.functions.clone(),
             runs: self.runs as usize,
@@ -101,7 +99,8 @@ impl Fuzz {
                 lines.iter().skip(first).take(SHOWN_LINES).map(|line| format!("    {line}\n")),
             );
         }
-        let file = self.file.to_string_lossy();
+        let mut file = self.file.to_string_lossy().into_owned();
+        file.insert_str(0, if file.starts_with('-') { "./" } else { "" });
         let command = ["nurl", "run", "--backend", "interp", "--entry", name, &file, "--"];
         let words = command.into_iter().chain(arguments.iter().map(|argument| &*argument.0));
         text + &format!("  to repeat it: {}\n", shlex::try_join(words).unwrap_or_default())

@@ -2,6 +2,7 @@
 
 mod build;
 mod cache;
+mod check;
 mod doc;
 mod explain;
 mod fmt;

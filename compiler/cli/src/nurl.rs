@@ -1,13 +1,15 @@
 //! `nurl`: build and run.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
-use nurl_driver::{BuildError, BuildOptions, Input, SourceFlags};
+use nurl_driver::BuildError;
 
 use crate::build::Build;
 use crate::cache::CacheCommand;
+use crate::check::Check;
 use crate::doc::Doc;
 use crate::explain::{Explain, Types};
 use crate::fmt::Fmt;
@@ -46,12 +48,7 @@ enum Command {
     /// Build a program, run it, and exit as it did
     Run(Run),
     /// Check files without building them
-    Check {
-        #[arg(value_name = "FILE.nu", required = true)]
-        files: Vec<PathBuf>,
-        #[command(flatten)]
-        flags: SourceFlags,
-    },
+    Check(Check),
     /// Run the test_* functions and test programs, each in its own process
     Test(Test),
     /// Run the examples in doc comments and Markdown pages
@@ -89,11 +86,13 @@ pub fn main() -> ExitCode {
     let Arguments { command, build, colour } = Arguments::parse();
     terminal::run(|| {
         let options = colour.base_options()?;
-        let line = |path: PathBuf| terminal::print(&format!("{}\n", path.display()));
+        if command.is_none() {
+            refuse_stray_word(build.file())?;
+        }
         match command.unwrap_or(Command::Build(build)) {
             Command::Build(build) => build.run(options)?,
             Command::Run(run) => return run.run(options),
-            Command::Check { files, flags } => check(&files, flags, options)?,
+            Command::Check(check) => return check.run(options),
             Command::Fmt(fmt) => return fmt.run(&options),
             Command::Test(test) => return test.test(options),
             Command::Doctest(test) => return test.doctest(options),
@@ -104,33 +103,36 @@ pub fn main() -> ExitCode {
             Command::Repl(repl) => return repl.run(options),
             Command::Fuzz(fuzz) => return fuzz.run(options),
             Command::Cache(cache) => cache.run()?,
-            Command::RuntimePath => line(nurl_driver::runtime_object()?)?,
-            Command::StdlibPath => line(nurl_driver::library_folder()?)?,
+            Command::RuntimePath => print_path(nurl_driver::runtime_object)?,
+            Command::StdlibPath => print_path(nurl_driver::library_folder)?,
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Arguments::command(), "nurl", &mut script);
-                terminal::print(&String::from_utf8_lossy(&script))?;
+                terminal::print(&script)?;
             }
         }
         Ok(0)
     })
 }
 
-fn check(
-    files: &[PathBuf],
-    flags: SourceFlags,
-    mut options: BuildOptions,
-) -> Result<(), BuildError> {
-    flags.apply(&mut options);
-    let mut rejections = String::new();
-    for file in files {
-        match nurl_driver::compile(Input::File(file), &options, None, |compiled| {
-            Ok(compiled.warnings)
-        }) {
-            Ok(warnings) => terminal::complain(&warnings),
-            Err(BuildError::Rejected(diagnostics)) => rejections += &diagnostics,
-            Err(other) => return Err(other),
+/// Prints the path of what `extract` writes out, byte for byte.
+fn print_path(extract: fn() -> Result<PathBuf, BuildError>) -> Result<(), BuildError> {
+    terminal::handle_interrupts()?;
+    terminal::print(&[extract()?.as_os_str().as_encoded_bytes(), b"\n"].concat())
+}
+
+/// A bare word that names no file was meant as a command.
+fn refuse_stray_word(file: &Path) -> Result<(), BuildError> {
+    let is_word = |word: &&str| !word.contains(['.', '/']) && !file.exists();
+    let Some(word) = file.to_str().filter(is_word) else { return Ok(()) };
+    let commands = clap::Command::new("nurl").subcommands(command().get_subcommands().cloned());
+    let refusal = commands.try_get_matches_from(["nurl", word]).err();
+    let advice = match refusal.as_ref().and_then(|it| it.get(ContextKind::SuggestedSubcommand)) {
+        _ if file.with_extension("nu").exists() => format!("did you mean `{word}.nu`?"),
+        Some(ContextValue::Strings(near)) if let Some(nearest) = near.last() => {
+            format!("did you mean `{nearest}`?")
         }
-    }
-    if rejections.is_empty() { Ok(()) } else { Err(BuildError::Rejected(rejections)) }
+        _ => "`nurl --help` lists the commands".into(),
+    };
+    Err(BuildError::Usage(format!("there is no command or file `{word}`; {advice}")))
 }

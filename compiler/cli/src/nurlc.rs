@@ -81,6 +81,9 @@ impl Arguments {
         let path = self.stdin.clone().or(self.file.clone()).unwrap_or_default();
         let input = text.as_deref().map_or(Input::File(&path), |text| Input::Text(&path, text));
         let data = self.coverage.as_ref().map(|prefix| prefix.with_added_extension("gcda"));
+        if data.is_some() || options.split != Split::OneModule {
+            terminal::handle_interrupts()?;
+        }
         nurl_driver::exit_after_next_build();
         nurl_driver::compile(input, &options, data.as_deref(), |compiled| {
             terminal::complain(&compiled.warnings);

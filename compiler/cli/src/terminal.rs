@@ -4,6 +4,7 @@ use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use nurl_driver::{BuildError, BuildOptions};
+use nurl_syntax::diagnostic::inert;
 use nurl_wb_process::interrupt;
 
 const REJECTED: u8 = 1;
@@ -31,9 +32,9 @@ impl Colour {
 }
 
 /// A closed pipe means that the reader has seen enough.
-pub fn print(text: &str) -> Result<(), BuildError> {
+pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<(), BuildError> {
     let mut out = std::io::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+    match out.write_all(text.as_ref()).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(BuildError::Unwritable { path: "standard output".into(), cause })
         }
@@ -46,6 +47,12 @@ pub fn complain(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
 }
 
+/// For a command that starts programs or writes files, which an interrupt must not leave behind.
+pub fn handle_interrupts() -> Result<(), BuildError> {
+    interrupt::install()
+        .map_err(|cause| BuildError::Toolchain(format!("cannot handle interrupts: {cause}")))
+}
+
 pub fn tell_of_fallback() {
     nurl_driver::fallback_notice().iter().for_each(|notice| complain(&format!("note: {notice}\n")));
 }
@@ -56,7 +63,8 @@ pub fn report(error: &BuildError) -> u8 {
         complain(diagnostics);
         return REJECTED;
     }
-    complain(&format!("error: {error}\n"));
+    let lines: Vec<_> = error.to_string().lines().map(inert).collect();
+    complain(&format!("error: {}\n", lines.join("\n")));
     if matches!(error, BuildError::Internal(_)) { INTERNAL_ERROR } else { WRONG_USAGE }
 }
 

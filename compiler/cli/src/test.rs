@@ -1,12 +1,13 @@
 //! `nurl test` and `nurl doctest`
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use clap::Args;
 use nurl_driver::{BuildError, BuildFlags, BuildOptions, OptLevel};
-use nurl_tools::testing::{self, Settings, Suite, Verdict, report};
-use nurl_wb_process::{Launch, Scratch, interrupt};
+use nurl_tools::testing::{self, Outcome, Settings, Suite, Verdict, report};
+use nurl_wb_process::Launch;
 
 use crate::terminal;
 
@@ -61,14 +62,11 @@ impl Test {
                 sources.iter().filter_map(|it| it.path.canonicalize().ok()).collect();
             nurl_driver::refuse_as_output(junit, &inputs)?;
         }
-        let scratch = Scratch::new()
-            .map_err(|cause| BuildError::Unwritable { path: std::env::temp_dir(), cause })?;
-        self.run(nurl_tools::doc::suites(&sources, scratch.path(), &options)?, options)
+        self.run(nurl_tools::doc::suites(&sources, &options)?, options)
     }
 
     fn options(&self, options: BuildOptions) -> Result<BuildOptions, BuildError> {
-        interrupt::install()
-            .map_err(|cause| BuildError::Toolchain(format!("cannot handle interrupts: {cause}")))?;
+        terminal::handle_interrupts()?;
         self.junit.iter().try_for_each(|junit| nurl_driver::refuse_as_output(junit, &[]))?;
         let mut options = BuildOptions { opt_level: OptLevel::O0, ..options };
         self.flags.clone().apply(&mut options);
@@ -112,8 +110,14 @@ impl Test {
             return terminal::print(&lines.collect::<String>()).map(|()| 0);
         }
         let xml_is_printed = self.junit.as_deref() == Some(Path::new("-"));
+        // The tests go on, and their XML is still written.
+        let failure_to_print = OnceLock::new();
         let say = |text: &str| {
-            if xml_is_printed { terminal::complain(text) } else { _ = terminal::print(text) }
+            if xml_is_printed {
+                terminal::complain(text);
+            } else if let Err(failure) = terminal::print(text) {
+                failure_to_print.get_or_init(|| failure);
+            }
         };
         let settings = Settings {
             build,
@@ -128,16 +132,23 @@ impl Test {
         })?;
         terminal::complain(&run.warnings);
         terminal::tell_of_fallback();
-        let worst_error = run.build_errors.iter().map(terminal::report).max();
+        let worst_error = run.errors.iter().map(terminal::report).max();
+        let has_frames = |outcome: &Outcome| outcome.stderr.contains("\n  #");
+        if run.outcomes.iter().any(|it| it.test.expected.is_none() && has_frames(it)) {
+            terminal::complain(
+                "note: `nurl-wb sanitize --tests PATH` shows a crash with its lines\n",
+            );
+        }
         say(&report::summary(&run.outcomes, left_out, start.elapsed().as_secs_f64()));
         if let Some(path) = &self.junit {
             let xml = report::junit(&run.outcomes)
                 .map_err(|cause| BuildError::Unwritable { path: path.clone(), cause })?;
             match xml_is_printed {
-                true => terminal::print(&String::from_utf8_lossy(&xml))?,
+                true => terminal::print(&xml)?,
                 false => nurl_driver::publish(path, &xml, false)?,
             }
         }
+        failure_to_print.into_inner().map_or(Ok(()), Err)?;
         Ok(worst_error
             .unwrap_or(u8::from(run.outcomes.iter().any(|it| it.verdict != Verdict::Passed))))
     }

@@ -13,9 +13,21 @@ pub mod llvm;
 mod naming;
 mod usage;
 
-#[derive(Clone, Debug, Default)]
+use nurl_mir::{Module, Part, Partition};
+use nurl_sema::Program;
+
+/// One part of a program, and how it is to be printed.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub program: &'a Program<'a>,
+    pub module: &'a Module,
+    pub partition: &'a Partition,
+    pub part: &'a Part,
+    pub options: Options,
+}
+
+#[derive(Clone, Copy, Debug)]
 pub struct Options {
-    pub target_triple: String,
     pub debug_info: bool,
     pub optimised: bool,
     pub sanitize_address: bool,
@@ -25,7 +37,7 @@ pub struct Options {
 }
 
 /// Whether there are coverage counters for threads to race on.
-fn has_threads(module: &nurl_mir::Module) -> bool {
+fn has_threads(module: &Module) -> bool {
     module.coverage_notes.is_some()
         && module.live_functions.iter().any(|&id| module.functions[id].symbol == "pthread_create")
 }

@@ -10,7 +10,6 @@ pub(crate) struct Usage {
     /// It is assigned, or a part of it is, besides being passed in.
     pub is_changed: bool,
     pub is_addressed: bool,
-    pub is_used: bool,
     definition: Option<BlockId>,
     needs_memory: bool,
 }
@@ -23,7 +22,6 @@ pub(crate) fn usage(function: &Function) -> SecondaryMap<Local, Usage> {
     for (id, block) in function.blocks.iter() {
         let used = |usage: &mut SecondaryMap<Local, Usage>, operand: Operand| {
             if let Some(local) = operand.local().map(|local| &mut usage[local]) {
-                local.is_used = true;
                 local.needs_memory |= !local
                     .definition
                     .is_some_and(|definition| dominators.dominates(definition, id));

@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use nurl_syntax::{Code, Diagnostic};
 use serde::{Deserialize, Serialize};
 
-use crate::cache::{Cache, Key, Kind, Witness};
-use crate::compile::{compile_witnessed, refuse_as_output, render};
+use crate::cache::{Cache, Key, Kind, StoredPath, Witness};
+use crate::compile::compile_witnessed;
 use crate::error::unwritable;
 use crate::native::{Native, tool_environment};
-use crate::publish::Publication;
-use crate::{BuildError, BuildOptions, Compiled, Compiler, Effort, Input};
+use crate::publish::{Publication, refuse_as_output};
+use crate::{BuildError, BuildOptions, Compiler, Effort, Input};
 
 /// What a build leaves at its output path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +47,7 @@ struct Summary {
     parts: usize,
     library_units: usize,
     header: Option<String>,
-    sources: Vec<PathBuf>,
+    sources: Vec<StoredPath>,
     warnings: String,
 }
 
@@ -89,9 +88,11 @@ pub fn produce(
     };
     let (summary, bytes) = request.obtain(&mut effort)?;
     effort.lap("cache");
+    let sources: Vec<_> = summary.sources.iter().map(|source| source.0.clone()).collect();
+    refuse_as_output(out, &sources)?;
     let coverage_notes = request.publish(&summary, &bytes)?;
     effort.lap("publish");
-    let Summary { parts, library_units, sources, warnings, .. } = summary;
+    let Summary { parts, library_units, warnings, .. } = summary;
     let elapsed = effort.phases.iter().map(|phase| phase.1).sum();
     Ok(Built {
         executable,
@@ -117,11 +118,7 @@ impl Request<'_> {
         };
         // What the files hold is not in the key, since only the front end can tell which files count.
         let key = Key::of((
-            (
-                self.source.as_os_str(),
-                std::env::current_dir().ok(),
-                std::env::var_os("NURL_STDLIB"),
-            ),
+            (self.source.as_os_str(), std::env::current_dir().ok(), crate::replaced_library()),
             (format!("{:?}", self.options), self.coverage_data.as_deref().map(Path::as_os_str)),
             (chosen, tool_environment()),
         ));
@@ -143,7 +140,9 @@ impl Request<'_> {
         compile_witnessed(input, self.options, data, witness, |compiled| {
             effort.lap("front end");
             compiled.refuse_as_output(self.out)?;
-            self.require_main(&compiled)?;
+            if self.product == Product::Executable && !self.options.shared {
+                compiled.require_main()?;
+            }
             let (mut bytes, parts, library_units) = match native.transpose()? {
                 None => (compiled.whole_llvm().into_bytes(), 1, 0),
                 Some((_, native)) if self.product == Product::Assembly => {
@@ -157,26 +156,15 @@ impl Request<'_> {
             let product_bytes = bytes.len();
             bytes.extend_from_slice(compiled.module.coverage_notes.as_deref().unwrap_or_default());
             let header = compiled.c_header().filter(|_| self.product == Product::Executable);
-            let (sources, warnings) = (compiled.sources(), compiled.warnings);
+            let sources = compiled.sources().into_iter().map(StoredPath).collect();
+            let warnings = compiled.warnings;
             Ok((Summary { product_bytes, parts, library_units, header, sources, warnings }, bytes))
         })
-    }
-
-    fn require_main(&self, compiled: &Compiled) -> Result<(), BuildError> {
-        let program = compiled.program;
-        if self.product != Product::Executable || self.options.shared || program.main().is_some() {
-            return Ok(());
-        }
-        let error =
-            Diagnostic::error(Code::BadMain, program.root_span(), "this program has no `main`")
-                .help("add `@ main → i { … }`, or only check the file, with `nurl check`");
-        Err(BuildError::Rejected(render(vec![error], &program.sources, self.options)))
     }
 
     /// Gives the path of the coverage notes, if there are any.
     fn publish(&self, summary: &Summary, bytes: &[u8]) -> Result<Option<PathBuf>, BuildError> {
         let (product, notes) = bytes.split_at(summary.product_bytes);
-        refuse_as_output(self.out, &summary.sources)?;
         let mut publication = Publication::default();
         let notes = self
             .coverage_data

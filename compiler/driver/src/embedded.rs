@@ -1,8 +1,8 @@
 //! Copies of the embedded runtime and library on disk, for linkers, debuggers and editors.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::error::unwritable;
+use crate::error::{failed, unwritable};
 use crate::{BuildError, cache, publish};
 
 /// The folder is named after the contents, so that versions never mix.
@@ -15,9 +15,12 @@ fn extract(kind: &str, files: &[(&str, &[u8])]) -> Result<PathBuf, BuildError> {
     for (name, contents) in files {
         let path = folder.join(name);
         if std::fs::read(&path).ok().as_deref() != Some(contents) {
-            std::fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))
-                .map_err(unwritable(&path))?;
-            publish(&path, contents, false)?;
+            let made = std::fs::create_dir_all(path.parent().unwrap_or(&folder));
+            made.map_err(unwritable(&folder))
+                .and_then(|()| publish(&path, contents, false))
+                .map_err(|error| {
+                    failed(format!("{error}; name another folder in NURL_CACHE_DIR"))
+                })?;
         }
     }
     Ok(folder)

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
 
+use crate::environment::{switch, variable};
 use crate::{
     Backend, BuildError, BuildOptions, Capability, ErrorFormat, Lto, OptLevel, Sanitizers, Split,
 };
@@ -169,20 +170,4 @@ impl BuildOptions {
             .apply(&mut self);
         Ok(self)
     }
-}
-
-pub(crate) fn switch(name: &str) -> Result<Option<bool>, BuildError> {
-    variable(name, "0 or 1", |value| ["0", "1"].contains(&value).then(|| value == "1"))
-}
-
-pub(crate) fn variable<T>(
-    name: &str,
-    wanted: &str,
-    parse: impl FnOnce(&str) -> Option<T>,
-) -> Result<Option<T>, BuildError> {
-    let Some(value) = std::env::var_os(name).filter(|value| !value.is_empty()) else {
-        return Ok(None);
-    };
-    let bad = || BuildError::Usage(format!("{name} is {value:?}, but must be {wanted}"));
-    value.to_str().and_then(parse).map(Some).ok_or_else(bad)
 }

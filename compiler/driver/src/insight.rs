@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use nurl_mir::{EventKind, Insight};
 use nurl_sema::Program;
 
-use crate::compile::{load, render};
-use crate::{BuildError, BuildOptions, Input};
+use crate::{BuildError, BuildOptions, Input, load, render};
 
 /// A deep copy that the program did not ask for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

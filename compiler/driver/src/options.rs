@@ -115,6 +115,8 @@ pub struct BuildOptions {
     pub tests: Vec<nurl_sema::TestFunction>,
     /// NURL that follows the root file's own. The program starts in its function `_harness`, in place of `main`.
     pub harness: Option<String>,
+    /// Sources that stand in for the files at their paths.
+    pub generated: Vec<crate::Generated>,
     /// A block after a `?` with an unbraced arm is only a warning.
     pub lax_arity: bool,
     pub error_format: ErrorFormat,

@@ -1,15 +1,27 @@
 //! Puts finished files in place, so that a failed build leaves the previous ones as they were.
 
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use nurl_wb_process::interrupt::{self, RemovedOnInterrupt};
 use tempfile::TempPath;
 
+use crate::BuildError;
 use crate::error::unwritable;
-use crate::{BuildError, Compiled};
+
+/// An output must not replace a source. The `sources` are canonical.
+pub fn refuse_as_output(out: &Path, sources: &[PathBuf]) -> Result<(), BuildError> {
+    let target = out.canonicalize().unwrap_or_else(|_| out.into());
+    let reason = match [out, &target].map(|path| path.extension() == Some("nu".as_ref())) {
+        _ if sources.contains(&target) => "it is a source of this program",
+        [true, _] => "it ends in .nu, like a source file",
+        [_, true] => "it is a link to a source file",
+        _ => return Ok(()),
+    };
+    Err(BuildError::Usage(format!("will not write to {}: {reason}", out.display())))
+}
 
 /// Replaces the file by renaming, so a running program keeps its binary. A device or pipe is written to instead.
 pub fn publish(path: &Path, contents: &[u8], executable: bool) -> Result<(), BuildError> {
@@ -25,7 +37,9 @@ pub fn rewrite(path: &Path, contents: &[u8]) -> Result<(), BuildError> {
     let mut publication = Publication::default();
     publication.stage(path, contents, 0o600, |new| {
         let _ = fchown(new, Some(old.uid()), Some(old.gid()));
-        new.set_permissions(old.permissions())
+        new.set_permissions(old.permissions())?;
+        // It cannot be made again, and some file systems tell of a full disk only now.
+        new.sync_data()
     })?;
     publication.commit()
 }
@@ -63,16 +77,28 @@ impl Publication {
         finish: impl Fn(&File) -> io::Result<()>,
     ) -> Result<(), BuildError> {
         let mut write = || {
-            if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-                return File::options().write(true).open(path)?.write_all(contents);
+            if is_stream(path) {
+                return File::options().append(true).open(path)?.write_all(contents);
             }
             let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-            let mut file = tempfile::Builder::new()
-                .prefix(".nurl")
-                .permissions(Permissions::from_mode(mode))
-                .tempfile_in(target.parent().unwrap_or(&target))?;
-            self.cleanups.push(RemovedOnInterrupt::new(file.path()));
-            file.write_all(contents)?;
+            let create = |temporary: &Path| {
+                // In this order, no interrupt finds a file that it does not know of.
+                self.cleanups.push(RemovedOnInterrupt::new(temporary));
+                let mut options = File::options();
+                interrupt::held_off(|| {
+                    options.write(true).create_new(true).mode(mode).open(temporary)
+                })
+            };
+            let folder = target.parent().unwrap_or(&target);
+            let made =
+                tempfile::Builder::new().prefix(".nurl").suffix(".tmp").make_in(folder, create);
+            let mut file = made.map_err(|cause| match cause.kind() {
+                io::ErrorKind::PermissionDenied => {
+                    io::Error::other(format!("its folder takes no new file: {cause}"))
+                }
+                _ => cause,
+            })?;
+            file.as_file_mut().write_all(contents)?;
             finish(file.as_file())?;
             let (file, temporary) = file.into_parts();
             close_everywhere(file, &temporary);
@@ -82,6 +108,7 @@ impl Publication {
         write().map_err(unwritable(path))
     }
 
+    /// In the order of their adding. The product comes last, so that after a kill it is the one that `make` finds outdated.
     pub fn commit(self) -> Result<(), BuildError> {
         interrupt::held_off(|| {
             if let Some(outdated) = &self.outdated
@@ -97,21 +124,18 @@ impl Publication {
     }
 }
 
+/// A file that one of our descriptors stands for is one too: it may hold a log, which renaming would replace.
+fn is_stream(path: &Path) -> bool {
+    let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
+    descriptors.iter().any(|start| path.starts_with(start))
+        || path.metadata().is_ok_and(|existing| !existing.is_file())
+}
+
 /// A child that another thread has just forked shares our descriptor, and the kernel runs no file that is open for
 /// writing. A lock lasts until the last of those is closed.
 fn close_everywhere(file: File, path: &Path) {
     if file.lock().is_ok() {
         drop(file);
         let _ = File::open(path).and_then(|file| file.lock_shared());
-    }
-}
-
-impl Compiled<'_> {
-    /// Writes the `.gcno` file beside `data`, and removes that.
-    pub fn publish_coverage_notes(&self, data: &Path) -> Result<(), BuildError> {
-        let mut publication = Publication::default();
-        publication
-            .add_coverage_notes(data, self.module.coverage_notes.as_deref().unwrap_or_default())?;
-        publication.commit()
     }
 }

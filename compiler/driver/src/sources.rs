@@ -9,15 +9,47 @@ use nurl_syntax::SourceFile;
 
 use crate::BuildOptions;
 use crate::cache::Witness;
+use crate::environment::named_in;
 
 /// Debug info and coverage notes name the embedded library's files under this folder.
 pub const LIBRARY_PREFIX: &str = "/nurl/stdlib/";
 
-const LIBRARY_FOLDERS: [&str; 3] = ["core", "std", "ext"];
+pub const LIBRARY_FOLDERS: [&str; 3] = ["core", "std", "ext"];
 
 /// The text of an embedded library file, by the path that debug info gives it.
 pub fn library_source(path: &Path) -> Option<&'static str> {
     nurl_stdlib::file(path.to_str()?.strip_prefix(LIBRARY_PREFIX)?)
+}
+
+/// `$NURL_STDLIB/stdlib`, which replaces the embedded library.
+pub fn replaced_library() -> Option<PathBuf> {
+    named_in("NURL_STDLIB").map(|folder| Path::new(&folder).join("stdlib"))
+}
+
+/// A source that a tool has made of a user's file, line for line, and that no disk holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Generated {
+    /// Absolute. The text's own imports are tried beside it.
+    pub path: PathBuf,
+    /// What messages call it.
+    pub name: String,
+    pub text: String,
+    /// Further files that it imports. No literal could spell every path.
+    pub imports: Vec<PathBuf>,
+}
+
+/// Starts the import of one of [`Generated::imports`], and is followed by its index.
+const BY_INDEX: &str = "generated import ";
+
+impl Generated {
+    fn located(&self) -> Located {
+        Located { name: self.name.clone(), path: self.path.clone(), is_library: false }
+    }
+
+    fn whole_text(&self) -> String {
+        let imports = (0..self.imports.len()).map(|index| format!("$ `{BY_INDEX}{index}`\n"));
+        [self.text.clone()].into_iter().chain(imports).collect()
+    }
 }
 
 /// The file that a build starts from.
@@ -38,12 +70,13 @@ impl Input<'_> {
 }
 
 pub(crate) struct Files<'a> {
-    /// `$NURL_STDLIB/stdlib`, which replaces the embedded library.
+    /// Of [`replaced_library`].
     library_folder: Option<PathBuf>,
     import_roots: Option<Vec<PathBuf>>,
     /// A diagnostic quotes its file, which would let a sandboxed program read any.
     only_sources: bool,
-    stand_ins: Vec<(PathBuf, &'a str)>,
+    stand_ins: HashMap<PathBuf, &'a str>,
+    generated: HashMap<&'a Path, &'a Generated>,
     /// The root file, and the text that follows it.
     harness: Option<(PathBuf, &'a str)>,
     /// Every look at the disk goes through it, or the cache would serve an outdated build.
@@ -57,10 +90,7 @@ impl<'a> Files<'a> {
         witness: &'a Witness,
     ) -> Result<(Self, Located), String> {
         let cause = |path: &Path, cause: std::io::Error| format!("{}: {cause}", path.display());
-        let library_folder = std::env::var_os("NURL_STDLIB")
-            .filter(|folder| !folder.is_empty())
-            .map(|folder| Path::new(&folder).join("stdlib"));
-        let library_folder = library_folder
+        let library_folder = replaced_library()
             .map(|folder| {
                 witness
                     .canonicalize(&folder)
@@ -71,15 +101,20 @@ impl<'a> Files<'a> {
             .iter()
             .map(|root| witness.canonicalize(root).map_err(|error| cause(root, error)))
             .collect::<Result<Vec<_>, _>>()?;
+        let generated: HashMap<_, _> = options.generated.iter().map(|it| (&*it.path, it)).collect();
         let path = match input {
-            Input::File(path) => witness.canonicalize(path),
+            Input::File(path) if generated.contains_key(path) => Ok(path.to_owned()),
+            // A pipe behind /dev/stdin has no other name.
+            Input::File(path) => witness
+                .canonicalize(path)
+                .or_else(|_| path.metadata().and_then(|_| std::path::absolute(path))),
             Input::Text(path, _) => path.canonicalize().or_else(|_| std::path::absolute(path)),
             Input::Unsaved(path, _) => Ok(path.to_owned()),
         };
         let path = path.map_err(|error| cause(input.path(), error))?;
         let stand_ins = match input {
-            Input::File(_) => Vec::new(),
-            Input::Text(_, text) => vec![(path.clone(), text)],
+            Input::File(_) => HashMap::new(),
+            Input::Text(_, text) => HashMap::from([(path.clone(), text)]),
             Input::Unsaved(_, all) => all.iter().map(|(at, text)| (at.clone(), &**text)).collect(),
         };
         let files = Self {
@@ -87,19 +122,37 @@ impl<'a> Files<'a> {
             import_roots: (!roots.is_empty()).then_some(roots),
             only_sources: options.sandbox.is_some(),
             stand_ins,
+            generated,
             harness: options.harness.as_deref().map(|text| (path.clone(), text)),
             witness,
         };
-        let root = Located {
-            name: input.path().display().to_string(),
-            is_library: files.is_in_library(&path),
-            path,
-        };
+        let root = files.located(input.path(), path);
         Ok((files, root))
     }
 
+    /// `path` is the canonical form of `name`.
+    fn located(&self, name: &Path, path: PathBuf) -> Located {
+        match self.generated.get(&*path) {
+            Some(generated) => generated.located(),
+            None => Located {
+                name: name.display().to_string(),
+                is_library: self.is_in_library(&path),
+                path,
+            },
+        }
+    }
+
+    fn imported_by_index(&self, written: &str, importer: &SourceFile) -> Option<Located> {
+        let index: usize = written.strip_prefix(BY_INDEX)?.parse().ok()?;
+        let name = self.generated.get(&*importer.path)?.imports.get(index)?;
+        Some(self.located(name, self.witness.canonicalize(name).unwrap_or_else(|_| name.clone())))
+    }
+
     fn text_of(&self, file: &Located) -> Result<Cow<'static, str>, ImportError> {
-        if let Some((_, text)) = self.stand_ins.iter().find(|stand_in| stand_in.0 == file.path) {
+        if let Some(generated) = self.generated.get(&*file.path) {
+            return Ok(generated.whole_text().into());
+        }
+        if let Some(text) = self.stand_ins.get(&file.path) {
             return Ok(text.to_string().into());
         }
         if let Some(text) = library_source(&file.path).filter(|_| file.is_library) {
@@ -155,11 +208,7 @@ impl<'a> Files<'a> {
                 .canonicalize(&tried)
                 .ok()
                 .filter(|path| !path.is_dir() && is_allowed(path))?;
-            Some(Located {
-                name: without_dots(&name).display().to_string(),
-                is_library: self.is_in_library(&path),
-                path,
-            })
+            Some(self.located(&without_dots(&name), path))
         })
     }
 }
@@ -186,6 +235,9 @@ fn library_module(path: &Path) -> Option<PathBuf> {
 
 impl SourceProvider for Files<'_> {
     fn locate(&self, written: &str, importer: Option<&SourceFile>) -> Result<Located, ImportError> {
+        if let Some(found) = importer.and_then(|it| self.imported_by_index(written, it)) {
+            return Ok(found);
+        }
         let with_extension =
             (!written.ends_with(".nu")).then(|| PathBuf::from(format!("{written}.nu")));
         for path in [PathBuf::from(written)].into_iter().chain(with_extension) {

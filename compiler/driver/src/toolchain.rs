@@ -6,6 +6,7 @@ use std::sync::{Once, OnceLock};
 use nurl_wb_process::{Launch, find_program};
 
 use crate::cache::{Cache, Key, Kind, Witness};
+use crate::environment::named_in;
 use crate::error::failed;
 use crate::{Backend, BuildError};
 
@@ -44,10 +45,6 @@ fn located(name: impl AsRef<Path>) -> Option<PathBuf> {
         _ => name.is_file().then(|| name.to_owned())?,
     };
     std::path::absolute(found).ok()
-}
-
-fn named_in(variable: &str) -> Option<std::ffi::OsString> {
-    std::env::var_os(variable).filter(|named| !named.is_empty())
 }
 
 impl Toolchain {

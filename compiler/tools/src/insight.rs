@@ -77,7 +77,7 @@ impl Request<'_> {
         self.inspect(options, |program, files, insights| {
             let sources = &program.sources;
             let mut events = distinct_events(insights);
-            events.retain(|event| files.contains(&sources.file_of(event.span)));
+            events.retain(|event| files.binary_search(&sources.file_of(event.span)).is_ok());
             // Within a line, as they happen: operands before their call, and drops last.
             let line_of = |event: &Event| (sources.file_of(event.span), sources.line(event.span));
             events.sort_by_key(|it| (line_of(it), it.kind == EventKind::Drop, it.span.end, it.kind));

@@ -9,6 +9,6 @@ pub mod fuzz;
 pub mod insight;
 pub mod lsp;
 mod outline;
-mod project;
+pub mod project;
 pub mod repl;
 pub mod testing;

@@ -1,13 +1,15 @@
 //! Which program a file belongs to. All of a program's files share one namespace, so a module may lean on what its
 //! importer imports.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use nurl_driver::{BuildOptions, Input};
+use nurl_driver::{BuildError, BuildOptions, Input};
+
+use crate::files;
 
 /// The `main.nu` files that may import `file`, nearest first, up to the top of its package or repository.
-pub fn mains_near(file: &Path) -> Vec<PathBuf> {
+pub(crate) fn mains_near(file: &Path) -> Vec<PathBuf> {
     let mut found = Vec::new();
     for folder in file.ancestors().skip(1) {
         let mains = ["main.nu", "src/main.nu"].map(|main| folder.join(main));
@@ -20,10 +22,26 @@ pub fn mains_near(file: &Path) -> Vec<PathBuf> {
     found
 }
 
+/// Each file that is named, and for a folder the file that each of its programs starts from.
+pub fn roots_in(paths: &[PathBuf], options: &BuildOptions) -> Result<Vec<PathBuf>, BuildError> {
+    let (mut programs, mut roots, mut seen) = (Programs::new(options), Vec::new(), HashSet::new());
+    for path in paths {
+        if !path.is_dir() {
+            roots.push(path.clone());
+            continue;
+        }
+        for file in files::sources_in(std::slice::from_ref(path))? {
+            let root = programs.main_of(&file).unwrap_or(file);
+            roots.extend(seen.insert(root.clone()).then_some(root));
+        }
+    }
+    Ok(roots)
+}
+
 /// Remembers what each program imports.
-pub struct Programs<'a> {
+pub(crate) struct Programs<'a> {
     options: &'a BuildOptions,
-    sources: HashMap<PathBuf, Vec<PathBuf>>,
+    sources: HashMap<PathBuf, HashSet<PathBuf>>,
 }
 
 impl<'a> Programs<'a> {
@@ -39,7 +57,7 @@ impl<'a> Programs<'a> {
             })
         };
         let sources = self.sources.entry(main.to_owned());
-        sources.or_insert_with(|| load().unwrap_or_default()).iter().any(|source| source == file)
+        sources.or_insert_with(|| load().unwrap_or_default()).contains(file)
     }
 
     /// The nearest `main.nu` that imports a module, from the current folder if it lies below.

@@ -1,12 +1,13 @@
 //! Launches and watches a program.
 //!
-//! Every program runs under a supervisor: a fresh copy of this executable that forks it, keeps the
+//! Every program that is measured runs under a supervisor: a fresh copy of this executable that forks it, keeps the
 //! time limit and ends whatever it leaves behind. The kernel starts a child's peak RSS at its
 //! parent's, so only a parent that has done nothing yet gets a true figure.
 
 mod capture;
 mod family;
 mod finished;
+mod foreground;
 pub mod interrupt;
 mod launch;
 mod locate;
@@ -26,6 +27,7 @@ use std::path::PathBuf;
 
 pub use capture::Captured;
 pub use finished::{Exit, Finished, Usage, signal_name};
+pub use foreground::run_in_foreground;
 pub use launch::{Input, Launch, Output};
 pub use locate::{find_program, find_program_in};
 pub use replay::Replay;

@@ -16,13 +16,13 @@ mod types;
 mod vectors;
 
 use cranelift_entity::SecondaryMap;
-use nurl_mir::{FnId, Module, Part, Partition, StaticId};
+use nurl_mir::{FnId, Module, Partition, StaticId};
 use nurl_sema::Program;
 use rustc_hash::FxHashMap;
 
 pub use self::header::header;
 pub use self::names::is_known_to_gcc;
-use crate::Options;
+use crate::{Options, Subject};
 
 /// What any C compiler is to be given. Columns would be those of the C, and no operation may be fused with another.
 pub const FLAGS: &[&str] = &[
@@ -40,13 +40,7 @@ pub const GCC_FLAGS: &[&str] =
     &["-fno-ipa-icf", "-fno-crossjumping", "-fno-tree-tail-merge", "-fno-tree-ter"];
 
 /// One part of the program, as a translation unit of its own. `#line` directives come with the debug info.
-pub fn print(
-    program: &Program,
-    module: &Module,
-    partition: &Partition,
-    part: &Part,
-    options: &Options,
-) -> String {
+pub fn print(Subject { program, module, partition, part, options }: Subject) -> String {
     let mut unit = Unit {
         program,
         module,
@@ -80,7 +74,7 @@ struct Unit<'a> {
     program: &'a Program<'a>,
     module: &'a Module,
     partition: &'a Partition,
-    options: &'a Options,
+    options: Options,
     types: types::Types,
     declarations: String,
     variables: String,

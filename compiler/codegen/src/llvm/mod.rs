@@ -22,19 +22,13 @@ use nurl_syntax::Symbol;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::text::{Escaped, Piece, Value};
-pub use crate::Options;
+use crate::{Options, Subject};
 
 /// More than most programs need; what is not written to costs nothing.
 const BYTES_PER_LOCAL: usize = 80;
 
 /// One part of the program, as a module of its own. Its text and its cost depend on nothing outside the part.
-pub fn print(
-    program: &Program,
-    module: &Module,
-    partition: &Partition,
-    part: &Part,
-    options: &Options,
-) -> String {
+pub fn print(Subject { program, module, partition, part, options }: Subject) -> String {
     // Growing would copy all the text so far, into pages that the kernel has to clear first.
     let bodies = part.functions.iter().chain(&part.copies).map(|&id| &module.functions[id]);
     let expected_bytes = bodies.map(|function| function.locals.len() * BYTES_PER_LOCAL).sum();
@@ -55,7 +49,8 @@ pub fn print(
         debug: Default::default(),
         has_threads: crate::has_threads(module),
     };
-    put!(unit.text, "target triple = \"{}\"\n", options.target_triple);
+    let vendor = if cfg!(target_arch = "x86_64") { "pc" } else { "unknown" };
+    put!(unit.text, "target triple = \"{}-{vendor}-linux-gnu\"\n", std::env::consts::ARCH);
     let mut buffers = Default::default();
     part.functions.iter().for_each(|&id| function::print(&mut unit, &mut buffers, id, false));
     part.copies.iter().for_each(|&id| function::print(&mut unit, &mut buffers, id, true));
@@ -68,7 +63,7 @@ struct Unit<'a> {
     module: &'a Module,
     partition: &'a Partition,
     part: &'a Part,
-    options: &'a Options,
+    options: Options,
     text: String,
     shapes: FxHashMap<Ty, Option<shapes::Leaves>>,
     signatures: FxHashMap<FnId, Rc<abi::Signature>>,
@@ -131,7 +126,7 @@ impl<'a> Unit<'a> {
     /// Profilers unwind through `uwtable`, and probes keep a large frame from jumping the stack's guard page.
     fn common_attributes(&self) -> String {
         let Options { sanitize_address, sanitize_thread, frame_pointers, optimised, .. } =
-            *self.options;
+            self.options;
         let optional = [
             (cfg!(target_arch = "x86_64"), " \"probe-stack\"=\"inline-asm\""),
             (sanitize_address, " sanitize_address"),

@@ -2,6 +2,7 @@
 
 mod key;
 mod store;
+mod stored_path;
 mod witness;
 
 use std::path::{Path, PathBuf};
@@ -11,10 +12,11 @@ use serde::de::DeserializeOwned;
 
 pub(crate) use self::key::Key;
 use self::store::Store;
+pub(crate) use self::stored_path::StoredPath;
 pub(crate) use self::witness::{Stamp, Witness};
 use crate::BuildError;
+use crate::environment::{named_in, switch, variable};
 use crate::error::unwritable;
-use crate::flags::{switch, variable};
 
 const DEFAULT_LIMIT_MIB: u64 = 1024;
 /// Its number changes with the form of the files.
@@ -51,7 +53,7 @@ pub struct Cache {
 
 /// Where the toolchain keeps its files.
 pub(crate) fn folder() -> Result<PathBuf, BuildError> {
-    let named = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let named = |name| named_in(name).map(PathBuf::from);
     let shared = named("XDG_CACHE_HOME").or_else(|| Some(named("HOME")?.join(".cache")));
     let folder = named("NURL_CACHE_DIR").or_else(|| Some(shared?.join("nurl")));
     let folder = folder.ok_or_else(|| {
@@ -77,6 +79,11 @@ impl Cache {
     /// `None` if builds do not use the cache.
     pub fn limit_bytes(&self) -> Option<u64> {
         self.active().map(|store| store.limit_bytes)
+    }
+
+    /// Why builds cannot add to it, if that is for lack of permission.
+    pub fn obstacle(&self) -> Option<std::io::Error> {
+        self.active()?.check_access().err()
     }
 
     /// The count of entries, and their bytes.

@@ -3,8 +3,10 @@
 //! Readers take no lock, since an entry appears by renaming and is used only if its checksum holds. Writers take turns
 //! at the total, so that no build has to list the whole cache to keep it within its limit.
 
+use std::ffi::CString;
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Read, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, FileExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
@@ -138,8 +140,19 @@ impl Store {
         total
     }
 
+    /// Of the folder, or of the nearest above it that exists.
+    pub fn check_access(&self) -> io::Result<()> {
+        let nearest = self.folder.ancestors().find(|folder| folder.exists());
+        let nearest = CString::new(nearest.unwrap_or(&self.folder).as_os_str().as_bytes())?;
+        // SAFETY: the path is a C string.
+        match unsafe { libc::access(nearest.as_ptr(), libc::W_OK | libc::X_OK) } {
+            0 => Ok(()),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+
     pub fn clear(&self) -> io::Result<()> {
-        if !self.folder.exists() {
+        if !self.folder.try_exists()? {
             return Ok(());
         }
         let ledger = Ledger::lock(&self.folder)?;

@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 use nurl_syntax::SourceMap;
 use serde::{Deserialize, Serialize};
 
+use super::StoredPath;
+
 /// Changes with any write to a file or replacement of it: the kernel alone sets the time of the last change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Stamp {
@@ -35,20 +37,20 @@ impl Stamp {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Fact {
     /// The canonical path, and whether that is a folder.
-    Resolves(Option<(PathBuf, bool)>),
+    Resolves(Option<(StoredPath, bool)>),
     Digest(Option<String>),
     Stamped(Option<Stamp>),
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Witness {
-    facts: RefCell<BTreeSet<(PathBuf, Fact)>>,
+    facts: RefCell<BTreeSet<(StoredPath, Fact)>>,
     /// Something was used that cannot be checked again.
     is_incomplete: Cell<bool>,
 }
 
 fn resolution(canonical: &io::Result<PathBuf>) -> Fact {
-    Fact::Resolves(canonical.as_ref().ok().map(|path| (path.clone(), path.is_dir())))
+    Fact::Resolves(canonical.as_ref().ok().map(|path| (StoredPath(path.clone()), path.is_dir())))
 }
 
 fn digest(text: &io::Result<String>) -> Fact {
@@ -67,7 +69,7 @@ fn is_rereadable(path: &Path) -> bool {
 
 impl Witness {
     fn note(&self, path: &Path, fact: Fact) {
-        self.facts.borrow_mut().insert((path.to_owned(), fact));
+        self.facts.borrow_mut().insert((StoredPath(path.to_owned()), fact));
     }
 
     pub fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
@@ -108,7 +110,7 @@ impl Witness {
     }
 
     pub fn still_holds(&self) -> bool {
-        self.facts.borrow().iter().all(|(path, fact)| match fact {
+        self.facts.borrow().iter().all(|(StoredPath(path), fact)| match fact {
             Fact::Resolves(_) => *fact == resolution(&path.canonicalize()),
             Fact::Digest(_) => is_rereadable(path) && *fact == digest(&read_source(path)),
             Fact::Stamped(stamp) => *stamp == Stamp::of(path),

@@ -9,9 +9,8 @@ use nurl_syntax::{Code, Diagnostic};
 use super::Native;
 use super::tools::Early;
 use crate::cache::Witness;
-use crate::compile::{Compiled, render};
 use crate::error::failed;
-use crate::{BuildError, Compiler, Lto};
+use crate::{BuildError, Compiled, Compiler, Lto, render};
 
 /// Below this, lld spends more on starting its threads than they save.
 const THREADED_LINK_BYTES: u64 = 4 << 20;
@@ -95,6 +94,8 @@ impl Native<'_> {
         let bytes: u64 =
             objects.iter().flat_map(|path| path.metadata()).map(|file| file.len()).sum();
         let is_lld = self.recipe.early_linker().is_some();
+        // Writing through a mapping would crash it on a full disk.
+        flags.extend(is_lld.then(|| "--no-mmap-output-file".into()));
         if is_lld && bytes < THREADED_LINK_BYTES && self.options.lto == Lto::Off {
             flags.push("--threads=1".into());
         }

@@ -156,7 +156,8 @@ impl Recipe {
         let question = self.driver.clone().args(self.source_flags()).args(["-###", &source]);
         let question =
             question.args(USUAL_LIBRARIES).args(&self.link_flags).args(["-o", "program"]);
-        let answer = tools.inside(question).run().map_err(failed)?;
+        // The answer quotes the temporary folder, whose own name may not be legible.
+        let answer = tools.inside(question).env("TMPDIR", ".").run().map_err(failed)?;
         let said = answer.stderr.text();
         let (commands, banner): (Vec<_>, Vec<_>) =
             said.lines().partition(|line| line.starts_with(' '));

@@ -9,11 +9,18 @@ use std::sync::{Mutex, PoisonError};
 
 use nurl_wb_process::{Finished, Launch, Running, Scratch};
 
-use crate::BuildError;
-use crate::error::{failed, unwritable};
+use crate::error::failed;
+use crate::{BuildError, scratch};
 
 /// A heap that grows in huge pages saves a tenth of a small build.
 const FEWER_PAGE_FAULTS: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=4194304";
+/// As the tools say it in the C locale. They write nowhere but in the scratch folder.
+const LACK_OF_ROOM: [&str; 4] = [
+    "No space left on device",
+    "Disk quota exceeded",
+    "File too large",
+    "File size limit exceeded",
+];
 
 pub(super) struct Tools {
     scratch: Scratch,
@@ -54,8 +61,7 @@ impl Early {
 
 impl Tools {
     pub fn new() -> Result<Self, BuildError> {
-        let scratch = Scratch::new().map_err(unwritable(&std::env::temp_dir()))?;
-        Ok(Self { scratch, commands: Mutex::default() })
+        Ok(Self { scratch: scratch::scratch()?, commands: Mutex::default() })
     }
 
     pub fn folder(&self) -> &Path {
@@ -75,7 +81,7 @@ impl Tools {
 
     pub fn write(&self, name: impl AsRef<Path>, contents: &[u8]) -> Result<PathBuf, BuildError> {
         let path = self.folder().join(name);
-        std::fs::write(&path, contents).map_err(unwritable(&path))?;
+        std::fs::write(&path, contents).map_err(scratch::unusable)?;
         Ok(path)
     }
 
@@ -90,9 +96,14 @@ impl Tools {
         let line =
             format!("{} {}", command.program.display(), command.args.join(" ".as_ref()).display());
         self.commands.lock().unwrap_or_else(PoisonError::into_inner).push(line);
-        match early.and_then(|early| early.finish(command)) {
-            Some(finished) if finished.exit.success() => Ok(finished),
-            _ => command.run().map_err(failed),
+        let finished = match early.and_then(|early| early.finish(command)) {
+            Some(finished) if finished.exit.success() => finished,
+            _ => command.run().map_err(failed)?,
+        };
+        let is_said = |cause: &&str| finished.stderr.text().contains(cause);
+        match LACK_OF_ROOM.into_iter().find(is_said).filter(|_| !finished.exit.success()) {
+            Some(cause) => Err(scratch::unusable(cause)),
+            None => Ok(finished),
         }
     }
 

@@ -4,10 +4,12 @@ use nurl_driver::{BuildError, BuildOptions};
 use nurl_syntax::diagnostic::inert;
 
 use super::Source;
-use crate::outline::{Block, Comment, Item, Kind, Line, Outline};
+use crate::outline::{Block, Comment, Item, Kind, Line};
 
 /// The functions that the compiler finds by name, after a type's own.
 const HOOKS: [&str; 6] = ["_drop", "_clone", "_share", "_trace", "_sendck", "_show"];
+
+type Names<'a> = std::collections::HashSet<&'a str>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
@@ -17,14 +19,21 @@ pub enum Detail {
     Brief,
 }
 
-/// Empty if the module has nothing public.
-pub fn page(source: &Source, detail: Detail, options: &BuildOptions) -> Result<String, BuildError> {
+/// Of all that is public, or `only` of what has that name. Empty if there is nothing.
+pub fn page(
+    source: &Source,
+    only: Option<&str>,
+    detail: Detail,
+    options: &BuildOptions,
+) -> Result<String, BuildError> {
     let outline = &source.outline(options)?;
-    let types =
-        || outline.items.iter().filter(|item| matches!(item.kind, Kind::Struct | Kind::Enum));
+    let types = outline.items.iter().filter(|item| matches!(item.kind, Kind::Struct | Kind::Enum));
+    let types: Names = types.map(|item| &*item.name).collect();
+    let handles: &Names =
+        &outline.items.iter().filter_map(|item| item.name.strip_suffix("_drop")).collect();
     let is_hook = |item: &Item| {
         let mut owners = HOOKS.iter().filter_map(|hook| item.name.strip_suffix(hook));
-        owners.any(|owner| types().any(|ty| ty.name == owner))
+        owners.any(|owner| types.contains(owner))
     };
     let is_plumbing = |item: &Item| {
         item.kind == Kind::Impl && (item.members.is_empty() || item.signature.contains(" _"))
@@ -33,7 +42,12 @@ pub fn page(source: &Source, detail: Detail, options: &BuildOptions) -> Result<S
     };
     let is_listed =
         |item: &&Item| item.is_public && !(is_plumbing(item) && item.comment.blocks().is_empty());
-    let items: Vec<_> = outline.items.iter().filter(is_listed).collect();
+    let items: Vec<_> = outline
+        .items
+        .iter()
+        .filter(|item| only.is_none_or(|name| item.name == name))
+        .filter(is_listed)
+        .collect();
     if items.is_empty() {
         return Ok(String::new());
     }
@@ -41,28 +55,27 @@ pub fn page(source: &Source, detail: Detail, options: &BuildOptions) -> Result<S
         source.name.strip_prefix("stdlib/").filter(|_| source.is_library).unwrap_or(&source.name);
     let level = if detail == Detail::Brief { "###" } else { "#" };
     let mut parts = vec![format!("{level} {}", literal(name.strip_suffix(".nu").unwrap_or(name)))];
-    parts.push(comment_as_markdown(&outline.summary));
+    parts.extend(only.is_none().then(|| comment_as_markdown(&outline.summary)));
     match detail {
         Detail::Brief => {
-            parts.push(items.iter().map(|item| entry(item, outline)).collect::<Vec<_>>().join("\n"))
+            parts.push(items.iter().map(|item| entry(item, handles)).collect::<Vec<_>>().join("\n"))
         }
-        Detail::Full => parts.extend(items.iter().flat_map(|item| section(item, outline))),
+        Detail::Full => parts.extend(items.iter().flat_map(|item| section(item, handles))),
     }
     parts.retain(|part| !part.is_empty());
     Ok(parts.join("\n\n") + "\n")
 }
 
 /// A struct's fields are left out where it is a handle, or has a part that is not for others.
-fn signature<'a>(item: &'a Item, outline: &Outline) -> &'a str {
+fn signature<'a>(item: &'a Item, handles: &Names) -> &'a str {
     let is_inner = |word: &str| {
         word.trim_start_matches(['*', '?', '!', '[']).starts_with('_')
             || matches!(word, "Shared" | "ctl")
     };
-    let is_handle =
-        || outline.items.iter().any(|other| other.name.strip_suffix("_drop") == Some(&item.name));
     match item.signature.split_once(" {") {
         Some((head, fields))
-            if item.kind == Kind::Struct && (fields.split(' ').any(is_inner) || is_handle()) =>
+            if item.kind == Kind::Struct
+                && (fields.split(' ').any(is_inner) || handles.contains(&*item.name)) =>
         {
             head
         }
@@ -70,9 +83,9 @@ fn signature<'a>(item: &'a Item, outline: &Outline) -> &'a str {
     }
 }
 
-fn entry(item: &Item, outline: &Outline) -> String {
+fn entry(item: &Item, handles: &Names) -> String {
     let own = |item: &Item| {
-        let signature = signature(item, outline);
+        let signature = signature(item, handles);
         let prose = item.comment.blocks().into_iter().find_map(|block| match block {
             Block::Prose(text) => Some(format!(": {}", prose(&text.replace('\n', " ")))),
             _ => None,
@@ -88,8 +101,8 @@ fn entry(item: &Item, outline: &Outline) -> String {
     methods.fold(own(item), |text, method| format!("{text}\n  {}", own(method)))
 }
 
-fn section(item: &Item, outline: &Outline) -> Vec<String> {
-    let signature = signature(item, outline);
+fn section(item: &Item, handles: &Names) -> Vec<String> {
+    let signature = signature(item, handles);
     let title = if item.kind == Kind::Impl { &item.signature } else { &item.name };
     let mut parts = vec![
         format!("## {}", code(title)),

@@ -100,7 +100,7 @@ fn failed(cause: impl std::fmt::Display) -> BuildError {
 impl Sides {
     /// The options have the harness.
     pub fn build(file: &Path, options: &BuildOptions, max_steps: u64) -> Result<Self, BuildError> {
-        let scratch = Scratch::new().map_err(failed)?;
+        let scratch = nurl_driver::scratch_for_programs()?;
         let native = nurl_driver::build(file, &scratch.path().join("cases"), options)?.executable;
         let (sanitizers, opt_level) = (Default::default(), OptLevel::O0);
         let plain = BuildOptions { sanitizers, opt_level, coverage: false, ..options.clone() };

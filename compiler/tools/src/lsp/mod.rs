@@ -33,6 +33,18 @@ pub enum Error {
 /// Gives whether the editor asked for the end.
 pub fn serve(options: BuildOptions) -> Result<bool, Error> {
     let (connection, threads) = Connection::stdio();
+    let was_asked = converse(connection, options);
+    // Only the reader knows why it has stopped. After any other fault it still waits for input.
+    if !was_asked.as_ref().is_err_and(|fault| !fault.channel_is_disconnected()) {
+        threads.join()?;
+    }
+    match was_asked {
+        Err(fault) if fault.channel_is_disconnected() => Ok(false),
+        other => Ok(other?),
+    }
+}
+
+fn converse(connection: Connection, options: BuildOptions) -> Result<bool, ProtocolError> {
     let (id, editor) = connection.initialize_start()?;
     // Imports are also tried from the working directory, which for a project is its root.
     if let Some(root) = editor["rootUri"].as_str() {
@@ -48,11 +60,7 @@ pub fn serve(options: BuildOptions) -> Result<bool, Error> {
         let method = lsp::PublishDiagnosticsNotification::METHOD.as_str().into();
         let _ = sender.send(Notification::new(method, params).into());
     });
-    let mut server = Server { workspace: Workspace::new(options), diagnostics, connection };
-    let was_asked = server.run()?;
-    drop(server);
-    threads.join()?;
-    Ok(was_asked)
+    Server { workspace: Workspace::new(options), diagnostics, connection }.run()
 }
 
 fn capabilities() -> Value {
@@ -76,7 +84,7 @@ struct Server {
 }
 
 impl Server {
-    fn run(&mut self) -> Result<bool, Error> {
+    fn run(&mut self) -> Result<bool, ProtocolError> {
         while let Ok(message) = self.connection.receiver.recv() {
             match message {
                 Message::Request(request) if self.connection.handle_shutdown(&request)? => {

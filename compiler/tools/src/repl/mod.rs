@@ -8,6 +8,7 @@ mod bindings;
 mod entry;
 mod session;
 mod source;
+mod statements;
 mod worker;
 
 use std::io::{self, IsTerminal, Write};
@@ -42,6 +43,11 @@ fn is_command(word: &str) -> bool {
 /// If nobody reads it, the next entry's output ends the session.
 fn print(text: &str) {
     let _ = io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush());
+}
+
+/// With standard error gone, there is nowhere to say so.
+fn say(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
 }
 
 fn failed(cause: impl std::fmt::Display) -> BuildError {
@@ -96,7 +102,7 @@ impl Prompt {
             let _ = editor.load_history(file);
         }
         if is_interactive {
-            worker::say(&format!("NURL {}. Enter :help for help.\n", env!("CARGO_PKG_VERSION")));
+            say(&format!("NURL {}. Enter :help for help.\n", env!("CARGO_PKG_VERSION")));
         }
         Ok(Self { editor, is_interactive, history, unsent_lines: Vec::new(), entry: String::new() })
     }
@@ -122,7 +128,7 @@ impl Prompt {
                 Err(ReadlineError::Interrupted) => return Ok(Request::Discard),
                 Err(ReadlineError::Eof) => return Ok(Request::Quit),
                 Err(ReadlineError::Io(cause)) if cause.kind() == io::ErrorKind::InvalidData => {
-                    worker::say("error: that line is not UTF-8\n")
+                    say("error: that line is not UTF-8\n")
                 }
                 Err(other) => return Err(other),
             }
@@ -137,7 +143,7 @@ impl Prompt {
                 Request::Line(String::new())
             }
             word if !goes_on && word.strip_prefix(':').is_some_and(is_command) => {
-                worker::say(&format!("error: there is no command `{word}`; :help lists them\n"));
+                say(&format!("error: there is no command `{word}`; :help lists them\n"));
                 Request::Line(String::new())
             }
             _ => Request::Line(line.into()),
@@ -150,10 +156,7 @@ impl Prompt {
         let Some(file) = self.history.as_ref().filter(|_| is_new) else { return };
         let made = file.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(ReadlineError::Io);
         if let Err(cause) = made.and_then(|()| self.editor.append_history(file)) {
-            worker::say(&format!(
-                "warning: cannot keep the history in {}: {cause}\n",
-                file.display()
-            ));
+            say(&format!("warning: cannot keep the history in {}: {cause}\n", file.display()));
             self.history = None;
         }
     }

@@ -9,14 +9,14 @@ use std::ops::Range;
 use nurl_driver::{BuildError, BuildOptions};
 use nurl_interp::Loaded;
 use nurl_mir::Role;
-use nurl_sema::typed::{Body, ExprKind};
 use nurl_sema::{FuncId, Program, Ty};
-use nurl_syntax::{Code, Diagnostic, Span};
+use nurl_syntax::{Code, Diagnostic};
 
 use super::bindings::{self, Binding, Hold, Passing};
 use super::entry::{Kind, classify};
+use super::say;
 use super::source::{Excerpt, Piece, Source};
-use super::worker::say;
+use super::statements::Statements;
 
 pub const PAUSE: &str = "_harness_next_entry";
 const JUDGED: &str = "_harness_judged";
@@ -60,17 +60,6 @@ pub struct Session {
     state: State,
     /// What the running entry leaves if it ends well, and which of those bindings get their addresses from it.
     upcoming: Option<(State, Vec<usize>)>,
-}
-
-/// What an entry's statements do.
-#[derive(Default)]
-struct Statements {
-    /// With a last expression shown.
-    pieces: Vec<Piece>,
-    used: BTreeSet<String>,
-    bound: Vec<Binding>,
-    /// The type of the last expression.
-    ty: String,
 }
 
 fn function_called(program: &Program, name: &str) -> Option<FuncId> {
@@ -366,85 +355,6 @@ impl State {
         self.settled =
             self.bindings.iter().filter(|binding| !binding.is_shadowed).cloned().collect();
         self.statements.clear();
-    }
-}
-
-impl Statements {
-    /// The body ends with the entry. What an entry may not do is reported in the program.
-    fn of(program: &mut Program, body: &Body, source: &Source, excerpt: &Excerpt) -> Self {
-        let within = |program: &Program, span: Span| {
-            source.excerpt(program, span).filter(|found| excerpt.contains(&found.start))
-        };
-        let mut found =
-            Self { pieces: vec![Piece::Typed(excerpt.clone())], ty: "v".into(), ..Self::default() };
-        for expr in body.exprs.values() {
-            let used = match expr.kind {
-                _ if within(program, expr.span).is_none() => continue,
-                ExprKind::Var(var) => vec![var],
-                ExprKind::Closure(closure) => program
-                    .body(closure)
-                    .iter()
-                    .flat_map(|it| &it.captures)
-                    .map(|it| it.outer)
-                    .collect(),
-                ExprKind::Return(_) | ExprKind::Defer(..) => {
-                    let message = "an entry is in no function, so it cannot return or defer";
-                    program.report(Diagnostic::error(
-                        Code::MisplacedJump,
-                        expr.span.sigil(),
-                        message,
-                    ));
-                    continue;
-                }
-                _ => continue,
-            };
-            let older = used
-                .iter()
-                .map(|&var| &body.vars[var])
-                .filter(|it| within(program, it.span).is_none());
-            found.used.extend(older.map(|var| program.names[var.name].to_owned()));
-        }
-        // The function's own block is made after all that it holds, and before any that only discards its value.
-        let blocks = body.exprs.values().filter_map(|expr| match &expr.kind {
-            ExprKind::Block(statements) if source.excerpt(program, expr.span).is_none() => {
-                Some(statements)
-            }
-            _ => None,
-        });
-        let outermost =
-            blocks.filter(|it| it.iter().any(|&id| within(program, body[id].span).is_some()));
-        let statements = { outermost }.next().map_or(&[][..], |statements| statements);
-        for expr in
-            statements.iter().map(|&id| &body[id]).filter(|it| within(program, it.span).is_some())
-        {
-            let ExprKind::Let(var, _) = expr.kind else { continue };
-            let (name, ty) = (program.names[body.vars[var].name].to_owned(), body.vars[var].ty);
-            found.bound.retain(|earlier| earlier.name != name);
-            found.bound.push(Binding {
-                name,
-                ty: program.spell(ty),
-                layout: bindings::layout(program, ty),
-                is_mutable: body.vars[var].mutable,
-                hold: Hold::Gone,
-                address: 0,
-                is_shadowed: false,
-            });
-        }
-        if let Some(last) =
-            statements.last().map(|&id| &body[id]).filter(|last| !last.ty.has_no_value())
-            && let Some(value) = within(program, last.span)
-        {
-            let (open, close) =
-                (Piece::Generated("( _harness_show".into()), Piece::Generated(")".into()));
-            found.pieces = vec![
-                Piece::Typed(excerpt.start..value.start),
-                open,
-                Piece::Typed(value.start..excerpt.end),
-                close,
-            ];
-            found.ty = program.spell(last.ty);
-        }
-        found
     }
 }
 

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use libc::pid_t;
 use nurl_driver::{BuildError, BuildOptions};
 
+use super::say;
 use super::session::{Next, PAUSE, Session};
 
 pub enum Request {
@@ -31,11 +32,6 @@ pub struct Worker {
     process: pid_t,
     requests: PipeWriter,
     replies: BufReader<PipeReader>,
-}
-
-/// With standard error gone, there is nowhere to say so.
-pub fn say(text: &str) {
-    let _ = io::stderr().write_all(text.as_bytes());
 }
 
 /// `None` in the child.
@@ -138,6 +134,10 @@ extern "C" fn dismiss_spare() {
 
 /// What each entry calls last. It has the address of each binding that it keeps in `places`.
 extern "C" fn pause(places: *const u64) {
+    if ORIGINAL.load(Relaxed) != std::process::id() as pid_t {
+        // The entry has forked, and only one process may go on with the session.
+        std::process::exit(0);
+    }
     let mut server = SERVER.take().expect("only an entry pauses");
     // SAFETY: the session's own code has filled one word for each binding.
     server.session.commit(|index| unsafe { places.add(index).read() });
@@ -152,6 +152,7 @@ fn leave(error: &dyn std::fmt::Display) -> ! {
 impl Server {
     fn start(mut self) -> ! {
         self.end_with_reader();
+        ORIGINAL.store(std::process::id() as pid_t, Relaxed);
         // SAFETY: the handler takes nothing.
         unsafe { libc::atexit(dismiss_spare) };
         self.session.interpreter.provide(PAUSE, pause as *const ());
@@ -185,6 +186,7 @@ impl Server {
             heed_interrupts(false);
             dismiss_spare();
             self.spare = None;
+            nurl_interp::flush_output();
             // SAFETY: null means every stream.
             unsafe { libc::fflush(std::ptr::null_mut()) };
             let kind = if self.session.awaits_more() { 'M' } else { 'R' };

@@ -1,6 +1,6 @@
 //! Finds the test functions and test programs in files and folders.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use nurl_driver::{BuildError, BuildOptions, TestFunction};
@@ -19,18 +19,20 @@ pub fn discover(paths: &[PathBuf], options: &BuildOptions) -> Result<Vec<Suite>,
     let here = [PathBuf::from(".")];
     let found = files::sources_in(if paths.is_empty() { &here } else { paths })?;
     let scans: Vec<_> = found.iter().map(|path| Scan::of(path)).collect();
-    let callers: Vec<_> =
-        scans.iter().filter(|scan| scan.has_main && !scan.called.is_empty()).collect();
+    let mut callers = HashMap::<_, Vec<_>>::new();
+    for scan in scans.iter().filter(|scan| scan.has_main) {
+        scan.called.iter().for_each(|name| callers.entry(name).or_default().push(scan.path));
+    }
     let (mut programs, mut suites) = (Programs::new(options), Vec::<Suite>::new());
+    // Of the suites of test functions, by their sources.
+    let mut positions = HashMap::new();
     for scan in &scans {
         let (path, file) =
             (scan.path, scan.path.canonicalize().unwrap_or_else(|_| scan.path.into()));
         // A program that calls its `test_` functions itself may set things up for them.
         let runs_own = scan.has_main && scan.tests.iter().any(|test| scan.called.contains(&test.0));
         let mut is_called = |name: &String| {
-            callers
-                .iter()
-                .any(|caller| caller.called.contains(name) && programs.imports(caller.path, &file))
+            callers.get(name).into_iter().flatten().any(|main| programs.imports(main, &file))
         };
         let tests: Vec<_> =
             scan.tests.iter().filter(|test| !runs_own && !is_called(&test.0)).collect();
@@ -55,9 +57,7 @@ pub fn discover(paths: &[PathBuf], options: &BuildOptions) -> Result<Vec<Suite>,
         }
         let main = if scan.has_main { None } else { programs.main_of(path) };
         let source = main.unwrap_or_else(|| path.to_owned());
-        let known =
-            suites.iter().position(|suite| suite.source == source && !suite.functions.is_empty());
-        let position = known.unwrap_or_else(|| {
+        let position = *positions.entry(source.clone()).or_insert_with(|| {
             suites.push(Suite { source, ..Suite::default() });
             suites.len() - 1
         });

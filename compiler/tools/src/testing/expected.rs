@@ -67,11 +67,16 @@ impl Expected {
         if let Some(output) = self.output.as_ref().filter(|output| **output != printed) {
             faults.push(format!("it should print exactly:\n{}", output.trim_end()));
         }
+        let kept = finished.stdout.bytes.len();
+        if !faults.is_empty() && finished.stdout.total_bytes > kept as u64 {
+            faults.push(format!("only the last {} KiB of its output are checked", kept >> 10));
+        }
         (faults, printed)
     }
 
     /// Whether rendered diagnostics hold exactly the marked errors.
     pub(super) fn has_these_errors(&self, file: &str, diagnostics: &str) -> bool {
+        let file = &nurl_syntax::diagnostic::inert(file);
         let error = |line: &str| {
             let (place, message) = line.strip_prefix(file)?.split_once(": error: ")?;
             let code = message.strip_suffix(']')?.rsplit_once('[')?.1;

@@ -7,9 +7,10 @@ mod run;
 
 use std::path::PathBuf;
 
-pub use discover::{defines_main, discover, test_functions};
+pub(crate) use discover::test_functions;
+pub use discover::{defines_main, discover};
 pub use expected::Expected;
-use nurl_driver::TestFunction;
+use nurl_driver::{Generated, TestFunction};
 pub use run::{Outcome, Run, Settings, Verdict, run};
 
 /// The variable that picks a function in a build of tests.
@@ -25,8 +26,8 @@ pub struct Suite {
     pub tests: Vec<Test>,
     /// Further flags of `nurl build`.
     pub flags: Vec<String>,
-    /// Each generated file, with the name of the file that it stands for line by line.
-    pub stand_ins: Vec<(PathBuf, String)>,
+    /// The files that have been made of examples.
+    pub generated: Vec<Generated>,
 }
 
 pub struct Test {

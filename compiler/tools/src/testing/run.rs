@@ -1,5 +1,6 @@
 //! Builds each suite once, and then runs every test side by side.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -21,8 +22,8 @@ pub struct Settings {
 pub struct Run<'a> {
     /// In the suites' order.
     pub outcomes: Vec<Outcome<'a>>,
-    /// Why each suite that did not build did not.
-    pub build_errors: Vec<BuildError>,
+    /// Why tests could not be built or started, each cause once.
+    pub errors: Vec<BuildError>,
     pub warnings: String,
 }
 
@@ -38,6 +39,7 @@ pub struct Outcome<'a> {
 pub enum Verdict {
     Passed,
     Failed(String),
+    /// With the cause, which is also among the run's errors.
     NotRun(String),
 }
 
@@ -50,8 +52,14 @@ pub fn run<'a>(
     settings: &Settings,
     tell: impl Fn(&Outcome) + Sync,
 ) -> Result<Run<'a>, BuildError> {
-    let scratch = scratch()?;
-    let folder = settings.out.as_deref().unwrap_or(scratch.path());
+    let scratch;
+    let folder = match &settings.out {
+        Some(out) => out,
+        None => {
+            scratch = nurl_driver::scratch_for_programs()?;
+            scratch.path()
+        }
+    };
     std::fs::create_dir_all(folder)
         .map_err(|cause| BuildError::Unwritable { path: folder.into(), cause })?;
     let threads = rayon::ThreadPoolBuilder::new().num_threads(settings.jobs).build();
@@ -75,25 +83,30 @@ pub fn run<'a>(
         outcomes.collect()
     });
     outcomes.sort_by_key(|outcome| outcome.0);
-    let mut seen = std::collections::HashSet::new();
+    let outcomes: Vec<_> = outcomes.into_iter().map(|outcome| outcome.1).collect();
+    let unstarted = outcomes.iter().filter_map(|outcome| match &outcome.verdict {
+        Verdict::NotRun(cause) => Some(BuildError::Toolchain(cause.clone())),
+        _ => None,
+    });
+    let mut seen = HashSet::new();
+    let errors = prepared.into_iter().filter_map(Result::err).chain(unstarted);
     Ok(Run {
-        outcomes: outcomes.into_iter().map(|outcome| outcome.1).collect(),
-        build_errors: prepared.into_iter().filter_map(Result::err).collect(),
+        errors: errors.filter(|error| seen.insert(error.to_string())).collect(),
         warnings: warnings.into_iter().filter(|warnings| seen.insert(warnings.clone())).collect(),
+        outcomes,
     })
-}
-
-fn scratch() -> Result<Scratch, BuildError> {
-    Scratch::new().map_err(|cause| BuildError::Unwritable { path: std::env::temp_dir(), cause })
 }
 
 /// `math.test`, then `math-2.test`. The extension keeps them off the user's own files.
 fn executables(suites: &[Suite], folder: &Path) -> Vec<PathBuf> {
-    let mut taken = std::collections::HashSet::new();
+    let (mut taken, mut counts) = (HashSet::new(), HashMap::<String, usize>::new());
     let executable = |suite: &Suite| {
         let stem = suite.source.file_stem().unwrap_or_default().display().to_string();
-        let mut names =
-            [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
+        let count = counts.entry(stem.clone()).or_default();
+        let mut names = std::iter::repeat_with(|| {
+            *count += 1;
+            if *count == 1 { stem.clone() } else { format!("{stem}-{count}") }
+        });
         folder.join(names.find(|name| taken.insert(name.clone())).unwrap_or_default() + ".test")
     };
     suites.iter().map(executable).collect()
@@ -104,10 +117,7 @@ impl Suite {
     fn prepare(&self, out: &Path, options: &BuildOptions) -> (Prepared, String) {
         match self.build(out, options) {
             Ok((executable, warnings)) => (Ok(executable), warnings),
-            Err(BuildError::Rejected(diagnostics)) => {
-                (Err(BuildError::Rejected(self.in_users_terms(&diagnostics))), String::new())
-            }
-            Err(other) => (Err(other), String::new()),
+            Err(error) => (Err(error), String::new()),
         }
     }
 
@@ -118,6 +128,7 @@ impl Suite {
     ) -> Result<(Option<PathBuf>, String), BuildError> {
         let options = BuildOptions {
             tests: self.functions.clone(),
+            generated: self.generated.clone(),
             ..options.clone().with_flags(&self.flags)?
         };
         let only = self.tests.first().and_then(|test| Some((test, test.expected.as_ref()?)));
@@ -134,8 +145,8 @@ impl Suite {
         let plain = BuildOptions { colour: false, error_format: ErrorFormat::Human, ..options };
         match nurl_driver::compile(Input::File(&self.source), &plain, None, |_| Ok(())) {
             Err(BuildError::Rejected(found))
-                if !expected.errors.is_empty()
-                    && expected.has_these_errors(&test.file, &self.in_users_terms(&found)) => {}
+                if !expected.errors.is_empty() && expected.has_these_errors(&test.file, &found) => {
+            }
             Ok(()) if !expected.errors.is_empty() => {
                 let (line, code) = &expected.errors[0];
                 let message =
@@ -145,13 +156,6 @@ impl Suite {
             other => other?,
         }
         Ok((None, String::new()))
-    }
-
-    fn in_users_terms(&self, text: &str) -> String {
-        let named = self.stand_ins.iter();
-        named.fold(text.to_owned(), |text, (path, name)| {
-            text.replace(&*path.to_string_lossy(), name)
-        })
     }
 
     fn outcome<'a>(&self, test: &'a Test, prepared: &Prepared, timeout: Duration) -> Outcome<'a> {
@@ -176,10 +180,8 @@ impl Suite {
         if faults.is_empty() {
             return Outcome { elapsed: finished.usage.wall, ..unrun(Verdict::Passed) };
         }
-        let (verdict, stderr) = (
-            Verdict::Failed(faults.join("\n")),
-            self.in_users_terms(&without_plumbing(&finished.stderr.text())),
-        );
+        let (verdict, stderr) =
+            (Verdict::Failed(faults.join("\n")), without_plumbing(&finished.stderr.text()));
         Outcome { test, verdict, stdout, stderr, elapsed: finished.usage.wall }
     }
 }
@@ -205,8 +207,12 @@ fn launch(test: &Test, executable: &Path, timeout: Duration) -> Result<Finished,
     if let Some(function) = test.function {
         launch = launch.env(CHOICE, function.to_string());
     }
-    let folder =
-        test.expected.as_ref().map(|_| scratch()).transpose().map_err(|cause| cause.to_string())?;
+    let folder = test
+        .expected
+        .as_ref()
+        .map(|_| Scratch::new())
+        .transpose()
+        .map_err(|cause| cause.to_string())?;
     if let Some(folder) = &folder {
         launch = launch.cwd(folder.path());
     }
