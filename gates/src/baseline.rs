@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::Path;
 
+use nurl_wb_model::document::DocumentError;
 use nurl_wb_model::perf::{Count, Grown};
 use nurl_wb_model::profile::FunctionCost;
 use nurl_wb_model::store::{RunFile, StoreError};
@@ -89,11 +90,14 @@ impl Heaviest {
 impl Baseline {
     /// A file that does not exist yet is an empty baseline.
     pub fn read(path: &Path) -> Result<Self, GateError> {
-        match RunFile::read(path) {
+        match RunFile::read(path).and_then(|file| file.parse()) {
             Err(StoreError::Io { cause, .. }) if cause.kind() == ErrorKind::NotFound => {
                 Ok(Baseline::default())
             }
-            file => Ok(file?.parse()?),
+            Err(error @ StoreError::Document { cause: DocumentError::Malformed(_), .. }) => {
+                Err(GateError::DamagedBaseline(error))
+            }
+            baseline => Ok(baseline?),
         }
     }
 

@@ -9,6 +9,9 @@ use crate::baseline::Instructions;
 use crate::config::{InstructionGate, Parsed, TargetConfig};
 use crate::judge::{Growth, Unjudged};
 
+const NO_DEBUG_INFO: &str = "\nWith debug info, in the baseline too, your own function and line would be named: \
+                             compile with -g, or give Cargo CARGO_PROFILE_RELEASE_DEBUG=1.";
+
 pub(crate) fn judge(
     config: &TargetConfig,
     target: &Target,
@@ -73,17 +76,24 @@ pub(crate) fn judge(
 }
 
 fn judge_growth(check: &mut Check, before: &Instructions, count: &Count, max_percent: f64) {
-    let change = count.instructions.wrapping_sub(before.total) as i64;
-    let percent = 100.0 * change as f64 / before.total.max(1) as f64;
-    check.summary += &format!(
-        ", {} or {percent:+.2}% on the baseline (the limit is +{max_percent}%)",
-        units::signed_count(change)
-    );
+    let (change, percent) = count.change_from(before.total);
+    check.summary += &match change {
+        0 => ", as in the baseline".to_owned(),
+        _ => format!(
+            ", {} or {} on the baseline",
+            units::signed_count(change),
+            units::signed_percent(percent)
+        ),
+    };
+    check.summary += &format!(" (the limit is +{max_percent}%)");
     if percent <= max_percent {
         return;
     }
     check.outcome = Outcome::Fail;
     let own = count.breakdown.own_functions();
+    if own.is_empty() {
+        check.summary += NO_DEBUG_INFO;
+    }
     let own = before.own_code.as_ref().map(|before| before.grown(&own)).unwrap_or_default();
     let all = before.all.grown(&count.breakdown.functions);
     check.findings.extend(growth_findings(change.unsigned_abs(), own, all));

@@ -17,16 +17,14 @@ pub use baseline::Baseline;
 pub use config::Config;
 pub use judge::Growth;
 pub use merge::{Merged, merge, run_files};
-pub use plan::{Plan, Selection};
+pub use plan::{Plan, Progress, Selection};
 
 #[derive(Debug, thiserror::Error)]
 pub enum GateError {
-    #[error(
-        "there is no nurl-wb.toml in {} or above it; the smallest one is\n\n  \
-         [target.app]\n  program = \"./app\"\n  leakgate = {{}}",
-        .0.display()
-    )]
-    NoConfig(PathBuf),
+    #[error("there is no nurl-wb.toml in {} or above it; start with\n\n{example}", folder.display())]
+    NoConfig { folder: PathBuf, example: String },
+    #[error("{0}\nTake it from git again, or delete it and run `nurl-wb gate --update-baseline`")]
+    DamagedBaseline(StoreError),
     #[error("cannot read {}: {cause}", path.display())]
     Read { path: PathBuf, cause: io::Error },
     #[error("{}:{line}: {message}", path.display())]

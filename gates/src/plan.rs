@@ -25,6 +25,16 @@ pub struct Plan<'a> {
     jobs: Vec<Job<'a>>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub enum Progress<'a> {
+    /// A target's `build` command is about to run.
+    Building {
+        target: &'a str,
+        command: &'a str,
+    },
+    Judged(&'a Check),
+}
+
 #[derive(Debug)]
 struct Job<'a> {
     target: &'a TargetConfig,
@@ -73,11 +83,15 @@ impl<'a> Plan<'a> {
     }
 
     /// A gate that fails or cannot measure stops no other.
-    pub fn run(&self, mut growth: Growth, finished: &mut dyn FnMut(&Check)) -> GateRun {
+    pub fn run(&self, mut growth: Growth, progress: &mut dyn FnMut(Progress)) -> GateRun {
         let mut results = Vec::new();
         for jobs in self.own_jobs().chunk_by(|a, b| a.target.name == b.target.name) {
             let mut started = Instant::now();
-            let subject = Subject::build(jobs[0].target, self.config.folder());
+            let config = jobs[0].target;
+            if let Some(command) = &config.build {
+                progress(Progress::Building { target: &config.name, command });
+            }
+            let subject = Subject::build(config, self.config.folder());
             for job in jobs {
                 let GateResult { check, measurement } = subject.judge(job.gate, &mut growth);
                 let GateId { target, gate } = job.id();
@@ -85,7 +99,7 @@ impl<'a> Plan<'a> {
                 let seconds =
                     std::mem::replace(&mut started, Instant::now()).elapsed().as_secs_f64();
                 let check = Check { target, gate, defined_at, seconds, ..check };
-                finished(&check);
+                progress(Progress::Judged(&check));
                 results.push(GateResult { check, measurement });
             }
         }

@@ -3,7 +3,7 @@
 //! By their own weight, the top functions of most programs are `malloc` and `memcpy`.
 
 use nurl_wb_model::profile::FunctionCost;
-use nurl_wb_model::{Frame, Profile, names, units};
+use nurl_wb_model::{Profile, names, units};
 
 use crate::html::call_tables::function_cell;
 use crate::text::{BOLD, Cell, PLACE, Table, paint};
@@ -22,8 +22,7 @@ pub(crate) struct HotSpots {
 
 impl HotSpots {
     pub fn of(profile: &Profile, sources: &Sources) -> Self {
-        let mut functions = sources.own_code(profile).functions();
-        functions.retain(|cost| cost.name != Frame::UNKNOWN_FUNCTION && cost.own > 0);
+        let mut functions = sources.own_costs(profile);
         let own = !functions.is_empty();
         if !own {
             functions = profile.functions();

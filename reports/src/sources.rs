@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use nurl_wb_model::profile::CallTree;
+use nurl_wb_model::profile::{CallTree, FunctionCost};
 use nurl_wb_model::{DeepCopy, Finding, Frame, Profile, is_library_source, names};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -78,9 +78,14 @@ impl Default for Sources {
 impl Sources {
     /// Paths are shown relative to `root`, and relative ones are looked up there.
     pub fn new(root: impl Into<PathBuf>) -> Self {
+        let root: PathBuf = root.into();
         Sources {
-            root: root.into(),
-            recorded_in: None,
+            // Frames spell a root that is not UTF-8 with replacement characters.
+            recorded_in: root
+                .to_str()
+                .is_none()
+                .then(|| root.to_string_lossy().into_owned().into()),
+            root,
             files: Mutex::default(),
             marks: Mutex::default(),
         }
@@ -143,6 +148,13 @@ impl Sources {
         profile.own_code(|file| self.is_own(file))
     }
 
+    /// The user's own functions that cost anything, each charged in that way. Heaviest first.
+    pub fn own_costs(&self, profile: &Profile) -> Vec<FunctionCost> {
+        let mut functions = self.own_code(profile).functions();
+        functions.retain(|cost| cost.name != Frame::UNKNOWN_FUNCTION && cost.own > 0);
+        functions
+    }
+
     /// For each of the tree's functions, whether it is the user's own. Where none has source, all are.
     pub fn own_functions(&self, tree: &CallTree) -> Vec<bool> {
         let mut files = FxHashMap::default();
@@ -178,9 +190,9 @@ impl Sources {
 
     /// The frame that a finding is best shown at.
     pub fn blamed<'a>(&self, finding: &'a Finding) -> Option<&'a Frame> {
-        match finding.kind.as_str() {
-            "direct-leak" | "indirect-leak" | "heap-at-peak" => self.allocator(&finding.stack),
-            _ => self.culprit(&finding.stack),
+        match finding.is_leak() || finding.kind == "heap-at-peak" {
+            true => self.allocator(&finding.stack),
+            false => self.culprit(&finding.stack),
         }
     }
 

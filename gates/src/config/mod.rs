@@ -1,17 +1,18 @@
 //! `nurl-wb.toml`: targets, and the gates that each has to pass.
 
+mod example;
 mod values;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use nurl_wb_measure::{ExpectedExit, MeasureError, Only, RunOptions, Target};
+use nurl_wb_measure::{ExpectedExit, MeasureError, Only, ProgramOutput, RunOptions, Target};
 use nurl_wb_model::memory::ByteSize;
 use nurl_wb_model::perf::Counter;
 use serde::Deserialize;
 use toml::Spanned;
 
-pub use values::{Increase, Parsed, Seconds, Share};
+pub use values::{Increase, Parsed, Share};
 
 use crate::GateError;
 
@@ -43,8 +44,9 @@ impl TargetConfig {
     /// Runs its `build` command in `folder`, and finds its program.
     pub fn make(&self, folder: &Path) -> Result<Option<Target>, MeasureError> {
         if let Some(command) = &self.build {
-            RunOptions { cwd: Some(folder.to_owned()), ..self.options.clone() }
-                .run_command(command)?;
+            // A build may take minutes, and its first error be far from its last line.
+            let (cwd, output) = (Some(folder.to_owned()), ProgramOutput::Live);
+            RunOptions { cwd, output, ..self.options.clone() }.run_command(command)?;
         }
         let resolve = |program| Target::resolve_in(folder, program, self.options.clone());
         self.program.as_ref().map(resolve).transpose()
@@ -168,7 +170,7 @@ struct TargetTable {
     #[serde(default)]
     args: Vec<String>,
     stdin: Option<PathBuf>,
-    timeout: Option<Seconds>,
+    timeout: Option<values::Seconds>,
     #[serde(default)]
     env: values::Environment,
     cwd: Option<PathBuf>,
@@ -187,7 +189,10 @@ impl Config {
     pub fn find(folder: &Path) -> Result<PathBuf, GateError> {
         let found =
             folder.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.exists());
-        found.ok_or_else(|| GateError::NoConfig(folder.to_owned()))
+        found.ok_or_else(|| GateError::NoConfig {
+            folder: folder.to_owned(),
+            example: example::for_project(folder),
+        })
     }
 
     pub fn read(path: &Path) -> Result<Self, GateError> {
@@ -196,9 +201,8 @@ impl Config {
         let folder = std::path::absolute(path)
             .and_then(|file| file.with_file_name("").canonicalize())
             .map_err(unreadable)?;
-        let line_at = |offset: usize| {
-            text.bytes().take(offset).filter(|&byte| byte == b'\n').count() as u32 + 1
-        };
+        let line_ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
+        let line_at = |offset: usize| line_ends.partition_point(|&end| end < offset) as u32 + 1;
         let invalid = |line, message| GateError::Config { path: path.to_owned(), line, message };
 
         let file: File = toml::from_str(&text).map_err(|error| {

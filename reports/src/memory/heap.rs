@@ -1,7 +1,5 @@
 //! Resident memory and the heap by call stack.
 
-use std::time::Duration;
-
 use nurl_wb_model::memory::{Heap, Mem, Site, file_name};
 use nurl_wb_model::{Outcome, Profile, Unit, names, units};
 
@@ -95,10 +93,7 @@ fn headline_figures(mem: &Mem) -> Vec<(&'static str, String)> {
         ]);
         all.extend((heap.processes > 1).then(|| ("processes", units::count(heap.processes))));
     }
-    all.push((
-        "time",
-        units::duration(Duration::try_from_secs_f64(mem.rss.seconds).unwrap_or_default()),
-    ));
+    all.push(("time", units::seconds(mem.rss.seconds)));
     all
 }
 

@@ -33,12 +33,7 @@ pub fn text(gate: &MemGate, sources: &Sources) -> String {
 }
 
 fn limits(gate: &MemGate) -> Vec<(&'static str, u64)> {
-    let limits = [
-        ("budget", gate.limits.budget_bytes),
-        ("allowed growth", gate.limits.growth.map(|growth| growth.allowed_bytes())),
-        ("limit", gate.limits.limit_bytes),
-    ];
-    limits.into_iter().filter_map(|(name, bytes)| Some((name, bytes?))).collect()
+    gate.limits.bounds(&gate.rss).map(|bound| (bound.name, bound.most_bytes)).collect()
 }
 
 pub fn section(gate: &MemGate, sources: &Sources) -> Result<Section, ReportError> {

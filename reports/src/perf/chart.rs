@@ -3,7 +3,6 @@
 use nurl_wb_model::perf::SweepPoint;
 use nurl_wb_model::units;
 
-use super::summary;
 use crate::ReportError;
 use crate::plot::{Axis, BLUE, Mark, ORANGE, Plot, Series};
 
@@ -28,7 +27,7 @@ pub fn svg(sweep: &[SweepPoint]) -> Result<String, ReportError> {
     let instructions = plot(&name, BLUE, &|count| units::count(count as u64), &|point| {
         (point.instructions - fewest) as f64
     })?;
-    let time = plot("build time", ORANGE, &summary::seconds, &|point| point.build_seconds)?;
+    let time = plot("build time", ORANGE, &units::seconds, &|point| point.build_seconds)?;
     let [instructions, time] =
         [instructions, time].map(|svg| svg.replacen(" class=\"plot\"", "", 1));
     Ok(format!(

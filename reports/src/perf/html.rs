@@ -31,9 +31,9 @@ pub fn count_section(count: &Count, sources: &Sources) -> Result<Section, Report
 pub fn record_section(recording: &Recording, sources: &Sources) -> Result<Section, ReportError> {
     let shown = [
         ("Samples", units::count(recording.samples)),
-        ("User time", summary::seconds(recording.user_seconds)),
-        ("System time, not sampled", summary::seconds(recording.system_seconds)),
-        ("Wall time", summary::seconds(recording.wall_seconds)),
+        ("User time", units::seconds(recording.user_seconds)),
+        ("System time, not sampled", units::seconds(recording.system_seconds)),
+        ("Wall time", units::seconds(recording.wall_seconds)),
     ];
     let body = figures(shown)
         + &breakdown(&recording.breakdown, &summary::notes(&recording.breakdown), sources)?;

@@ -1,7 +1,5 @@
 //! The sentences and figures that every view of a measurement shares.
 
-use std::time::Duration;
-
 use nurl_wb_model::perf::{Breakdown, Change, Comparison, Count, ProgramCost, Recording};
 use nurl_wb_model::{is_system_program, units};
 
@@ -9,7 +7,7 @@ use crate::Sources;
 use crate::attention::{Headline, Status};
 use crate::hot_spots::HotSpots;
 
-pub const OUTPUTS_DIFFER: &str =
+const OUTPUTS_DIFFER: &str =
     "The two sides' outputs differ, so they may not be doing the same work.";
 
 pub fn count_total(count: &Count) -> String {
@@ -21,7 +19,7 @@ pub fn record_total(recording: &Recording) -> String {
         "{} at {} Hz over {} of user time",
         units::plural(recording.samples, "sample"),
         units::count(recording.frequency_hz.into()),
-        seconds(recording.user_seconds),
+        units::seconds(recording.user_seconds),
     )
 }
 
@@ -53,10 +51,13 @@ pub fn compare_headline(comparison: &Comparison) -> Headline {
     }
 }
 
+/// Below a tenth of the instructions, the copying is too small to mislead.
+fn notable_stores(count: &Count) -> Option<u64> {
+    count.repeated_stores.filter(|&stores| stores > count.instructions / 10)
+}
+
 pub fn count_notes(count: &Count) -> Vec<String> {
-    // Below this share, the copying is too small to mislead.
-    let notable = count.repeated_stores.filter(|&stores| stores > count.instructions / 10);
-    let stores = notable.map(|stores| {
+    let stores = notable_stores(count).map(|stores| {
         format!(
             "`rep movs` and `rep stos` count once each, and wrote {}.",
             units::plural(stores, "element")
@@ -103,18 +104,9 @@ pub fn sides(comparison: &Comparison) -> Vec<[String; 4]> {
     let whole = |value| units::count(value as u64);
     let bytes = |value| units::bytes(value as u64);
     let figures: [Figure; 5] = [
-        (
-            "rep elements",
-            |count| {
-                count
-                    .repeated_stores
-                    .filter(|&stores| stores > count.instructions / 10)
-                    .map(|stores| stores as f64)
-            },
-            whole,
-        ),
+        ("rep elements", |count| notable_stores(count).map(|stores| stores as f64), whole),
         ("parts", |count| count.parts.map(|parts| parts as f64), whole),
-        ("build time", |count| count.build_seconds, seconds),
+        ("build time", |count| count.build_seconds, units::seconds),
         ("binary size", |count| count.binary_bytes.map(|size| size as f64), bytes),
         ("peak RSS", |count| count.peak_rss_bytes.map(|size| size as f64), bytes),
     ];
@@ -139,10 +131,6 @@ pub fn sides(comparison: &Comparison) -> Vec<[String; 4]> {
         }
     }
     rows
-}
-
-pub fn seconds(seconds: f64) -> String {
-    units::duration(Duration::try_from_secs_f64(seconds).unwrap_or_default())
 }
 
 /// Blank where calls were not counted, or the function was only ever inlined.

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use nurl_wb_model::perf::{Breakdown, Comparison, Count, Recording};
 use nurl_wb_model::profile::FunctionCost;
-use nurl_wb_model::{Frame, names, units};
+use nurl_wb_model::{names, units};
 
 use super::summary;
 use crate::Sources;
@@ -82,7 +82,7 @@ pub fn compare_text(comparison: &Comparison, top: usize, sources: &Sources) -> S
             table.row([
                 point.parts.to_string(),
                 units::count(point.instructions),
-                summary::seconds(point.build_seconds),
+                units::seconds(point.build_seconds),
             ]);
         }
         let _ = write!(out, "\n{table}");
@@ -161,8 +161,7 @@ fn breakdown(breakdown: &Breakdown, top: usize, sources: &Sources) -> String {
 /// Where libraries do much of the work, this says whose work it is.
 fn own_functions(breakdown: &Breakdown, top: usize, sources: &Sources) -> String {
     let total = breakdown.profile.total();
-    let mut charged = sources.own_code(&breakdown.profile).functions();
-    charged.retain(|cost| cost.own > 0 && cost.name != Frame::UNKNOWN_FUNCTION);
+    let charged = sources.own_costs(&breakdown.profile);
     let is_own = |cost: &&FunctionCost| cost.file.as_ref().is_some_and(|file| sources.is_own(file));
     let by_themselves: u64 = breakdown.functions.iter().filter(is_own).map(|cost| cost.own).sum();
     let with_libraries: u64 = charged.iter().map(|cost| cost.own).sum();

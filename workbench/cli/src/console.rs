@@ -11,6 +11,7 @@ use nurl_wb_measure::ProgramOutput;
 use nurl_wb_reports::text;
 
 use crate::destination::{self, Destination};
+use crate::losses;
 
 static STDOUT_TAKEN: AtomicBool = AtomicBool::new(false);
 
@@ -49,14 +50,14 @@ impl Console {
     }
 
     /// Prints styled text from `nurl_wb_reports`, as it is.
-    pub fn print(self, styled: impl Display) -> anyhow::Result<()> {
+    pub fn print(self, styled: impl Display) {
         let bytes = styled.to_string().into_bytes();
         let written = if self.stdout_taken {
             anstream::stderr().write_all(&bytes)
         } else {
             anstream::stdout().write_all(&bytes)
         };
-        destination::ignore_broken_pipe(written).context("cannot print the result")
+        losses::note(destination::ignore_broken_pipe(written).context("cannot print the result"));
     }
 }
 

@@ -2,14 +2,15 @@
 
 use std::ffi::OsString;
 use std::fmt;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use nurl_wb_process::interrupt::RemovedOnInterrupt;
+use nurl_wb_model::files;
+use nurl_wb_process::interrupt::{self, RemovedOnInterrupt};
 
 /// The kernel's own limit.
 const MAX_SYMLINKS: usize = 40;
@@ -66,7 +67,7 @@ impl Destination {
         ignore_broken_pipe(written).with_context(|| format!("cannot write {self}"))
     }
 
-    /// Refuses a path that is one of `inputs`, a NURL source or a folder, or whose folder takes no new file.
+    /// Refuses a path that is one of `inputs`, a NURL source, a folder or read-only, or whose folder takes no new file.
     pub fn check(&self, inputs: &[PathBuf]) -> anyhow::Result<()> {
         let Destination::Path(path) = self else { return Ok(()) };
         if is_stream(path) {
@@ -84,20 +85,15 @@ impl Destination {
         if path.is_dir() {
             bail!("cannot write {self}: it is a folder");
         }
-        let path = followed(path);
-        let folder =
-            path.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(Path::new("."));
-        if !folder.is_dir() {
-            bail!("cannot write {self}: {} is not a folder", folder.display());
+        // A rename would get past the protection.
+        if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
+            bail!("will not write {self}: it is read-only");
         }
-        // Better to know now than after a long run.
-        match tempfile::tempfile_in(folder) {
-            Ok(_) => Ok(()),
-            Err(error) => bail!("cannot write {self}: {}", error.kind()),
-        }
+        files::check_writable(followed(path).parent().unwrap_or(Path::new(".")))
+            .with_context(|| format!("cannot write {self}"))
     }
 
-    pub(crate) fn collides_with(&self, other: &Destination) -> bool {
+    pub fn collides_with(&self, other: &Destination) -> bool {
         match (self, other) {
             (Destination::Path(a), Destination::Path(b)) => {
                 !is_stream(a)
@@ -148,11 +144,11 @@ fn followed(path: &Path) -> PathBuf {
 fn replace(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    let file = tempfile::Builder::new()
-        .prefix(".nurl-wb-")
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(folder)?;
-    let _cleanup = RemovedOnInterrupt::new(file.path());
+    let mut cleanup = None;
+    let file = tempfile::Builder::new().prefix(".nurl-wb-").make_in(folder, |name| {
+        cleanup = Some(RemovedOnInterrupt::new(name));
+        interrupt::held_off(|| File::create_new(name))
+    })?;
     if let Ok(old) = path.metadata() {
         file.as_file().set_permissions(old.permissions())?;
     }

@@ -5,6 +5,7 @@ use nurl_wb_reports::{doctor, json};
 
 use crate::console::Console;
 use crate::destination::Destination;
+use crate::outputs;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -16,9 +17,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let console = Console::open([&args.json], &[])?;
     let diagnosis = nurl_wb_measure::doctor::diagnose()?;
-    console.print(doctor::text(&diagnosis))?;
-    if let Some(destination) = &args.json {
-        destination.write(|out| json::write(out, &diagnosis))?;
-    }
+    console.print(doctor::text(&diagnosis));
+    outputs::write(&args.json, |out| json::write(out, &diagnosis));
     Ok(diagnosis.outcome())
 }

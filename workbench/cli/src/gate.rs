@@ -1,21 +1,22 @@
 //! `nurl-wb gate` and `nurl-wb merge`
 
+use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use clap::builder::PossibleValuesParser;
 use nurl_wb_gates::config::{FILE_NAME, Gate};
-use nurl_wb_gates::{Baseline, Config, GateError, Growth, Merged, Plan, Selection};
+use nurl_wb_gates::{Baseline, Config, GateError, Growth, Merged, Plan, Progress, Selection};
 use nurl_wb_measure::coverage::{self, Percent};
 use nurl_wb_model::gate::{GateRun, Shard};
 use nurl_wb_model::store::{RunInfo, RunName, Saved, Store};
 use nurl_wb_model::{Check, Document, Outcome, units};
+use nurl_wb_reports::coverage::lcov;
 use nurl_wb_reports::{Sources, gate, history, json};
 
 use crate::console::{self, Console};
 use crate::destination::Destination;
-use crate::outputs::{CiArgs, HEADING, OutputArgs};
-use crate::provenance;
+use crate::outputs::{self, CiArgs, HEADING, OutputArgs};
+use crate::{losses, provenance};
 
 #[derive(Debug, clap::Args)]
 pub struct GateArgs {
@@ -75,6 +76,12 @@ pub fn gate(args: GateArgs) -> anyhow::Result<Outcome> {
     ))?;
     let baseline = outputs.guard(Baseline::read(&config.baseline))?;
 
+    let (store, baseline_file) =
+        (Store::of(config.folder()), Destination::Path(config.baseline.clone()));
+    outputs.common.check_store(&store)?;
+    if args.update_baseline {
+        baseline_file.check(std::slice::from_ref(&config.path))?;
+    }
     let gates = plan.gates();
     let share = args.shard.map(|shard| format!(" (shard {shard})")).unwrap_or_default();
     console::note(format!(
@@ -88,37 +95,40 @@ pub fn gate(args: GateArgs) -> anyhow::Result<Outcome> {
     } else {
         Growth::JudgeAgainst(&baseline)
     };
-    // If standard output is broken, printing the conclusion says so.
-    let run = plan.run(growth, &mut |check| drop(console.print(gate::line(check, name_width))));
+    let run = plan.run(growth, &mut |progress| match progress {
+        Progress::Building { target, command } => {
+            console::note(format!("building {target}: {command}"))
+        }
+        Progress::Judged(check) => console.print(gate::line(check, name_width)),
+    });
 
     let info = provenance::describe(
         outputs.common.save.as_ref().map_or(GateRun::KIND, RunName::as_str),
         FILE_NAME,
         config.folder(),
     );
-    let saved = Store::of(config.folder()).save(&run, &info);
-    let outcome = outputs.present(&run, &info, console);
-    if args.update_baseline {
-        updated.prune(&config);
-        write_baseline(&baseline, &updated, &config.baseline)?;
-    }
-    match saved {
+    match outputs::save(&store, &run, &info) {
         // A read-only checkout can still be judged.
         Err(error) if outputs.common.save.is_none() => console::warning(error),
-        saved => drop(saved?),
+        saved => drop(losses::note(saved)),
     }
-    outcome
+    let outcome = outputs.present(&run, &info, Some(&store), console);
+    if args.update_baseline {
+        updated.prune(&config);
+        write_baseline(&baseline, &updated, &baseline_file)?;
+    }
+    Ok(outcome)
 }
 
-fn write_baseline(old: &Baseline, new: &Baseline, path: &Path) -> anyhow::Result<()> {
+fn write_baseline(old: &Baseline, new: &Baseline, file: &Destination) -> anyhow::Result<()> {
     if old == new {
         console::note(
             "the baseline is unchanged; it records the passing gates that have a max-growth",
         );
         return Ok(());
     }
-    Destination::Path(path.to_owned()).write_bytes(new.to_json()?)?;
-    console::note(format!("wrote {}; commit it", path.display()));
+    file.write_bytes(new.to_json()?)?;
+    console::note(format!("wrote {file}; commit it"));
     Ok(())
 }
 
@@ -129,6 +139,7 @@ pub fn merge(args: MergeArgs) -> anyhow::Result<Outcome> {
         outputs.destinations().chain([&args.lcov]),
         files.as_ref().unwrap_or(&args.paths),
     )?;
+    outputs.common.check_store(&Store::here())?;
     let threshold = coverage::Gate { lines: args.fail_under, ..Default::default() };
     let Merged { run, coverage } =
         outputs.guard(files.and_then(|files| nurl_wb_gates::merge(&files, threshold)))?;
@@ -137,22 +148,20 @@ pub fn merge(args: MergeArgs) -> anyhow::Result<Outcome> {
         run.checks.iter().map(|result| result.check.target.chars().count()).max().unwrap_or(0);
     console.print(
         run.checks.iter().map(|result| gate::line(&result.check, name_width)).collect::<String>(),
-    )?;
+    );
     let info = provenance::describe(
         outputs.common.save.as_ref().map_or("merge", RunName::as_str),
         "merged runs",
         Path::new("."),
     );
-    let outcome = outputs.present(&run, &info, console);
     if outputs.common.save.is_some() {
-        Store::here().save(&run, &info)?;
+        losses::note(outputs::save(&Store::here(), &run, &info));
     }
-    if let Some(destination) = &args.lcov {
-        let coverage =
-            coverage.context("cannot write --lcov: none of the runs measured coverage")?;
-        destination.write(|out| nurl_wb_reports::coverage::lcov::write(out, &coverage))?;
-    }
-    outcome
+    outputs::write(&args.lcov, |out| match &coverage {
+        Some(coverage) => lcov::write(out, coverage),
+        None => Err(io::Error::other("none of the runs measured coverage")),
+    });
+    Ok(outputs.present(&run, &info, None, console))
 }
 
 impl Outputs {
@@ -162,37 +171,38 @@ impl Outputs {
 
     /// Where no gate can run, CI still gets a report, which says why.
     fn guard<T>(&self, result: Result<T, GateError>) -> anyhow::Result<T> {
-        result.or_else(|error| {
+        result.map_err(|error| {
             let mut check = Check::new("nurl-wb", "set-up", Outcome::Unmeasured, error.to_string());
             if let GateError::Config { path, line, .. } = &error {
                 check.defined_at = Some((path.to_string_lossy().into_owned(), *line));
             }
-            self.ci.write(std::slice::from_ref(&check))?;
-            if let Some(destination) = &self.common.json {
-                destination.write(|out| {
-                    json::write(out, &GateRun::new(None, Vec::new(), vec![check.into()]))
-                })?;
-            }
-            Err(error.into())
+            self.ci.write(std::slice::from_ref(&check));
+            outputs::write(&self.common.json, |out| {
+                json::write(out, &GateRun::new(None, Vec::new(), vec![check.into()]))
+            });
+            error.into()
         })
     }
 
-    /// The JSON has the run's commit, so that `merge` can check it.
-    fn present(&self, run: &GateRun, info: &RunInfo, console: Console) -> anyhow::Result<Outcome> {
+    /// The JSON has the run's commit, so that `merge` can check it. The page has the trends in `store`.
+    fn present(
+        &self,
+        run: &GateRun,
+        info: &RunInfo,
+        store: Option<&Store>,
+        console: Console,
+    ) -> Outcome {
         let checks = run.plain_checks();
-        let printed = console.print(gate::conclusion(&checks, &Sources::default()));
+        console.print(gate::conclusion(&checks, &Sources::default()));
         let saved = Saved { document: run.tagged(), run: info };
-        let json =
-            self.common.json.as_ref().map_or(Ok(()), |destination| {
-                destination.write(|out| json::write_value(out, &saved))
-            });
-        let page = self.common.write_page("Gates", |sources| {
+        outputs::write(&self.common.json, |out| json::write_value(out, &saved));
+        self.common.write_page("Gates", |sources| {
             let mut sections = gate::sections(run, sources)?;
-            if info.subject == FILE_NAME {
-                sections.extend(history::of_name(&Store::here(), &info.name)?);
+            if let Some(store) = store {
+                sections.extend(history::of_name(store, &info.name)?);
             }
             Ok(sections)
         });
-        printed.and(json).and(page).and(self.ci.write(&checks))
+        self.ci.write(&checks)
     }
 }

@@ -8,7 +8,7 @@ use nurl_wb_reports::{Sources, history, html, json};
 
 use crate::console::{self, Console};
 use crate::destination::Destination;
-use crate::outputs::HEADING;
+use crate::outputs::{self, HEADING};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -38,7 +38,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     if args.prune {
         let (runs, bytes) = store.prune(name, args.keep)?;
         let (runs, size) = (units::plural(runs, "run"), units::bytes(bytes));
-        return console.print(format!("deleted {runs} ({size})\n")).map(|()| Outcome::Pass);
+        console.print(format!("deleted {runs} ({size})\n"));
+        return Ok(Outcome::Pass);
     }
     let history = History::read(&store, name, args.limit.get())?;
     history
@@ -52,16 +53,10 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             store.folder().display()
         );
     }
-    console.print(history::text(&history))?;
-    if let Some(destination) = &args.json {
-        destination.write(|out| json::write(out, &history))?;
-    }
-    if let Some(destination) = &args.html {
-        destination.write_bytes(html::page(
-            "History",
-            &history::sections(&history)?,
-            &Sources::default(),
-        )?)?;
-    }
+    console.print(history::text(&history));
+    outputs::write(&args.json, |out| json::write(out, &history));
+    outputs::write_text(&args.html, || {
+        html::page("History", &history::sections(&history)?, &Sources::default())
+    });
     Ok(Outcome::Pass)
 }

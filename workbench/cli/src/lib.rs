@@ -1,21 +1,22 @@
 //! The nurl-wb command.
 
-pub mod console;
-pub mod destination;
-pub mod outputs;
-pub mod target_args;
-
 mod build;
+mod console;
 mod coverage;
+mod destination;
 mod doctor;
 mod faults;
 mod gate;
 mod history;
+mod losses;
 mod memory;
+mod outputs;
 mod perf;
 mod provenance;
 mod report;
+mod target_args;
 mod tui;
+mod usage;
 
 use std::process::ExitCode;
 
@@ -31,6 +32,7 @@ Examples:
   nurl-wb tui main.nu -- input.json
   nurl-wb report main.nu --out report -- input.json
   nurl-wb memgate ./server --budget 64MiB
+  nurl-wb gate --update-baseline
   nurl-wb leakgate make --only 'test_*' -- check
 
 Exit status:
@@ -97,7 +99,7 @@ pub fn main() -> ExitCode {
         console::error(format!("{error:#}"));
         error.downcast_ref().map_or(Outcome::Unmeasured, MeasureError::outcome)
     });
-    ExitCode::from(outcome as u8)
+    ExitCode::from(outcome.max(losses::confess()) as u8)
 }
 
 /// On a terminal, no command means `tui`.
@@ -108,9 +110,9 @@ fn parse() -> Cli {
             matches!(error.kind(), MissingSubcommand | DisplayHelpOnMissingArgumentOrSubcommand);
         let with_tui = Cli::try_parse_from(std::env::args_os().chain(["tui".into()])).ok();
         let is_tui = |cli: &Cli| matches!(cli.command, Command::Tui(_));
-        with_tui
-            .filter(|cli| lacks_command && is_tui(cli) && tui::has_terminal())
-            .unwrap_or_else(|| error.exit())
+        with_tui.filter(|cli| lacks_command && is_tui(cli) && tui::has_terminal()).unwrap_or_else(
+            || usage::with_advice(error, &Vec::from_iter(std::env::args_os().skip(1))).exit(),
+        )
     })
 }
 

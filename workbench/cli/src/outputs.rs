@@ -1,22 +1,40 @@
 //! The output options that commands share.
 
 use std::fs::File;
-use std::io::Write;
-use std::path::Path;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap::Args;
-use nurl_wb_measure::MeasureError;
-use nurl_wb_model::store::{RunName, Store};
+use nurl_wb_measure::{MeasureError, git};
+use nurl_wb_model::store::{RunInfo, RunName, Store, StoreError};
 use nurl_wb_model::{Check, Document, Outcome};
+use nurl_wb_process::interrupt;
 use nurl_wb_reports::html::{self, Section};
 use nurl_wb_reports::{ReportError, Sources, ci, json};
 
 use crate::console::Console;
 use crate::destination::Destination;
-use crate::provenance;
+use crate::{losses, provenance};
 
 pub const HEADING: &str = "Output (a path, or - for standard output)";
+
+/// Writes an output, if it was asked for. A failure is a [loss](losses), and stops nothing.
+pub fn write(to: &Option<Destination>, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
+    if let Some(destination) = to {
+        losses::note(destination.write(content));
+    }
+}
+
+/// The same for one that is rendered whole.
+pub fn write_text(to: &Option<Destination>, text: impl FnOnce() -> Result<String, ReportError>) {
+    write(to, |out| out.write_all(text().map_err(io::Error::other)?.as_bytes()));
+}
+
+/// Ctrl-C waits for it, and so leaves no part of a run in the store.
+pub fn save(store: &Store, document: &impl Document, run: &RunInfo) -> Result<PathBuf, StoreError> {
+    interrupt::held_off(|| store.save(document, run))
+}
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = HEADING)]
@@ -37,36 +55,39 @@ impl OutputArgs {
         [&self.json, &self.html].into_iter()
     }
 
+    /// Call it before the work, so that no measurement is made only to be lost.
+    pub fn check_store(&self, store: &Store) -> Result<(), StoreError> {
+        self.save.as_ref().map_or(Ok(()), |_| store.check_writable())
+    }
+
     /// Writes whatever was asked for. `subject` names what was measured: the target, as a rule.
     pub fn write(
         &self,
         subject: &str,
         document: &impl Document,
         section: impl FnOnce(&Sources) -> Result<Section, ReportError>,
-    ) -> anyhow::Result<()> {
-        let saved = self.save.as_ref().map_or(Ok(()), |name| save(name, subject, document));
-        let json = self
-            .json
-            .as_ref()
-            .map_or(Ok(()), |destination| destination.write(|out| json::write(out, document)));
-        let html = self.write_page(subject, |sources| Ok(vec![section(sources)?]));
-        saved.and(json).and(html)
+    ) {
+        self.write_data(subject, document);
+        self.write_page(subject, |sources| Ok(vec![section(sources)?]));
+    }
+
+    /// `--save` and `--json`.
+    pub fn write_data(&self, subject: &str, document: &impl Document) {
+        if let Some(name) = &self.save {
+            let run = provenance::describe(name.as_str(), subject, Path::new("."));
+            losses::note(save(&Store::here(), document, &run));
+        }
+        write(&self.json, |out| json::write(out, document));
     }
 
     pub fn write_page(
         &self,
         title: &str,
         sections: impl FnOnce(&Sources) -> Result<Vec<Section>, ReportError>,
-    ) -> anyhow::Result<()> {
-        let Some(destination) = &self.html else { return Ok(()) };
+    ) {
         let sources = Sources::default();
-        destination.write_bytes(html::page(title, &sections(&sources)?, &sources)?)
+        write_text(&self.html, || html::page(title, &sections(&sources)?, &sources));
     }
-}
-
-pub fn save(name: &RunName, subject: &str, document: &impl Document) -> anyhow::Result<()> {
-    Store::here().save(document, &provenance::describe(name.as_str(), subject, Path::new(".")))?;
-    Ok(())
 }
 
 #[derive(Debug, Args)]
@@ -89,7 +110,7 @@ impl CiArgs {
     }
 
     /// Writes what was asked for, and on GitHub Actions the step summary and annotations. Returns the worst outcome.
-    pub fn write(&self, checks: &[Check]) -> anyhow::Result<Outcome> {
+    pub fn write(&self, checks: &[Check]) -> Outcome {
         self.write_with_markdown(checks, |sources| ci::markdown::summary(checks, sources))
     }
 
@@ -98,34 +119,16 @@ impl CiArgs {
         &self,
         checks: &[Check],
         markdown: impl Fn(&Sources) -> String,
-    ) -> anyhow::Result<Outcome> {
+    ) -> Outcome {
         let sources = repository_sources();
-        let write = |destination: &Option<Destination>, render: &dyn Fn() -> String| {
-            destination.as_ref().map_or(Ok(()), |destination| destination.write_bytes(render()))
-        };
-        let written = [
-            write(&self.markdown, &|| markdown(&sources)),
-            write(&self.junit, &|| ci::junit::xml(checks, &sources)),
-            write(&self.sarif, &|| ci::sarif::log(checks, &sources)),
-        ];
+        write_text(&self.markdown, || Ok(markdown(&sources)));
+        write_text(&self.junit, || Ok(ci::junit::xml(checks, &sources)));
+        write_text(&self.sarif, || Ok(ci::sarif::log(checks, &sources)));
         if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-            Console::current().print(ci::github::annotations(checks, &sources))?;
-            if let Some(path) =
-                std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
-            {
-                let summary = markdown(&sources) + "\n";
-                let appended = File::options()
-                    .append(true)
-                    .create(true)
-                    .open(&path)
-                    .and_then(|mut file| file.write_all(summary.as_bytes()));
-                appended.with_context(|| {
-                    format!("cannot add to the step summary, {}", path.display())
-                })?;
-            }
+            Console::current().print(ci::github::annotations(checks, &sources));
+            losses::note(add_to_step_summary(|| markdown(&sources)));
         }
-        written.into_iter().collect::<anyhow::Result<()>>()?;
-        Ok(checks.iter().map(|check| check.outcome).max().unwrap_or(Outcome::Unmeasured))
+        checks.iter().map(|check| check.outcome).max().unwrap_or(Outcome::Unmeasured)
     }
 
     /// Passes a measurement on. Where there is none, first tells CI why, so that no stale report stands.
@@ -135,15 +138,24 @@ impl CiArgs {
         gate: &str,
         measured: Result<T, MeasureError>,
     ) -> anyhow::Result<T> {
-        measured.or_else(|error| {
-            self.write(&[Check::new(target, gate, error.outcome(), error.to_string())])?;
-            Err(error.into())
+        measured.map_err(|error| {
+            self.write(&[Check::new(target, gate, error.outcome(), error.to_string())]);
+            error.into()
         })
     }
+}
+
+fn add_to_step_summary(markdown: impl FnOnce() -> String) -> anyhow::Result<()> {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
+        return Ok(());
+    };
+    let file = File::options().append(true).create(true).open(&path);
+    file.and_then(|mut file| file.write_all((markdown() + "\n").as_bytes()))
+        .with_context(|| format!("cannot add to the step summary, {}", path.display()))
 }
 
 /// CI systems want paths from the top of the repository.
 fn repository_sources() -> Sources {
     let here = std::env::current_dir().unwrap_or_default();
-    Sources::new(here.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&here))
+    Sources::new(git::top_around(&here).unwrap_or(here))
 }

@@ -2,29 +2,17 @@
 
 use std::path::Path;
 
+use nurl_wb_measure::git::{self, Head};
 use nurl_wb_model::store::RunInfo;
-use nurl_wb_process::Launch;
+
+use crate::console;
 
 /// The commit is that of the repository around `folder`, if there is one.
 pub fn describe(name: &str, subject: &str, folder: &Path) -> RunInfo {
-    let status = [
-        "--no-optional-locks",
-        "status",
-        "--porcelain=v2",
-        "--branch",
-        "--untracked-files=no",
-        "--no-ahead-behind",
-    ];
-    let status = Launch::new("git")
-        .args(status)
-        .cwd(folder)
-        .run()
-        .map(|git| git.stdout.text().into_owned())
-        .unwrap_or_default();
-    let commit = status
-        .lines()
-        .find_map(|line| line.strip_prefix("# branch.oid "))
-        .filter(|id| *id != "(initial)");
+    let Head { commit, dirty } = git::head(folder).unwrap_or_else(|refusal| {
+        console::warning(format!("the run will name no commit: {refusal}"));
+        Head::default()
+    });
     let command = without_env_values(
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()),
     );
@@ -34,8 +22,8 @@ pub fn describe(name: &str, subject: &str, folder: &Path) -> RunInfo {
         name: name.to_owned(),
         subject: [subject].into_iter().chain(arguments).collect::<Vec<_>>().join(" "),
         saved_at: RunInfo::now(),
-        commit: commit.map(str::to_owned),
-        dirty: status.lines().any(|line| !line.starts_with('#')),
+        commit,
+        dirty,
         toolchain: concat!("nurl-wb ", env!("CARGO_PKG_VERSION")).to_owned(),
         command,
     }

@@ -16,9 +16,9 @@ use nurl_wb_reports::{Sources, history, html, json, report as view};
 
 use crate::console::{self, Console};
 use crate::destination::Destination;
-use crate::outputs::{CiArgs, OutputArgs};
-use crate::provenance;
+use crate::outputs::{self, CiArgs, OutputArgs};
 use crate::target_args::TargetArgs;
+use crate::{losses, provenance};
 
 const COVERAGE: &str = "Coverage";
 const LONGEST_TITLE: usize = 160;
@@ -66,6 +66,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         return args.draw_again();
     }
     let started = Instant::now();
+    args.output.check_store(&Store::here())?;
     let files = ["index.html", "report.json"].map(|name| args.file(name));
     let (mut target, console) = args.target.open(files.iter().chain(args.destinations()))?;
     target.options.output = ProgramOutput::Hidden;
@@ -76,13 +77,13 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 
     let name = args.output.save.as_ref().map(|name| name.as_str());
     let run = provenance::describe(name.unwrap_or_default(), &target.name, Path::new("."));
-    let saved = name.map(|_| Store::here().save(&report, &run)).transpose();
-    let json = files[1].iter().try_for_each(|file| file.write(|out| json::write(out, &report)));
-    let presented = args.present(&report, &command_line(&target), Some(&run), console);
-    saved.map_err(anyhow::Error::from).and(json).and(presented)?;
-
+    if name.is_some() {
+        losses::note(outputs::save(&Store::here(), &report, &run));
+    }
+    outputs::write(&files[1], |out| json::write(out, &report));
+    let page = args.present(&report, &command_line(&target), Some(&run), console);
     let (runs, time) = (units::plural(report.runs, "run"), units::duration(started.elapsed()));
-    console.print(format!("\n{runs}, one after another, in {time}. {}", args.where_it_is()))?;
+    console.print(format!("\n{runs}, one after another, in {time}. {page}\n"));
     Ok(report.verdict)
 }
 
@@ -94,32 +95,38 @@ impl Args {
         let console = Console::open(outputs, std::slice::from_ref(&file.path))?;
         let report: Report = file.parse()?;
         let title = file.run.as_ref().map_or(&report.target, |run| &run.subject);
-        self.present(&report, title, file.run.as_ref(), console)?;
-        console.print(format!("\n{}", self.where_it_is()))?;
+        let page = self.present(&report, title, file.run.as_ref(), console);
+        console.print(format!("\n{page}\n"));
         Ok(report.verdict)
     }
 
-    /// Writes every output, whichever of them fails.
+    /// Writes every output, and returns a sentence on where the page is.
     fn present(
         &self,
         report: &Report,
         title: &str,
         run: Option<&RunInfo>,
         console: Console,
-    ) -> anyhow::Result<()> {
+    ) -> String {
         let (sources, title) = (Sources::default(), text::shortened(title, LONGEST_TITLE));
         let (mut sections, checks) = (view::sections(report, &sources), report::checks(report));
-        let printed = console.print(view::text(&title, report, &sections, &checks, &sources));
+        console.print(view::text(&title, report, &sections, &checks, &sources));
         if let Some(run) = run.filter(|run| !run.name.is_empty()) {
-            sections.extend(history::of_name(&Store::here(), &run.name)?);
+            sections.extend(losses::note(history::of_name(&Store::here(), &run.name)).flatten());
         }
         let about = run.map(history::origin).unwrap_or_default();
-        let page = html::page_about(&title, &about, &sections, &sources)?;
-        let pages = [&self.file("index.html"), &self.output.html]
-            .map(|file| file.iter().try_for_each(|file| file.write_bytes(&page)));
-        let json =
-            self.output.json.iter().try_for_each(|file| file.write(|out| json::write(out, report)));
-        pages.into_iter().chain([json, self.ci.write(&checks).map(drop), printed]).collect()
+        outputs::write(&self.output.json, |out| json::write(out, report));
+        self.ci.write(&checks);
+        let index = self.out.join("index.html");
+        let written =
+            losses::note(html::page_about(&title, &about, &sections, &sources)).and_then(|page| {
+                outputs::write(&self.output.html, |out| out.write_all(page.as_bytes()));
+                losses::note(Destination::Path(index.clone()).write_bytes(page))
+            });
+        match written {
+            Some(()) => format!("The whole report is {}", text::paint(BOLD, index.display())),
+            None => "The page could not be written.".to_owned(),
+        }
     }
 
     fn options(&self) -> report::Options {
@@ -139,13 +146,6 @@ impl Args {
 
     fn destinations(&self) -> impl Iterator<Item = &Option<Destination>> {
         self.output.destinations().chain(self.ci.destinations())
-    }
-
-    fn where_it_is(&self) -> String {
-        format!(
-            "The whole report is {}\n",
-            text::paint(BOLD, self.out.join("index.html").display())
-        )
     }
 }
 

@@ -8,8 +8,9 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use nurl_wb_measure::{ExpectedExit, Only, ProgramOutput, RunOptions, Target};
+use nurl_wb_model::units;
 
-use crate::console::Console;
+use crate::console::{self, Console};
 use crate::destination::Destination;
 
 #[derive(Debug, Args)]
@@ -94,11 +95,8 @@ impl SubjectArgs {
         let tests = nurl_wb_measure::tests::find(&self.tests, &self.run.options())?;
         let console =
             Console::open(outputs, &Vec::from_iter(tests.iter().flat_map(Target::inputs)))?;
-        crate::console::note(format!(
-            "running {}",
-            nurl_wb_model::units::plural(tests.len() as u64, "test")
-        ));
-        Ok((crate::coverage::joined(&self.tests), Subject::Tests(tests), console))
+        console::note(format!("running {}", units::plural(tests.len() as u64, "test")));
+        Ok((joined(&self.tests), Subject::Tests(tests), console))
     }
 }
 
@@ -156,4 +154,18 @@ fn assignment(text: OsString) -> Result<(OsString, OsString), &'static str> {
         .filter(|&at| at > 0)
         .ok_or("expected NAME=VALUE")?;
     Ok((OsStr::from_bytes(&bytes[..equals]).into(), OsStr::from_bytes(&bytes[equals + 1..]).into()))
+}
+
+/// What a report is called: its first few inputs.
+pub fn joined<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
+    let mut names = paths.into_iter().map(|path| {
+        // `.` and `..` say nothing.
+        let real = path.canonicalize().ok().filter(|_| path.file_name().is_none());
+        real.as_deref().and_then(Path::file_name).unwrap_or(path.as_os_str()).display().to_string()
+    });
+    let shown = names.by_ref().take(3).collect::<Vec<_>>().join(" ");
+    match names.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
 }

@@ -7,6 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf, absolute};
 
 use nurl_wb_process::find_program;
+use nurl_wb_symbols::Binary;
 
 use crate::Only;
 
@@ -27,6 +28,9 @@ impl Program {
         let path =
             searched.then(|| find_program(name)).flatten().unwrap_or_else(|| folder.join(name));
         let metadata = path.metadata().map_err(|error| why_not_found(name, searched, &error))?;
+        if metadata.is_dir() {
+            return Err(format!("it is a folder{}", folder_advice(&path)));
+        }
         if !metadata.is_file() {
             return Err("it is not a file".to_owned());
         }
@@ -50,6 +54,13 @@ impl Program {
         absolute(&path).map(Program::Executable).map_err(|error| error.to_string())
     }
 
+    /// Whether it is Cargo, or Rust code with its symbols. It decides only which advice fits.
+    pub(crate) fn is_rust(&self) -> bool {
+        let Program::Executable(path) = self else { return false };
+        let has_runtime = |binary: Binary| binary.address_of("rust_eh_personality").is_some();
+        path.ends_with("cargo") || Binary::open(path).is_ok_and(has_runtime)
+    }
+
     /// Until it is installed, a program that libtool links is a script that runs sed, ls and then the real one.
     pub(crate) fn behind_libtool_wrapper(&self) -> Option<Only> {
         let Program::Executable(path) = self else { return None };
@@ -58,6 +69,17 @@ impl Program {
         let (folder, name) = rest.lines().next()?.split_once('/')?;
         let [folder, name] = [folder, name].map(globset::escape);
         Only::implied(&format!("{folder}/{{{name},lt-{name}}}"))
+    }
+}
+
+fn folder_advice(folder: &Path) -> &'static str {
+    let mut files = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    if folder.join("Cargo.toml").exists() {
+        "; build it, and give the executable: target/release/NAME"
+    } else if files.any(|file| file.extension().is_some_and(|extension| extension == "nu")) {
+        "; give the main .nu file, or for coverage, sanitize and leakgate `--tests FOLDER`"
+    } else {
+        "; give a program in it, or for the counts that a build holds `coverage report FOLDER`"
     }
 }
 

@@ -84,8 +84,12 @@ pub fn report(
                     && run.verdict == Verdict::Pass
                     && wrote_no_counts() =>
             {
+                let advice = match target.program.is_rust() {
+                    true => coverage::RUST_ADVICE,
+                    false => "compile and link C or C++ with --coverage",
+                };
                 Err(MeasureError::NotApplicable(format!(
-                    "{} wrote no coverage counts; compile and link C or C++ with --coverage",
+                    "{} wrote no coverage counts; {advice}",
                     target.name
                 )))
             }
@@ -130,7 +134,7 @@ fn report_leaks_once(report: &mut Report) {
     if let (true, Some(Measurement::Sanitize(run))) = (leaked, report.slot(Topic::Sanitize))
         && run.sanitizers.len() > 1
     {
-        run.findings.retain(|finding| !finding.kind.ends_with("direct-leak"));
+        run.findings.retain(|finding| !finding.is_leak());
         run.sanitizers.retain(|name| name != "leak");
         run.verdict = Verdict::pass_if(run.findings.is_empty());
     }

@@ -174,7 +174,7 @@ impl Target {
     /// Runs `--prepare`, and describes one run of `executable`. Call it once for each run.
     pub fn launch(&self, executable: &Executable) -> Result<Launch, MeasureError> {
         if let Some(command) = &self.options.prepare {
-            self.run_command(command)?;
+            self.options.run_command(command)?;
         }
         self.runs.fetch_add(1, Ordering::Relaxed);
         let (stdout, stderr) = match self.options.output {
@@ -189,12 +189,14 @@ impl Target {
         let launch = choice.iter().fold(launch, |launch, index| {
             launch.env(nurl_tools::testing::CHOICE, index.to_string())
         });
-        Ok(Launch { stdin, stdout, stderr, timeout: self.options.timeout, ..launch })
-    }
-
-    /// Runs a shell command in the target's folder and environment; it has to succeed.
-    pub fn run_command(&self, command: &str) -> Result<(), MeasureError> {
-        self.options.run_command(command)
+        Ok(Launch {
+            stdin,
+            stdout,
+            stderr,
+            timeout: self.options.timeout,
+            outlasts_reader: true,
+            ..launch
+        })
     }
 
     /// How many runs have been launched.

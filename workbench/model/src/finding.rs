@@ -32,6 +32,10 @@ impl Finding {
         rest.map_or(&self.message, |rest| rest.trim_start_matches([' ', ':']))
     }
 
+    pub fn is_leak(&self) -> bool {
+        matches!(self.kind.as_str(), "direct-leak" | "indirect-leak")
+    }
+
     /// False where the stack is only the name of a function, which the message gives.
     pub fn has_places(&self) -> bool {
         !matches!(&self.stack[..], [frame] if frame.location().is_none() && frame.module.is_none())

@@ -10,6 +10,7 @@ mod check;
 mod deep_copy;
 pub mod doctor;
 pub mod document;
+pub mod files;
 mod finding;
 mod frame;
 pub mod gate;

@@ -10,10 +10,10 @@ use std::time::SystemTime;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::Document;
 use crate::document::{self, DocumentError, Tagged};
 use crate::gate::GateRun;
 use crate::history::{Entry, History};
+use crate::{Document, files};
 
 const FOLDER: &str = ".nurl-wb";
 const MAX_NAME_BYTES: usize = 100;
@@ -89,6 +89,8 @@ impl FromStr for RunName {
 pub enum StoreError {
     #[error("cannot {action} {}: {cause}", path.display())]
     Io { action: &'static str, path: PathBuf, cause: io::Error },
+    #[error("cannot save a run in {}: {cause}; NURL_WB_DIR names another place", folder.display())]
+    Unwritable { folder: PathBuf, cause: io::Error },
     #[error("cannot use {}: {cause}", path.display())]
     Document { path: PathBuf, cause: DocumentError },
     #[error("no run is saved as @{name} in {}; `nurl-wb history` lists those that are", folder.display())]
@@ -131,18 +133,33 @@ impl Store {
         &self.folder
     }
 
+    fn runs(&self) -> PathBuf {
+        self.folder.join("runs")
+    }
+
+    /// Fails where [`Store::save`] would not be allowed to write. It leaves nothing behind.
+    pub fn check_writable(&self) -> Result<(), StoreError> {
+        files::check_writable(&self.runs()).map_err(|cause| self.unwritable(cause))
+    }
+
+    fn unwritable(&self, cause: io::Error) -> StoreError {
+        StoreError::Unwritable { folder: self.folder.clone(), cause }
+    }
+
     /// Adds a file, which appears only once complete and replaces nothing.
     pub fn save<D: Document>(&self, document: &D, run: &RunInfo) -> Result<PathBuf, StoreError> {
-        let runs = self.folder.join("runs");
+        let runs = self.runs();
         let write = || {
             fs::create_dir_all(&runs)?;
-            if !runs.join(".gitignore").exists() {
+            // A full disk leaves it empty.
+            if !runs.join(".gitignore").metadata().is_ok_and(|file| file.len() > 0) {
                 fs::write(runs.join(".gitignore"), "*\n")?;
             }
             let mut file = tempfile::Builder::new()
                 .prefix(".")
                 .permissions(Permissions::from_mode(0o666))
-                .tempfile_in(&runs)?;
+                .tempfile_in(&runs)
+                .map_err(files::without_path)?;
             let mut out = BufWriter::new(file.as_file_mut());
             serde_json::to_writer(&mut out, &Saved { document: document.tagged(), run })?;
             out.write_all(b"\n")?;
@@ -155,12 +172,12 @@ impl Store {
             file.persist_noclobber(&path)?;
             Ok(path)
         };
-        write().map_err(io_error("save a run in", &runs))
+        write().map_err(|cause| self.unwritable(cause))
     }
 
     /// Every run's file, oldest first.
     pub fn paths(&self) -> Result<Vec<PathBuf>, StoreError> {
-        let runs = self.folder.join("runs");
+        let runs = self.runs();
         let entries = match fs::read_dir(&runs) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             entries => entries

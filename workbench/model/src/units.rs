@@ -21,6 +21,18 @@ pub fn signed_count(value: i64) -> String {
     format!("{sign}{}", count(value.unsigned_abs()))
 }
 
+/// `+1.25%`, with as many digits as it takes not to read as no change.
+pub fn signed_percent(percent: f64) -> String {
+    let size = percent.abs();
+    let digits = if size == 0.0 || size >= 0.01 { 2 } else { (-size.log10()).ceil() as usize };
+    format!("{percent:+.digits$}%")
+}
+
+/// The same as [`duration`], for a figure from a saved run, which may be any number.
+pub fn seconds(seconds: f64) -> String {
+    duration(Duration::try_from_secs_f64(seconds).unwrap_or_default())
+}
+
 /// `1 leak`, `2 leaks`
 pub fn plural(value: u64, noun: &str) -> String {
     format!("{} {noun}{}", count(value), if value == 1 { "" } else { "s" })

@@ -31,6 +31,8 @@ pub struct Launch {
     pub detached: bool,
     /// Lets what the program started live on after it exits, as an editor's window has to.
     pub spares_leftovers: bool,
+    /// Spares the program SIGPIPE when the reader of our own output leaves.
+    pub outlasts_reader: bool,
 }
 
 #[derive(Clone, Debug, Default)]

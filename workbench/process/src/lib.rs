@@ -13,6 +13,7 @@ mod launch;
 mod locate;
 pub mod obstacle;
 pub mod reexec;
+mod relay;
 mod reminder;
 mod removal;
 mod replay;

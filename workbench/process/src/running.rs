@@ -3,10 +3,10 @@
 use std::fs::File;
 use std::io::{self, Write};
 use std::net::Shutdown;
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::Sender;
 use std::thread::{self, JoinHandle};
@@ -15,6 +15,7 @@ use std::time::{Duration, Instant};
 use crate::capture::TAIL_BYTES;
 use crate::interrupt::Awaited;
 use crate::reexec::{MARKER, THIS_EXECUTABLE};
+use crate::relay::Relays;
 use crate::supervisor::{self, Event, Orders, SUPERVISOR};
 use crate::{
     Captured, Finished, Input, Launch, LaunchError, Output, interrupt, obstacle, reminder, sys,
@@ -67,8 +68,9 @@ impl Running {
 
         let mut command = Command::new(THIS_EXECUTABLE);
         command.arg0("nurl-supervisor").args([MARKER, SUPERVISOR.name]);
-        let (stdout_end, stdout) = connect(&launch.stdout, &launch.program)?;
-        let (stderr_end, stderr) = connect(&launch.stderr, &launch.program)?;
+        let mut relays = Relays::default();
+        let (stdout_end, stdout) = connect(&launch.stdout, io::stdout(), launch, &mut relays)?;
+        let (stderr_end, stderr) = connect(&launch.stderr, io::stderr(), launch, &mut relays)?;
         command.arg(far_end.as_raw_fd().to_string());
         command.stdin(open_input(&launch.stdin)?).stdout(stdout_end).stderr(stderr_end);
         if own_group {
@@ -190,7 +192,9 @@ fn open_input(input: &Input) -> Result<Stdio, LaunchError> {
 /// The program's end of an output, and the thread that reads ours.
 fn connect(
     output: &Output,
-    program: &Path,
+    inherited: impl AsFd,
+    launch: &Launch,
+    relays: &mut Relays,
 ) -> Result<(Stdio, Option<JoinHandle<Captured>>), LaunchError> {
     let capture = |keep: usize, echo: Box<dyn Write + Send>| {
         let (reader, writer) = io::pipe()?;
@@ -201,6 +205,8 @@ fn connect(
         Output::Capture => capture(usize::MAX, Box::new(io::sink())),
         Output::Tail => capture(TAIL_BYTES, Box::new(io::sink())),
         Output::Echo => capture(TAIL_BYTES, Box::new(io::stderr())),
+        Output::Inherit if launch.outlasts_reader => relays.connect(inherited),
+        Output::Stderr if launch.outlasts_reader => relays.connect(io::stderr()),
         Output::Inherit => Ok((Stdio::inherit(), None)),
         Output::Stderr => Ok((io::stderr().into(), None)),
         Output::Pipe(pipe) => pipe.try_clone().map(|pipe| (pipe.into(), None)),
@@ -211,5 +217,5 @@ fn connect(
             Ok((file.into(), None))
         }
     }
-    .map_err(|cause| LaunchError::Start { program: program.to_owned(), cause })
+    .map_err(|cause| LaunchError::Start { program: launch.program.clone(), cause })
 }

@@ -3,17 +3,18 @@
 mod args;
 mod present;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use nurl_wb_measure::coverage::{self, Existing, Options};
 use nurl_wb_measure::{MeasureError, Target};
+use nurl_wb_model::store::Store;
 use nurl_wb_model::{Outcome, units};
 use nurl_wb_reports::Sources;
 
 use crate::console::{self, Console};
 use crate::destination::Destination;
-use crate::target_args::RunArgs;
+use crate::target_args::{RunArgs, joined};
 use args::{ReportArgs, SourceArgs};
 
 const EXAMPLES: &str = "\
@@ -99,6 +100,7 @@ impl Run {
     fn run(self) -> anyhow::Result<Outcome> {
         let name = joined(self.targets.iter().chain(&self.tests));
         let mut targets = self.report.ci.guard(&name, "coverage", self.resolve())?;
+        self.report.output.check_store(&Store::here())?;
         let inputs: Vec<PathBuf> = targets.iter().flat_map(Target::inputs).collect();
         let console = Console::open(self.report.destinations(), &inputs)?;
         let options = Options { objects: self.objects, work: self.work, ..self.report.options() };
@@ -132,6 +134,7 @@ impl Run {
 impl Report {
     fn run(self) -> anyhow::Result<Outcome> {
         let name = joined(&self.paths);
+        self.report.output.check_store(&Store::here())?;
         let existing = self.report.ci.guard(&name, "coverage", Existing::find(&self.paths))?;
         let console =
             Console::open(self.report.destinations(), &self.report.at_risk(existing.files()))?;
@@ -155,19 +158,5 @@ impl Gcov {
             }
         }
         Ok(outcome)
-    }
-}
-
-/// What a report is called: its first few inputs.
-pub fn joined<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
-    let mut names = paths.into_iter().map(|path| {
-        // `.` and `..` say nothing.
-        let real = path.canonicalize().ok().filter(|_| path.file_name().is_none());
-        real.as_deref().and_then(Path::file_name).unwrap_or(path.as_os_str()).display().to_string()
-    });
-    let shown = names.by_ref().take(3).collect::<Vec<_>>().join(" ");
-    match names.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
     }
 }

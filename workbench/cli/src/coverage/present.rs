@@ -1,14 +1,13 @@
 //! Prints and writes a coverage result.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use nurl_wb_measure::MeasureError;
 use nurl_wb_model::coverage::Coverage;
 use nurl_wb_model::{Check, Outcome};
+use nurl_wb_reports::Sources;
 use nurl_wb_reports::coverage as views;
-use nurl_wb_reports::{Sources, json};
 
 use super::args::ReportArgs;
 use crate::console::{self, Console};
@@ -32,29 +31,24 @@ impl ReportArgs {
 
         let (check, sources) = (self.gate().check(name, &coverage), Sources::default());
         for file in coverage.files.iter().filter(|_| self.uncovered) {
-            console.print(views::uncovered(&coverage, file, &sources))?;
+            console.print(views::uncovered(&coverage, file, &sources));
         }
         if !self.quiet {
-            console.print(views::table(&coverage))?;
+            console.print(views::table(&coverage));
         }
         self.tell_problems(&coverage, &check);
 
-        let write = |to: &Option<Destination>, view: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
-            to.as_ref().map_or(Ok(()), |destination| destination.write(view))
-        };
-        let written = [
-            self.output.save.as_ref().map_or(Ok(()), |run| outputs::save(run, name, &coverage)),
-            write(&self.lcov, &|out| views::lcov::write(out, &coverage)),
-            write(&self.cobertura, &|out| {
-                views::cobertura::write(out, &coverage, SystemTime::now())
-            }),
-            write(&self.output.json, &|out| json::write(out, &coverage)),
-            write(&self.output.html, &|out| views::write_page(out, &coverage, &check, &sources)),
-        ];
-        let outcome = self.ci.write_with_markdown(std::slice::from_ref(&check), |_| {
-            views::markdown(&coverage, &check)
+        self.output.write_data(name, &coverage);
+        outputs::write(&self.lcov, |out| views::lcov::write(out, &coverage));
+        outputs::write(&self.cobertura, |out| {
+            views::cobertura::write(out, &coverage, SystemTime::now())
         });
-        written.into_iter().collect::<anyhow::Result<()>>().and(outcome)
+        outputs::write(&self.output.html, |out| {
+            views::write_page(out, &coverage, &check, &sources)
+        });
+        Ok(self.ci.write_with_markdown(std::slice::from_ref(&check), |_| {
+            views::markdown(&coverage, &check)
+        }))
     }
 
     /// The inputs that an output could be. There are thousands, and their paths are real ones, so

@@ -15,7 +15,7 @@ pub enum Command {
     Symbolize(symbolize::Args),
     /// Run a program under the sanitizers, and list the distinct findings
     Sanitize(sanitize::Args),
-    /// Print the gdb commands that set it up for NURL: gdb -x <(nurl-wb gdb-script) PROGRAM
+    /// Print the gdb commands that set it up for NURL: nurl-wb gdb-script > nurl.gdb; gdb -x nurl.gdb PROGRAM
     GdbScript,
 }
 

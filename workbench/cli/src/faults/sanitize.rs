@@ -4,6 +4,7 @@ use anyhow::ensure;
 use nurl_driver::{Sanitizer, Sanitizers, Split};
 use nurl_wb_measure::faults::{self, SanitizeOptions};
 use nurl_wb_model::Outcome;
+use nurl_wb_model::store::Store;
 use nurl_wb_reports::Sources;
 use nurl_wb_reports::faults::sanitize;
 
@@ -28,6 +29,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Outcome> {
+        self.output.check_store(&Store::here())?;
         let (name, subject, console) =
             self.subject.open(self.output.destinations().chain(self.ci.destinations()))?;
         ensure!(
@@ -42,9 +44,9 @@ impl Args {
             }
         };
         let run = self.ci.guard(&name, "sanitize", run)?;
-        console.print(sanitize::text(&run, &Sources::default()))?;
-        self.output.write(&name, &run, |sources| sanitize::section(&run, sources))?;
-        self.ci.write(&[run.check()])
+        console.print(sanitize::text(&run, &Sources::default()));
+        self.output.write(&name, &run, |sources| sanitize::section(&run, sources));
+        Ok(self.ci.write(&[run.check()]))
     }
 
     fn options(&self) -> SanitizeOptions {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use nurl_wb_measure::memory::{LeakOptions, leakgate};
 use nurl_wb_model::memory::LeakGate;
+use nurl_wb_model::store::Store;
 use nurl_wb_model::{Document, Outcome};
 use nurl_wb_reports::memory::leakgate as report;
 use nurl_wb_reports::{Sources, flame};
@@ -36,6 +37,7 @@ impl Args {
                 .chain(self.ci.destinations())
                 .chain(self.exports.destinations())
         };
+        self.output.check_store(&Store::here())?;
         Console::open(outputs(), self.suppressions.as_slice())?;
         let (name, subject, console) = self.subject.open(outputs())?;
         if let Subject::Target(target) = &subject
@@ -50,13 +52,13 @@ impl Args {
             Subject::Tests(tests) => nurl_wb_measure::tests::leakgate(&name, tests, &options),
         };
         let gate = self.ci.guard(&name, LeakGate::KIND, gate)?;
-        console.print(report::text(&gate, self.exports.top, &Sources::default()))?;
-        let outcome = self.ci.write(&[gate.check()]);
-        self.output.write(&name, &gate, |sources| report::section(&gate, sources))?;
+        console.print(report::text(&gate, self.exports.top, &Sources::default()));
+
+        self.output.write(&name, &gate, |sources| report::section(&gate, sources));
         if self.exports.destinations().any(Option::is_some) {
             let profile = report::profile(&gate);
-            self.exports.write(&profile, &name, || flame::svg(&profile, report::PROFILE_TITLE))?;
+            self.exports.write(&profile, &name, || flame::svg(&profile, report::PROFILE_TITLE));
         }
-        outcome
+        Ok(self.ci.write(&[gate.check()]))
     }
 }

@@ -3,6 +3,7 @@
 use nurl_wb_measure::memory::{MemOptions, mem};
 use nurl_wb_model::Outcome;
 use nurl_wb_model::memory::ByteSize;
+use nurl_wb_model::store::Store;
 use nurl_wb_reports::memory::heap;
 use nurl_wb_reports::{Sources, flame};
 
@@ -39,18 +40,19 @@ enum View {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Outcome> {
+        self.output.check_store(&Store::here())?;
         let (target, console) =
             self.target.open(self.output.destinations().chain(self.exports.destinations()))?;
         let mem = mem(&target, &MemOptions { limit_bytes: self.limit.map(|limit| limit.0) })?;
-        console.print(heap::text(&mem, self.exports.top, &Sources::default()))?;
-        self.output.write(&target.name, &mem, |sources| heap::section(&mem, sources))?;
+        console.print(heap::text(&mem, self.exports.top, &Sources::default()));
+        self.output.write(&target.name, &mem, |sources| heap::section(&mem, sources));
         let view = match self.view {
             View::Peak => heap::View::AtPeak,
             View::Allocated => heap::View::Allocated,
             View::ShortLived => heap::View::ShortLived,
         };
         if let Some(profile) = mem.heap.as_ref().map(|heap| view.profile(heap)) {
-            self.exports.write(profile, &target.name, || flame::svg(profile, view.title()))?;
+            self.exports.write(profile, &target.name, || flame::svg(profile, view.title()));
         }
         Ok(mem.outcome())
     }

@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use nurl_wb_measure::memory::{Explain, MemGateOptions, memgate};
 use nurl_wb_model::memory::{ByteSize, Growth, MemGate, MemLimits};
-use nurl_wb_model::{Document, Outcome, store};
+use nurl_wb_model::store::{self, Store};
+use nurl_wb_model::{Document, Outcome};
 use nurl_wb_reports::Sources;
 use nurl_wb_reports::memory::memgate as report;
 
 use crate::console::{self, Console};
 use crate::outputs::{CiArgs, OutputArgs};
 use crate::target_args::TargetArgs;
+use crate::usage::percent;
 
 const BUDGET_VARIABLE: &str = "NURL_RSS_BUDGET_MB";
 
@@ -52,6 +54,7 @@ impl Args {
              or record a baseline with --save NAME"
         );
         let outputs = || self.output.destinations().chain(self.ci.destinations());
+        self.output.check_store(&Store::here())?;
         Console::open(outputs(), self.baseline.as_slice())?;
         let (target, console) = self.target.open(outputs())?;
         if self.explain {
@@ -64,10 +67,10 @@ impl Args {
             MemGate::KIND,
             memgate(&target, &MemGateOptions { limits, explain }),
         )?;
-        console.print(report::text(&gate, &Sources::default()))?;
-        let outcome = self.ci.write(&[gate.check()]);
-        self.output.write(&target.name, &gate, |sources| report::section(&gate, sources))?;
-        outcome
+        console.print(report::text(&gate, &Sources::default()));
+
+        self.output.write(&target.name, &gate, |sources| report::section(&gate, sources));
+        Ok(self.ci.write(&[gate.check()]))
     }
 
     fn limits(&self) -> anyhow::Result<MemLimits> {
@@ -101,11 +104,4 @@ impl Args {
             limit_bytes: self.limit.map(|size| size.0),
         })
     }
-}
-
-fn percent(text: &str) -> Result<f64, &'static str> {
-    let number = text.trim_end_matches('%').trim().parse().ok();
-    number
-        .filter(|percent| (0.0..f64::INFINITY).contains(percent))
-        .ok_or("expected a percentage such as 5%")
 }

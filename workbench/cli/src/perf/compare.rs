@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use nurl_wb_measure::perf::{self, CompareOptions, Revision, Side, SplitOptions};
-use nurl_wb_measure::{MeasureError, Target};
+use nurl_wb_measure::{MeasureError, ProgramOutput, RunOptions, Target};
 use nurl_wb_model::perf::{Comparison, Count};
-use nurl_wb_model::{Outcome, Verdict, store};
+use nurl_wb_model::store::{self, Store};
+use nurl_wb_model::{Outcome, Verdict};
 use nurl_wb_reports::perf::{chart, compare_markdown, compare_section, compare_text, differential};
 use nurl_wb_reports::{Sources, text};
 
@@ -14,8 +15,9 @@ use super::CounterArgs;
 use super::exports::ExportArgs;
 use crate::console::{self, Console};
 use crate::destination::Destination;
-use crate::outputs::{CiArgs, HEADING, OutputArgs};
+use crate::outputs::{self, CiArgs, HEADING, OutputArgs};
 use crate::target_args::RunArgs;
+use crate::usage::percent;
 
 pub const EXAMPLES: &str = "Examples:
   nurl-wb perf compare main.nu                       one module against several parts
@@ -99,32 +101,27 @@ impl CompareArgs {
             .chain(self.ci.destinations());
         let console = Console::open(outputs.chain([&self.chart]), &inputs)?;
 
+        self.output.check_store(&Store::here())?;
         let mut comparison = self.ci.guard(&subject, GATE, self.measure(operands))?;
         let check = comparison.check(&subject, GATE, self.fail_over.unwrap_or(f64::INFINITY));
         comparison.fail_over_percent = self.fail_over;
         comparison.verdict =
             self.fail_over.map(|_| Verdict::pass_if(check.outcome == Outcome::Pass));
-        console.print(compare_text(&comparison, self.exports.top, &Sources::default()))?;
+        console.print(compare_text(&comparison, self.exports.top, &Sources::default()));
         if let Some(limit) = self.fail_over {
             console.print(format!(
                 "\n{} {} against a limit of +{limit}%\n",
                 text::outcome(check.outcome),
                 comparison.percent_text()
-            ))?;
+            ));
         }
-        let written = [
-            self.output
-                .write(&subject, &comparison, |sources| compare_section(&comparison, sources)),
-            self.exports.write(&comparison.head.breakdown.profile, &subject, || {
-                differential::svg(&comparison)
-            }),
-            self.chart.as_ref().map_or(Ok(()), |to| to.write_bytes(chart::svg(&comparison.sweep)?)),
-        ];
-        let outcome = self
+        self.output.write(&subject, &comparison, |sources| compare_section(&comparison, sources));
+        self.exports
+            .write(&comparison.head.breakdown.profile, &subject, || differential::svg(&comparison));
+        outputs::write_text(&self.chart, || chart::svg(&comparison.sweep));
+        Ok(self
             .ci
-            .write_with_markdown(&[check], |_| compare_markdown(&comparison, self.exports.top))?;
-        written.into_iter().collect::<anyhow::Result<()>>()?;
-        Ok(outcome)
+            .write_with_markdown(&[check], |_| compare_markdown(&comparison, self.exports.top)))
     }
 
     fn operand(&self, word: &Path) -> anyhow::Result<Operand> {
@@ -141,18 +138,21 @@ impl CompareArgs {
         let flags =
             [&self.base_flags, &self.head_flags].map(|flags| flags.as_deref().unwrap_or_default());
         let first = operands.iter().find_map(Operand::target).cloned();
-        if first.is_some() || self.base_rev.is_some() {
-            console::note(
-                "running each program twice: natively for its memory and output, then counted",
-            );
+        if first.is_some() {
+            console::note(perf::RUNS_OF_A_COMPARISON);
         }
         match (&self.base_rev, <[Operand; 2]>::try_from(operands), &first) {
-            (Some(name), ..) => perf::compare_revision(
-                &self.base,
-                self.run.options(),
-                &Revision { name, build: self.build.as_deref(), flags },
-                &options,
-            ),
+            (Some(name), ..) => {
+                let output =
+                    if self.run.hide_output { ProgramOutput::Hidden } else { ProgramOutput::Live };
+                perf::compare_revision(
+                    &self.base,
+                    RunOptions { output, ..self.run.options() },
+                    &Revision { name, build: self.build.as_deref(), flags },
+                    &options,
+                    &|step| console::note(step),
+                )
+            }
             (None, Ok([base, head]), _) => {
                 perf::compare(base.into_side()?, head.into_side()?, &options)
             }
@@ -199,13 +199,6 @@ impl Operand {
             Operand::Target(target) => Side::build(&target),
         }
     }
-}
-
-fn percent(text: &str) -> Result<f64, &'static str> {
-    let number = text.trim_end_matches('%').parse::<f64>().ok();
-    number
-        .filter(|percent| percent.is_finite() && *percent >= 0.0)
-        .ok_or("expected a percentage of 0 or more")
 }
 
 fn parts(text: &str) -> Result<usize, &'static str> {

@@ -3,6 +3,7 @@
 use clap::Args;
 use nurl_wb_measure::Target;
 use nurl_wb_measure::perf::{self, CountOptions};
+use nurl_wb_model::store::Store;
 use nurl_wb_model::{Document, Outcome, Profile};
 use nurl_wb_reports::html::Section;
 use nurl_wb_reports::perf::{count_section, count_text, record_section, record_text};
@@ -26,8 +27,9 @@ impl CountArgs {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let (target, console) = self.shared.open()?;
         let count = perf::count(&target, &CountOptions { counter: self.counter.asked() })?;
-        console.print(count_text(&count, self.shared.exports.top, &Sources::default()))?;
-        self.shared.write(&target.name, &count, &count.breakdown.profile, count_section)
+        console.print(count_text(&count, self.shared.exports.top, &Sources::default()));
+        self.shared.write(&target.name, &count, &count.breakdown.profile, count_section);
+        Ok(Outcome::Pass)
     }
 }
 
@@ -44,8 +46,9 @@ impl RecordArgs {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let (target, console) = self.shared.open()?;
         let recording = perf::record(&target, self.frequency)?;
-        console.print(record_text(&recording, self.shared.exports.top, &Sources::default()))?;
-        self.shared.write(&target.name, &recording, &recording.breakdown.profile, record_section)
+        console.print(record_text(&recording, self.shared.exports.top, &Sources::default()));
+        self.shared.write(&target.name, &recording, &recording.breakdown.profile, record_section);
+        Ok(Outcome::Pass)
     }
 }
 
@@ -61,6 +64,7 @@ struct ProfileArgs {
 
 impl ProfileArgs {
     fn open(&self) -> anyhow::Result<(Target, Console)> {
+        self.output.check_store(&Store::here())?;
         self.target.open(self.output.destinations().chain(self.exports.destinations()))
     }
 
@@ -70,9 +74,8 @@ impl ProfileArgs {
         document: &D,
         profile: &Profile,
         section: fn(&D, &Sources) -> Result<Section, ReportError>,
-    ) -> anyhow::Result<Outcome> {
-        let exported = self.exports.write(profile, subject, || flame::svg(profile, subject));
-        self.output.write(subject, document, |sources| section(document, sources)).and(exported)?;
-        Ok(Outcome::Pass)
+    ) {
+        self.output.write(subject, document, |sources| section(document, sources));
+        self.exports.write(profile, subject, || flame::svg(profile, subject));
     }
 }

@@ -6,7 +6,7 @@ use nurl_wb_reports::ReportError;
 use nurl_wb_reports::perf::{callgrind, folded, pprof};
 
 use crate::destination::Destination;
-use crate::outputs::HEADING;
+use crate::outputs::{self, HEADING};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = HEADING)]
@@ -33,21 +33,15 @@ impl ExportArgs {
         [&self.flamegraph, &self.folded, &self.callgrind, &self.pprof].into_iter()
     }
 
-    /// One that fails does not stop the others.
     pub fn write(
         &self,
         profile: &Profile,
         subject: &str,
         graph: impl FnOnce() -> Result<String, ReportError>,
-    ) -> anyhow::Result<()> {
-        let written = [
-            self.flamegraph.as_ref().map(|to| to.write_bytes(graph()?)),
-            self.folded.as_ref().map(|to| to.write(|out| folded::write(profile, out))),
-            self.callgrind
-                .as_ref()
-                .map(|to| to.write(|out| callgrind::write(profile, subject, out))),
-            self.pprof.as_ref().map(|to| to.write(|out| pprof::write(profile, out))),
-        ];
-        written.into_iter().flatten().collect()
+    ) {
+        outputs::write_text(&self.flamegraph, graph);
+        outputs::write(&self.folded, |out| folded::write(profile, out));
+        outputs::write(&self.callgrind, |out| callgrind::write(profile, subject, out));
+        outputs::write(&self.pprof, |out| pprof::write(profile, out));
     }
 }

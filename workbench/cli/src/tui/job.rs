@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use nurl_wb_gates::{Baseline, Config, Growth, Plan, Selection};
+use nurl_wb_gates::{Baseline, Config, Growth, Plan, Progress, Selection};
 use nurl_wb_measure::report::{self, Step};
 use nurl_wb_measure::{ProgramOutput, Target, perf};
 use nurl_wb_model::report::Topic;
@@ -14,7 +14,7 @@ use nurl_wb_reports::{Sources, gate};
 use nurl_wb_tui::{Mode, News, Runnable};
 
 use crate::target_args::RunArgs;
-use crate::{console, provenance};
+use crate::{console, outputs, provenance};
 
 /// The gates that take the measurement of their name, with the target's own settings.
 const MEASURING_GATES: [Topic; 3] = [Topic::Sanitize, Topic::LeakGate, Topic::Coverage];
@@ -28,12 +28,16 @@ pub struct Args {
     job_program: Option<PathBuf>,
     #[arg(long, hide = true, requires = "job")]
     job_target: Option<String>,
+    /// Stands in for a store that cannot be written to.
+    #[arg(long, hide = true, requires = "job")]
+    job_store: Option<PathBuf>,
 }
 
 /// The end of a job's command line.
-pub fn orders(target: &Runnable, mode: Mode) -> Vec<OsString> {
+pub fn orders(target: &Runnable, mode: Mode, store: Option<&Path>) -> Vec<OsString> {
     let option = |name: &str, value: &OsStr| [name.as_ref(), value].join(OsStr::new("="));
     let mut words = vec![option("--job", mode.name().as_ref())];
+    words.extend(store.map(|store| option("--job-store", store.as_ref())));
     match target {
         Runnable::Configured(name) => words.push(option("--job-target", name.as_ref())),
         Runnable::Program { path, args } => {
@@ -48,21 +52,27 @@ impl Args {
     /// Does nothing unless this process is a job.
     pub fn run(&self, options: &RunArgs) -> Option<anyhow::Result<Outcome>> {
         let mode = self.job?;
+        let store = &self.job_store.as_ref().map_or_else(Store::here, Store::at);
+        if self.job_store.is_some() {
+            console::warning(
+                "the project cannot be written to, so this run lasts only until you quit",
+            );
+        }
         let done = match (&self.job_program, &self.job_target) {
             (Some(path), _) => options.target(path).and_then(|mut target| {
                 if !options.hide_output {
                     target.options.output = ProgramOutput::Live;
                 }
-                measure(target, mode, &[])
+                measure(target, mode, &[], store)
             }),
-            (None, name) => measure_configured(name.as_deref().unwrap_or_default(), mode),
+            (None, name) => measure_configured(name.as_deref().unwrap_or_default(), mode, store),
         };
         let tell = |error: &anyhow::Error| News::Failed(format!("{error:#}")).send();
         Some(done.inspect_err(tell).map(|()| Outcome::Pass))
     }
 }
 
-fn measure_configured(name: &str, mode: Mode) -> anyhow::Result<()> {
+fn measure_configured(name: &str, mode: Mode, store: &Store) -> anyhow::Result<()> {
     let mut config = Config::read(&Config::find(&std::env::current_dir()?)?)?;
     let folder = config.folder().to_owned();
     let own = config.targets.iter_mut().find(|target| target.name == name);
@@ -79,31 +89,33 @@ fn measure_configured(name: &str, mode: Mode) -> anyhow::Result<()> {
         .filter(has_gate)
         .collect();
     match mode {
-        Mode::Everything | Mode::Gates => judge(&config, name, &[])?,
-        _ if !gated.is_empty() => judge(&config, name, &gated)?,
+        Mode::Everything | Mode::Gates => judge(&config, name, &[], store)?,
+        _ if !gated.is_empty() => judge(&config, name, &gated, store)?,
         _ => {}
     }
     match target {
         Some(mut target) => {
             target.name = name.to_owned();
-            measure(target, mode, &gated)
+            measure(target, mode, &gated, store)
         }
         None => Ok(()),
     }
 }
 
 /// With no `gates`, it runs all of the target's.
-fn judge(config: &Config, target: &str, gates: &[Topic]) -> anyhow::Result<()> {
+fn judge(config: &Config, target: &str, gates: &[Topic], store: &Store) -> anyhow::Result<()> {
     let gates = gates.iter().map(|topic| topic.name().to_owned()).collect();
     let plan =
         Plan::new(config, &Selection { targets: vec![target.to_owned()], gates, shard: None })?;
     let mut names = plan.gates().into_iter().map(|id| format!("gate: {}", id.gate));
     names.next().into_iter().for_each(step);
-    let run = plan.run(Growth::JudgeAgainst(&Baseline::read(&config.baseline)?), &mut |check| {
-        console::report(gate::line(check, 0));
-        names.next().into_iter().for_each(step);
+    let run = plan.run(Growth::JudgeAgainst(&Baseline::read(&config.baseline)?), &mut |progress| {
+        if let Progress::Judged(check) = progress {
+            console::report(gate::line(check, 0));
+            names.next().into_iter().for_each(step);
+        }
     });
-    save(&run, target, config.folder())?;
+    save(&run, target, config.folder(), store)?;
     let checks = run.plain_checks();
     let is_unmeasured = |check: &Check| check.outcome == Outcome::Unmeasured;
     // Such as when the program does not compile.
@@ -115,11 +127,16 @@ fn judge(config: &Config, target: &str, gates: &[Topic]) -> anyhow::Result<()> {
 }
 
 /// `done` are the topics that gates have measured.
-fn measure(target: Target, mode: Mode, done: &[Topic]) -> anyhow::Result<()> {
+fn measure(target: Target, mode: Mode, done: &[Topic], store: &Store) -> anyhow::Result<()> {
     let here = Path::new(".");
     if mode == Mode::Samples {
         step("sampling");
-        return save(&perf::record(&target, crate::perf::USUAL_FREQUENCY)?, &target.name, here);
+        return save(
+            &perf::record(&target, crate::perf::USUAL_FREQUENCY)?,
+            &target.name,
+            here,
+            store,
+        );
     }
     let is_skipped = |topic: &Topic| !mode.includes(*topic) || done.contains(topic);
     let skipped: Vec<Topic> = Topic::ALL.into_iter().filter(is_skipped).collect();
@@ -136,12 +153,17 @@ fn measure(target: Target, mode: Mode, done: &[Topic]) -> anyhow::Result<()> {
     if let (None, Some(omission)) = (report.measurements().next(), report.omitted.first()) {
         bail!("{}", omission.reason);
     }
-    save(&report, &target.name, here)
+    save(&report, &target.name, here, store)
 }
 
-fn save(document: &impl Document, subject: &str, folder: &Path) -> anyhow::Result<()> {
+fn save(
+    document: &impl Document,
+    subject: &str,
+    folder: &Path,
+    store: &Store,
+) -> anyhow::Result<()> {
     let run = provenance::describe(RunInfo::INTERACTIVE, subject, folder);
-    News::Saved(Store::here().save(document, &run)?).send();
+    News::Saved(outputs::save(store, document, &run)?.into()).send();
     Ok(())
 }
 

@@ -11,7 +11,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use nurl_wb_gates::Config;
 use nurl_wb_model::Outcome;
 use nurl_wb_model::store::{self, RunInfo, Store};
-use nurl_wb_process::{Launch, reexec};
+use nurl_wb_process::{Launch, Scratch, reexec};
 use nurl_wb_tui::{Input, Mode, Runnable, Setup};
 
 use crate::destination::Destination;
@@ -84,15 +84,20 @@ pub fn run(mut args: Args) -> anyhow::Result<Outcome> {
         anstream::ColorChoice::Auto => std::env::var_os("NO_COLOR").is_none_or(|no| no.is_empty()),
         choice => choice != anstream::ColorChoice::Never,
     };
+    let store = Store::of(&folder);
+    // Jobs hand over their results as saved runs, so a read-only project needs another place for them.
+    let stand_in = store.check_writable().err().and_then(|_| Scratch::new().ok());
     nurl_wb_tui::run(Setup {
-        store: Store::of(&folder),
+        store,
         folder,
         target,
         inputs,
         color,
         watch: args.watch,
         changed_since: args.diff,
-        job_command: Box::new(job_command),
+        job_command: Box::new(move |target, mode| {
+            job_command(target, mode, stand_in.as_ref().map(Scratch::path))
+        }),
         write: |path, bytes| {
             Destination::Path(path.to_owned())
                 .write_bytes(bytes)
@@ -154,11 +159,11 @@ fn runs_in(word: &Path) -> Vec<PathBuf> {
 }
 
 /// Our own command line again, for its run options, with the job's orders added.
-fn job_command(target: &Runnable, mode: Mode) -> Launch {
+fn job_command(target: &Runnable, mode: Mode, store: Option<&Path>) -> Launch {
     let mut words: Vec<OsString> =
         std::env::args_os().skip(1).take_while(|word| word != "--").collect();
     if !words.iter().any(|word| word == RunInfo::INTERACTIVE) {
         words.push(RunInfo::INTERACTIVE.into());
     }
-    reexec::again().args(words).args(job::orders(target, mode))
+    reexec::again().args(words).args(job::orders(target, mode, store))
 }

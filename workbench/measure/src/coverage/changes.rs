@@ -1,15 +1,13 @@
 //! Asks git which lines have changed.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use nurl_wb_coverage::Changes;
 use nurl_wb_model::coverage::Coverage;
-use nurl_wb_process::Launch;
 
 use super::{Error, Options, ReadOptions};
 use crate::MeasureError;
+use crate::git::Git;
 
 /// Each overrides a setting of the user's that would change what the diff says.
 const DIFF_OPTIONS: [&str; 10] = [
@@ -47,21 +45,14 @@ pub fn changed_part(coverage: &Coverage, rev: &str) -> Result<Coverage, MeasureE
 
 /// What the work tree has changed since it parted from `rev`, new files included.
 fn since(rev: &str, folder: &Path) -> Result<Changes, MeasureError> {
-    let git = |folder: &Path, args: &[&str]| -> Result<Vec<u8>, MeasureError> {
-        let finished = Launch::new("git").args(args).cwd(folder).run()?;
-        if !finished.exit.success() {
-            let cause = finished.stderr.last_lines(3).trim_end().to_owned();
-            return Err(Error::Git { rev: rev.to_owned(), cause }.into());
-        }
-        Ok(finished.stdout.bytes)
-    };
-    let top = git(folder, &["rev-parse", "--show-toplevel"])?;
-    let top = Path::new(OsStr::from_bytes(top.strip_suffix(b"\n").unwrap_or(&top)));
+    let failed = |cause| Error::Git { rev: rev.to_owned(), cause };
+    let top = Git::at(folder).top().map_err(failed)?;
+    let git = Git::at(&top);
     let diff = [&["diff"], &DIFF_OPTIONS[..], &["--merge-base", "--end-of-options", rev, "--"]];
-    let mut changes = Changes::from_diff(&git(top, &diff.concat())?, top)?;
-    let untracked = git(top, &["ls-files", "--others", "--exclude-standard", "-z"])?;
-    for name in untracked.split(|&byte| byte == 0) {
-        changes.add_new_file(top.join(OsStr::from_bytes(name)));
+    let mut changes =
+        Changes::from_diff(&git.run_on_history(&diff.concat()).map_err(failed)?, &top)?;
+    for name in git.files(&["--others", "--exclude-standard"]).map_err(failed)? {
+        changes.add_new_file(top.join(name));
     }
     Ok(changes)
 }

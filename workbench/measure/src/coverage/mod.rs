@@ -15,9 +15,11 @@ use rayon::prelude::*;
 pub use changes::changed_part;
 pub use gate::{Gate, Percent};
 pub use nurl_wb_coverage::{BranchOptions, ReadOptions};
+pub(crate) use run::RUST_ADVICE;
 pub use run::{run, run_tests};
 
 use crate::MeasureError;
+use crate::git::GitError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -26,7 +28,7 @@ pub enum Error {
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error("cannot find what changed since {rev}: {cause}")]
-    Git { rev: String, cause: String },
+    Git { rev: String, cause: GitError },
     #[error("--only has to trace the programs to keep their counts apart, and cannot: {0}")]
     Untraced(std::io::Error),
 }

@@ -14,6 +14,9 @@ use rayon::prelude::*;
 use super::{Error, Options, changes, included_nurl_files, only};
 use crate::{Executable, MeasureError, Mode, Target};
 
+pub(crate) const RUST_ADVICE: &str =
+    "Rust has no gcov; give `nurl-wb coverage report` the file from `cargo llvm-cov --lcov`";
+
 /// Runs the targets one after another. A program that fails is listed in [`Coverage::failures`].
 pub fn run(targets: &[Target], options: &Options) -> Result<Coverage, MeasureError> {
     measure(targets, options, |jobs| {
@@ -84,15 +87,17 @@ fn plan<'a>(targets: &'a [Target], options: &'a Options) -> Result<Vec<Job<'a>>,
         // One build is enough to list them.
         let coverage_sources =
             if Some(target.path()) == first_program { included.clone() } else { Vec::new() };
-        let stem =
-            target.path().file_stem().unwrap_or_default().to_string_lossy().replace('.', "-");
-        let mut names = [stem.clone()].into_iter().chain((2..).map(|n| format!("{stem}-{n}")));
-        let name = names.find(|name| taken.insert(name.clone())).unwrap_or_default();
+        let kept_at = work.as_ref().map(|work| {
+            let stem =
+                target.path().file_stem().unwrap_or_default().to_string_lossy().replace('.', "-");
+            let mut names = [stem.clone()].into_iter().chain((2..).map(|n| format!("{stem}-{n}")));
+            work.join(names.find(|name| taken.insert(name.clone())).unwrap_or_default())
+        });
         Job {
             target,
             options,
             build: BuildOptions { coverage_sources, ..Mode::Coverage.options() },
-            kept_at: work.as_ref().map(|work| work.join(name)),
+            kept_at,
             is_one_of_many: targets.len() > 1,
         }
     };
@@ -147,6 +152,7 @@ impl Job<'_> {
             error.to_string().trim_start_matches(&self.target.name).trim_start().to_owned()
         });
 
+        crate::check_room(&counts)?;
         let mut inputs = Inputs::default();
         inputs.add_diverted_counts(&counts)?;
         if inputs.files().next().is_none() {
@@ -199,9 +205,10 @@ impl Job<'_> {
             "they are written only when a program exits, and a process that outlived it was killed"
         } else if self.target.is_nurl() {
             "a signal or _exit ended it first"
+        } else if self.target.program.is_rust() {
+            RUST_ADVICE
         } else {
-            "it has to be built with --coverage, and to end without a signal or _exit (for Rust, \
-             give `coverage report` the lcov file from `cargo llvm-cov`)"
+            "it has to be built with --coverage, and to end without a signal or _exit"
         };
         let ending = failure.map(|failure| format!("\n{name} {failure}")).unwrap_or_default();
         MeasureError::NotApplicable(format!("{name} wrote no coverage counts: {advice}{ending}"))

@@ -49,6 +49,7 @@ pub fn sanitize(target: &Target, options: &SanitizeOptions) -> Result<Sanitized,
         return Err(not_instrumented(target));
     }
     if findings.is_empty() {
+        crate::check_room(folder.path())?;
         if let Some(failure) = failures.into_iter().next() {
             return Err(Error::SanitizerFailed(failure).into());
         }
@@ -123,9 +124,12 @@ fn starts_programs(binary: &Binary) -> bool {
 }
 
 fn not_instrumented(target: &Target) -> MeasureError {
+    let advice = match target.program.is_rust() {
+        true => "with a nightly Rust, build with RUSTFLAGS=-Zsanitizer=address",
+        false => "compile and link with -g -fsanitize=address,undefined",
+    };
     MeasureError::NotApplicable(format!(
-        "neither {} nor any program that it starts was built with a sanitizer; \
-         compile and link with -g -fsanitize=address,undefined",
+        "neither {} nor any program that it starts was built with a sanitizer; {advice}",
         target.name
     ))
 }

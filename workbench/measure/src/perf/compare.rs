@@ -14,6 +14,11 @@ use crate::{Executable, MeasureError, Mode, ProgramOutput, Target};
 
 /// For a program that is too small to be split by default.
 const DEFAULT_PARTS: usize = 4;
+const USUAL_SPLIT_NOTE: &str = "Head is the default build, one of whose parts is the standard library. \
+                                The builds by number of parts are cut as `--parts` cuts them, so none of them is head.";
+
+pub const RUNS_OF_A_COMPARISON: &str =
+    "running each program twice: natively for its memory and output, then counted";
 
 pub type CompareOptions = super::CountOptions;
 
@@ -134,6 +139,9 @@ pub fn compare_split(target: &Target, options: &SplitOptions) -> Result<Comparis
     let is_usual_split = split.built.as_ref().is_some_and(|built| built.library_units > 0);
     let name = |executable: &Executable| match parts(executable) {
         1 => format!("{} as one module", target.name),
+        parts if is_usual_split && !options.sweep.is_empty() => {
+            format!("{} in its default {parts} parts", target.name)
+        }
         parts => format!("{} in {}", target.name, units::plural(parts as u64, "part")),
     };
     let [base, head] =
@@ -143,6 +151,9 @@ pub fn compare_split(target: &Target, options: &SplitOptions) -> Result<Comparis
         comparison.notes.push("The program has too few functions to be split.".into());
     }
 
+    if is_usual_split && !options.sweep.is_empty() {
+        comparison.notes.push(USUAL_SPLIT_NOTE.into());
+    }
     let head = (options.sweep.is_empty() || !is_usual_split).then_some(&comparison.head);
     let mut sweep: Vec<SweepPoint> =
         [&comparison.base].into_iter().chain(head).filter_map(SweepPoint::of).collect();

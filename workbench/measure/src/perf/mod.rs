@@ -1,15 +1,22 @@
 //! Instruction counts, samples and comparisons.
 
 mod compare;
+mod copies;
 mod count;
 mod revision;
 
+use std::path::PathBuf;
+
 use nurl_wb_model::perf::{Counter, DifferentCounters};
 
-pub use compare::{CompareOptions, Side, SplitOptions, compare, compare_flags, compare_split};
+pub use compare::{
+    CompareOptions, RUNS_OF_A_COMPARISON, Side, SplitOptions, compare, compare_flags, compare_split,
+};
 pub use count::{CountOptions, count, record};
 pub use nurl_wb_perf::sampling_available as sampling;
 pub use revision::{Revision, compare_revision};
+
+use crate::git::GitError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -24,7 +31,13 @@ pub enum Error {
     #[error("cannot use the flags `{flags}`: {cause}")]
     Flags { flags: String, cause: nurl_driver::BuildError },
     #[error("cannot take the base from git: {0}")]
-    Git(String),
+    Git(#[from] GitError),
+    #[error("cannot take the base from git: {} is outside the repository {}", path.display(), top.display())]
+    OutsideRepository { path: PathBuf, top: PathBuf },
+    #[error("cannot take the base from git: say with --build COMMAND how {} is made", .0.display())]
+    NoBuildCommand(PathBuf),
+    #[error("cannot copy {} to {}: {cause}", from.display(), to.display())]
+    Copy { from: PathBuf, to: PathBuf, cause: std::io::Error },
 }
 
 impl From<nurl_wb_perf::Error> for crate::MeasureError {

@@ -1,6 +1,6 @@
 //! The JSON form: the counts, with the totals that scripts read written beside them.
 
-use std::path::Path;
+use std::borrow::Cow;
 
 use serde::{Serialize, Serializer};
 
@@ -15,7 +15,7 @@ impl crate::Document for Coverage {
 struct Document<'a> {
     #[serde(flatten)]
     summary: Summary,
-    root: &'a Path,
+    root: Cow<'a, str>,
     changed_since: Option<&'a str>,
     tests: &'a [String],
     failures: &'a [Problem],
@@ -41,7 +41,7 @@ impl Serialize for Coverage {
             .collect();
         Document {
             summary: files.iter().map(|file| file.summary).sum(),
-            root: &self.root,
+            root: self.root.to_string_lossy(),
             changed_since: self.changed_since.as_deref(),
             tests: &self.tests,
             failures: &self.failures,

@@ -9,7 +9,7 @@ use std::fmt;
 
 pub use heap::{Heap, Mem, Site};
 pub use leaks::{BuildLeaks, Checked, Detector, Leak, LeakGate, Leaks, Suppression, amount};
-pub use rss::{Growth, MemGate, MemLimits, ProgramPeak, Rss};
+pub use rss::{Bound, Growth, MemGate, MemLimits, ProgramPeak, Rss};
 use serde::{Deserialize, Serialize};
 pub use size::{ByteSize, SizeError};
 

@@ -1,5 +1,7 @@
 //! Peak resident memory, and the gate on it.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Heap, Timeline, file_name};
@@ -37,6 +39,52 @@ pub struct MemLimits {
     /// The program is killed when it holds more.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub limit_bytes: Option<u64>,
+}
+
+/// One limit, with the figure that it binds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bound {
+    pub name: &'static str,
+    pub most_bytes: u64,
+    pub held_bytes: u64,
+}
+
+impl Rss {
+    /// The most that the run is known to have held at once.
+    pub fn held_bytes(&self) -> u64 {
+        self.peak_rss_bytes.max(self.together_peak_bytes.unwrap_or(0))
+    }
+}
+
+impl MemLimits {
+    /// Growth is judged on the largest process, whose peak is exact; the others on all together.
+    pub fn bounds(&self, rss: &Rss) -> impl Iterator<Item = Bound> + use<> {
+        let bounds = [
+            ("budget", self.budget_bytes, rss.held_bytes()),
+            ("growth limit", self.growth.map(|growth| growth.allowed_bytes()), rss.peak_rss_bytes),
+            ("limit", self.limit_bytes, rss.held_bytes()),
+        ];
+        bounds.into_iter().filter_map(|(name, most, held_bytes)| {
+            Some(Bound { name, most_bytes: most?, held_bytes })
+        })
+    }
+}
+
+impl Bound {
+    pub fn is_broken(&self) -> bool {
+        self.held_bytes > self.most_bytes
+    }
+}
+
+impl fmt::Display for Bound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Bound { name, most_bytes: most, held_bytes: held } = *self;
+        match self.is_broken() {
+            true => write!(f, "{} over", units::bytes(held - most)),
+            false => write!(f, "{} of", units::percent(held, most)),
+        }?;
+        write!(f, " the {name} of {}", units::bytes(most))
+    }
 }
 
 /// How far the peak of the largest process may rise over an earlier one.
@@ -107,25 +155,11 @@ impl MemGate {
 
     /// Whether it took too much memory, as opposed to failing otherwise.
     pub fn is_over(&self) -> bool {
-        let held = self.held_bytes();
-        self.stopped
-            || [self.limits.budget_bytes, self.limits.limit_bytes]
-                .into_iter()
-                .flatten()
-                .any(|most| held > most)
-            || self
-                .limits
-                .growth
-                .is_some_and(|growth| self.rss.peak_rss_bytes > growth.allowed_bytes())
-    }
-
-    /// The most that the run is known to have held at once.
-    pub fn held_bytes(&self) -> u64 {
-        self.rss.peak_rss_bytes.max(self.rss.together_peak_bytes.unwrap_or(0))
+        self.stopped || self.limits.bounds(&self.rss).any(|bound| bound.is_broken())
     }
 
     pub fn summary(&self) -> String {
-        let (peak, held) = (self.rss.peak_rss_bytes, self.held_bytes());
+        let (peak, held) = (self.rss.peak_rss_bytes, self.rss.held_bytes());
         let mut parts = vec![format!("peak RSS {}", units::bytes(peak))];
         if let Some(program) = self.rss.programs.first() {
             parts[0] += &format!(" in {}", file_name(&program.executable));
@@ -133,16 +167,8 @@ impl MemGate {
         if held > peak {
             parts.push(format!("{} in all processes together", units::bytes(held)));
         }
-        parts.extend(self.limits.budget_bytes.map(|budget| match held.checked_sub(budget) {
-            Some(excess @ 1..) => {
-                format!("{} over the budget of {}", units::bytes(excess), units::bytes(budget))
-            }
-            _ => format!(
-                "{} of the budget of {}",
-                units::percent(held, budget),
-                units::bytes(budget)
-            ),
-        }));
+        let budget = MemLimits { budget_bytes: self.limits.budget_bytes, ..MemLimits::default() };
+        parts.extend(budget.bounds(&self.rss).map(|bound| bound.to_string()));
         parts.extend(self.limits.growth.map(|growth| {
             let change = (peak as f64 / growth.baseline_bytes.max(1) as f64 - 1.0) * 100.0;
             let [baseline, allowed] =

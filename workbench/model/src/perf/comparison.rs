@@ -95,8 +95,7 @@ impl Comparison {
         if base.environment_bytes != head.environment_bytes {
             notes.push("The two sides ran in different environments. Each variable costs some hundred instructions at start-up.".into());
         }
-        let change = head.instructions.wrapping_sub(base.instructions) as i64;
-        let change_percent = 100.0 * change as f64 / base.instructions.max(1) as f64;
+        let (change, change_percent) = head.change_from(base.instructions);
         Ok(Comparison {
             change,
             change_percent,
@@ -112,11 +111,8 @@ impl Comparison {
         })
     }
 
-    /// `+1.25%`, with as many digits as it takes not to read as no change.
     pub fn percent_text(&self) -> String {
-        let size = self.change_percent.abs();
-        let digits = if size == 0.0 || size >= 0.01 { 2 } else { (-size.log10()).ceil() as usize };
-        format!("{:+.digits$}%", self.change_percent)
+        units::signed_percent(self.change_percent)
     }
 
     /// The result in one sentence.

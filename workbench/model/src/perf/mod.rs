@@ -132,6 +132,14 @@ pub struct Count {
     pub breakdown: Breakdown,
 }
 
+impl Count {
+    /// How many more instructions it has than an earlier count, and how many percent that is.
+    pub fn change_from(&self, before: u64) -> (i64, f64) {
+        let change = self.instructions.wrapping_sub(before) as i64;
+        (change, 100.0 * change as f64 / before.max(1) as f64)
+    }
+}
+
 impl Document for Count {
     const KIND: &'static str = "count";
 }

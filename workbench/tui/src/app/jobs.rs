@@ -59,7 +59,7 @@ impl App {
             News::Step(step) => job.step = step,
             News::Failed(cause) => job.failure = Some(cause),
             News::Saved(file) => {
-                let subject = job.subject;
+                let (subject, file) = (job.subject, PathBuf::from(file));
                 self.project.subjects[subject].pending.push(file.clone());
                 self.load_pending(subject);
                 self.add_to_history(file);

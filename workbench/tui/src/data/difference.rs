@@ -20,6 +20,8 @@ pub struct Difference {
     pub calls: Calls,
     /// Those whose own weight differs, by most first.
     pub functions: Vec<Change>,
+    /// The same for the user's own, each with its library calls. Empty where that adds nothing.
+    pub own_functions: Vec<Change>,
     /// Present where instructions are compared.
     pub comparison: Option<Arc<Measurement>>,
 }
@@ -41,6 +43,7 @@ impl Difference {
                 sources,
             ),
             functions: both.functions.clone(),
+            own_functions: both.own_functions.clone(),
             comparison: Some(measured.clone()),
         })
     }
@@ -66,6 +69,7 @@ impl Difference {
             total: profile::Change { before: before.total(), after: after.total() },
             facts: Vec::new(),
             notes: Vec::new(),
+            own_functions: Vec::new(),
             functions: ProfileDiff::new(before, after)
                 .functions()
                 .into_iter()

@@ -51,7 +51,7 @@ impl Digest {
         let mut all = Vec::new();
         for measurement in measurements() {
             let repeats = has_leaks && matches!(measurement, Measurement::Sanitize(_));
-            let is_new = |fault: &Fault| !(repeats && fault.finding.kind.ends_with("direct-leak"));
+            let is_new = |fault: &Fault| !(repeats && fault.finding.is_leak());
             all.extend(faults(measurement).into_iter().filter(is_new));
         }
 

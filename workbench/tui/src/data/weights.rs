@@ -11,6 +11,7 @@ use nurl_wb_model::{Measurement, Profile, Unit};
 use nurl_wb_reports::Sources;
 use nurl_wb_reports::memory::heap::View;
 use nurl_wb_reports::memory::leakgate;
+use nurl_wb_reports::perf::summary;
 use rustc_hash::FxHashMap;
 
 use crate::job::Mode;
@@ -71,6 +72,13 @@ impl Metric {
         }
     }
 
+    fn notes(self, measurement: &Measurement) -> Vec<String> {
+        match (self, measurement) {
+            (Metric::Instructions, Measurement::Count(count)) => summary::count_notes(count),
+            _ => self.breakdown(measurement).map(summary::notes).unwrap_or_default(),
+        }
+    }
+
     pub(super) fn stored(self, measurement: &Measurement) -> Option<&Profile> {
         match self {
             Metric::Heap(view) => Metric::heap(measurement).map(|heap| view.profile(heap)),
@@ -85,6 +93,8 @@ pub struct Weights {
     pub unit: Unit,
     /// Libraries' frames are left out, and their weight is their callers'.
     pub is_own_code: bool,
+    /// What a reader of the figures should know.
+    pub notes: Vec<String>,
     sources: Arc<Sources>,
     derived: OnceLock<Profile>,
     own_code: OnceLock<Arc<Weights>>,
@@ -140,6 +150,7 @@ impl Weights {
             measurement: of.clone(),
             unit,
             is_own_code: false,
+            notes: metric.notes(of),
             sources: sources.clone(),
             derived: OnceLock::new(),
             own_code: OnceLock::new(),

@@ -4,8 +4,8 @@ mod log;
 mod mode;
 pub mod watch;
 
+use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -25,7 +25,8 @@ const GRACE: Duration = Duration::from_secs(4);
 #[derive(Debug, Serialize, Deserialize)]
 pub enum News {
     Step(String),
-    Saved(PathBuf),
+    /// A path; as such it could not be sent unless it were UTF-8.
+    Saved(OsString),
     Failed(String),
 }
 

@@ -10,7 +10,7 @@ use nurl_wb_model::{Measurement, Unit};
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::{Context, Reply, TALL, View, chosen, draw_absence, offer, preview_below};
+use super::{Context, Reply, TALL, View, chosen, draw_absence, draw_notes, offer, preview_below};
 use crate::canvas::{
     Canvas, below, inset, marked, prose, row, split_bottom, split_columns, split_rows, wrap,
 };
@@ -18,7 +18,7 @@ use crate::data::{Difference, Layer, Metric, Place, Weights};
 use crate::export::{self, Export};
 use crate::job::Mode;
 use crate::keys::{Action, Binding};
-use crate::theme::{self, ACCENT, BAD, BOLD, MUTED, PLAIN, WARN};
+use crate::theme::{self, ACCENT, BAD, BOLD, MUTED, PLAIN};
 use crate::widgets::flame::{self, Flame};
 use crate::widgets::list::{Focus, List};
 use crate::widgets::table::{Column, Table, width_of};
@@ -33,6 +33,7 @@ pub struct CompareView {
     pane: usize,
     /// Among those that both sides have.
     metric: usize,
+    is_own_code: bool,
     pair: Pair,
     difference: Later<Result<Arc<Difference>, String>>,
     /// What the cursors refer to.
@@ -80,6 +81,14 @@ impl CompareView {
         self.difference.ready()?.clone().ok()
     }
 
+    fn shows_own(&self, difference: &Difference) -> bool {
+        self.is_own_code && !difference.own_functions.is_empty()
+    }
+
+    fn changes<'a>(&self, difference: &'a Difference) -> &'a [Change] {
+        if self.shows_own(difference) { &difference.own_functions } else { &difference.functions }
+    }
+
     fn metric(&self) -> Metric {
         if let Pair::Chosen([(_, base), _]) = &self.pair {
             base.metric
@@ -107,9 +116,7 @@ impl CompareView {
             canvas.put(cell, change);
             canvas.put(rest, name.as_str());
         }
-        let note = notes.first().map(|note| format!("▲ {note}"));
-        canvas.put(inset(row(body, 2), 1), Span::styled(note.clone().unwrap_or_default(), WARN));
-        below(body, 2 + u16::from(note.is_some()))
+        draw_notes(canvas, below(body, 2), notes)
     }
 
     fn draw_functions(
@@ -119,7 +126,13 @@ impl CompareView {
         difference: &Difference,
         cx: &Context,
     ) {
-        if difference.functions.is_empty() {
+        let changes = self.changes(difference);
+        let heading = if self.shows_own(difference) {
+            "Your function, with its library calls"
+        } else {
+            "Function"
+        };
+        if changes.is_empty() {
             return canvas.notice(area, &["No function's own cost differs".into()]);
         }
         let unit = difference.calls.tree.unit();
@@ -130,15 +143,15 @@ impl CompareView {
             Column::figure("", 8),
             Column::figure("Base", width).from(70),
             Column::figure("Head", width).from(70),
-            Column::stretch("Function", 1),
+            Column::stretch(heading, 1),
             Column::stretch("Why", 2).from(130),
         ];
         let table = Table::new(area, columns);
         let (body, foot) =
             split_bottom(table.head(canvas, area), if table.widths[5] > 0 { 0 } else { 2 });
         let focus = Focus::of(FUNCTIONS, self.pane);
-        self.list.draw(canvas, body, difference.functions.len(), focus, |canvas, cells, index| {
-            let Change { function, why, .. } = &difference.functions[index];
+        self.list.draw(canvas, body, changes.len(), focus, |canvas, cells, index| {
+            let Change { function, why, .. } = &changes[index];
             let change = profile::Change { before: function.base_self, after: function.head_self };
             let (amount, label) = (signed(change, unit), change.label());
             let why = why.as_deref().unwrap_or_default();
@@ -155,8 +168,7 @@ impl CompareView {
             ];
             table.row(canvas, cells, texts);
         });
-        let why =
-            difference.functions.get(self.list.selected).and_then(|change| change.why.as_ref());
+        let why = changes.get(self.list.selected).and_then(|change| change.why.as_ref());
         let lines = why.map(|why| wrap(why, inset(foot, 1).width)).unwrap_or_default();
         for (y, line) in (0..foot.height).zip(lines) {
             canvas.put(inset(row(foot, y), 1), prose(line));
@@ -207,13 +219,19 @@ impl View for CompareView {
 
     fn keys(&self, cx: &Context) -> Vec<Binding> {
         let mut keys = Vec::new();
-        if self.ready().is_some() {
+        if let Some(difference) = self.ready() {
             keys.push(Binding::source().hint("source"));
             keys.extend(flame::keys().into_iter().filter(|_| self.pane == FLAME));
             let other = if self.pane == FLAME { "table" } else { "flame" };
             keys.push(
                 Binding::new("v", Action::Layout(None), "Go to the table, the graph").hint(other),
             );
+            if !difference.own_functions.is_empty() {
+                let scope = if self.is_own_code { "all code" } else { "your code" };
+                keys.push(
+                    Binding::new("y", Action::OwnCode, "List your functions, or all").hint(scope),
+                );
+            }
         }
         keys.push(
             Binding::new("b", Action::ChooseSides, "Choose two runs to compare")
@@ -231,11 +249,15 @@ impl View for CompareView {
         let Some(difference) = self.shown.clone().filter(|_| self.ready().is_some()) else {
             return Reply::Pass;
         };
-        let (calls, functions) = (&difference.calls, &difference.functions);
+        let (calls, functions) = (&difference.calls, self.changes(&difference));
         match (action, cx.query) {
             (Action::Focus(pane), _) => self.pane = pane,
             (Action::Layout(asked), _) => self.pane = chosen(asked, self.pane, 2),
             (Action::Metric(_), _) => self.metric += 1,
+            (Action::OwnCode, _) => {
+                (self.is_own_code, self.pane, self.list) =
+                    (!self.is_own_code, FUNCTIONS, List::default());
+            }
             (Action::Find(direction), Some(query)) => {
                 let matches = |index: usize| query.matches(&functions[index].function.name);
                 return Reply::done_if(match self.pane {
@@ -300,7 +322,7 @@ impl View for CompareView {
         let place = match self.pane {
             FLAME => self.flame.place(&difference.calls)?,
             _ => {
-                let change = difference.functions.get(self.list.selected)?;
+                let change = self.changes(difference).get(self.list.selected)?;
                 change.file.as_deref().zip(change.line)?
             }
         };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nurl_wb_model::memory::{Heap, Rss, Site};
+use nurl_wb_model::memory::{Bound, Heap, MemLimits, Rss, Site};
 use nurl_wb_model::report::Topic;
 use nurl_wb_model::{Measurement, units};
 use nurl_wb_reports::memory::heap;
@@ -71,17 +71,13 @@ impl MemoryView {
 }
 
 /// The budget of `nurl-wb.toml` as it is now, or else that of the run.
-fn limits(cx: &Context) -> Vec<(&'static str, u64)> {
+fn limits(cx: &Context) -> MemLimits {
     let gate = cx.subject.results.newest_first().find_map(|measured| match measured {
         Measurement::MemGate(gate) => Some(gate.limits),
         _ => None,
     });
     let gate = gate.unwrap_or_default();
-    let limits = [
-        ("budget", cx.subject.budget_bytes.or(gate.budget_bytes)),
-        ("growth limit", gate.growth.map(|growth| growth.allowed_bytes())),
-    ];
-    limits.into_iter().filter_map(|(name, bytes)| Some((name, bytes?))).collect()
+    MemLimits { budget_bytes: cx.subject.budget_bytes.or(gate.budget_bytes), ..gate }
 }
 
 fn draw_rss(canvas: &mut Canvas, area: Rect, rss: &Rss, cx: &Context) {
@@ -90,16 +86,11 @@ fn draw_rss(canvas: &mut Canvas, area: Rect, rss: &Rss, cx: &Context) {
         Some(peak) => ("Resident in all processes", &rss.together_timeline, peak),
         None => ("Resident", &rss.rss_timeline, rss.peak_rss_bytes),
     };
-    let limits = limits(cx);
-    let verdict = match limits.iter().min_by_key(|&&(_, bytes)| bytes) {
-        Some(&(name, most)) if peak > most => {
-            let [over, most] = [peak - most, most].map(units::bytes);
-            Line::styled(format!("✗ {over} over the {name} of {most}"), BAD)
-        }
-        Some(&(name, most)) => {
-            let (share, most) = (units::percent(peak, most), units::bytes(most));
-            Line::styled(format!("✓ {share} of the {name} of {most}"), GOOD)
-        }
+    let bounds: Vec<Bound> = limits(cx).bounds(rss).collect();
+    let limits: Vec<_> = bounds.iter().map(|bound| (bound.name, bound.most_bytes)).collect();
+    let verdict = match bounds.iter().min_by_key(|bound| (!bound.is_broken(), bound.most_bytes)) {
+        Some(bound) if bound.is_broken() => Line::styled(format!("✗ {bound}"), BAD),
+        Some(bound) => Line::styled(format!("✓ {bound}"), GOOD),
         None => Line::styled("no budget is set", MUTED),
     };
     let body = canvas.pane(area, format!("{what}: peak {}", units::bytes(peak)), verdict);

@@ -25,13 +25,13 @@ use ratatui::text::{Line, Span};
 pub use output::style_of;
 pub use source::Source;
 
-use crate::canvas::{Canvas, prose, split_bottom, wrap};
+use crate::canvas::{Canvas, inset, prose, row, split_bottom, wrap};
 use crate::data::{Digest, Lookup, Note, Place, Subject};
 use crate::export::Export;
 use crate::job::{Job, Mode, SharedLog};
 use crate::keys::{Action, Binding};
 use crate::search::Query;
-use crate::theme::{BOLD, KEY, MUTED};
+use crate::theme::{BOLD, KEY, MUTED, WARN};
 use crate::workers::Workers;
 
 /// From this height on, the selected row's source is shown below a view.
@@ -215,6 +215,18 @@ fn draw_absence(canvas: &mut Canvas, area: Rect, title: &str, modes: &[Mode], cx
     let offers = possible.map(|mode| (mode.key(), mode.purpose()));
     lines.extend(offer(offers.chain([("o", "Open a saved run")])));
     canvas.notice(area, &lines);
+}
+
+/// Draws remarks on a measurement at the foot of `area`, in a quarter of it at most. Returns the rest.
+fn draw_notes(canvas: &mut Canvas, area: Rect, notes: &[String]) -> Rect {
+    let notes: Vec<String> =
+        notes.iter().map(|note| format!("▲ {}", note.replace('`', ""))).collect();
+    let lines: Vec<&str> = notes.iter().flat_map(|note| wrap(note, inset(area, 1).width)).collect();
+    let (rest, foot) = split_bottom(area, lines.len().min((area.height / 4).into()) as u16);
+    for (y, line) in (0..foot.height).zip(lines) {
+        canvas.put(inset(row(foot, y), 1), Span::styled(line, WARN));
+    }
+    rest
 }
 
 /// Lines of one width, so that they stay aligned when centred.

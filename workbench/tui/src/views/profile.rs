@@ -8,7 +8,7 @@ use nurl_wb_model::units;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::{Context, Reply, View, chosen, draw_absence, preview_below};
+use super::{Context, Reply, View, chosen, draw_absence, draw_notes, preview_below};
 use crate::canvas::{Canvas, bar, below, inset, marked, row, share, split_columns, tail};
 use crate::data::{Calls, Layer, Metric, Note, Place, Weights};
 use crate::export::{self, Export};
@@ -245,6 +245,7 @@ impl View for ProfileView {
             return draw_absence(canvas, area, "No profile has been taken", &modes, cx);
         };
         let body = self.draw_heading(canvas, area, &weights, cx);
+        let body = draw_notes(canvas, body, &weights.notes);
         let Some((_, calls)) = self.shown.clone().filter(|_| self.ready().is_some()) else {
             return canvas.waiting(body);
         };

@@ -1,7 +1,5 @@
 //! Bytes over time as an area chart, with the limits that they are held against.
 
-use std::time::Duration;
-
 use nurl_wb_model::memory::Point;
 use nurl_wb_model::units;
 use ratatui::layout::Rect;
@@ -83,9 +81,7 @@ impl Timeline<'_> {
 
 pub fn draw_time_axis(canvas: &mut Canvas, area: Rect, seconds: f64) {
     let axis = split_columns(inset(area, 1), AXIS_WIDTH).1;
-    let time = |part: f64| {
-        units::duration(Duration::try_from_secs_f64(seconds * part).unwrap_or_default())
-    };
+    let time = |part: f64| units::seconds(seconds * part);
     canvas.put(axis, Line::styled("0", MUTED));
     canvas.put(axis, Line::styled(time(0.5), MUTED).centered());
     canvas.put(axis, Line::styled(time(1.0), MUTED).right_aligned());
