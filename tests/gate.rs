@@ -69,7 +69,8 @@ fn memory_growth_needs_a_baseline_of_the_same_command() {
         .write("nurl-wb.baseline.json", "<<<<<<< HEAD\n")
         .wb(&["gate"])
         .exits(2)
-        .says("nurl-wb.baseline.json");
+        .says("nurl-wb.baseline.json")
+        .says("delete it and run");
 }
 
 #[test]
@@ -142,6 +143,9 @@ fn growth_inside_a_library_is_blamed_on_its_caller() {
     let (_, charged) = listing.split_once("your function").expect("a table of own functions");
     let rows: Vec<_> = charged.lines().skip(1).take(2).collect();
     assert!(rows[0].contains("steady") && rows[1].contains("churn"), "{listing}");
+
+    project.sh("strip --strip-debug knobs");
+    assert_summary(&judged(&project, keys, 1), "With debug info");
 }
 
 #[test]
@@ -234,6 +238,10 @@ fn every_gate_judges_only_what_it_is_told_to_under_cargo_test() {
         .says("5 of 5 gates failed")
         .says("77 bytes")
         .says("src/lib.rs:6");
+
+    let tests = project.sh("find target/debug/deps -name 'unit-*' -perm -u+x");
+    let report = project.wb(&["report", tests.trim_end(), "--skip", "count,mem,leakgate"]).exits(0);
+    report.says("RUSTFLAGS=-Zsanitizer=address").says("cargo llvm-cov");
 }
 
 #[test]
@@ -247,7 +255,12 @@ fn a_broken_build_stops_only_its_own_target() {
     let ran = Ran::of(
         project.command(NURL_WB).args(["gate", "--json", "-"]).current_dir(project.path("sub")),
     );
-    let run = ran.exits(2).says("no compiler").json();
+    assert!(
+        ran.stderr.contains("building app: echo no compiler; false\nno compiler\n"),
+        "{}",
+        ran.stderr
+    );
+    let run = ran.exits(2).json();
     assert_eq!(
         [&run["checks"][0]["outcome"], &run["checks"][1]["outcome"]],
         ["unmeasured", "pass"]

@@ -1,7 +1,5 @@
 //! What can befall a command while it runs.
 
-#![allow(dead_code, reason = "not every module has its tests yet")]
-
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};

@@ -1,5 +1,8 @@
 //! From a key to a measurement, and on to the line that matters.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
 use crate::support::{NURL_WB, Project};
 use crate::terminal::{DOWN, ENTER, Terminal};
 
@@ -107,4 +110,19 @@ fn a_hidden_copy_is_marked_in_the_source() {
     let mut terminal = Terminal::workbench(&project, &["tui", "copies.nu", "--watch=coverage"]);
     terminal.sees(&["copies.nu", "100.0%"]).press(ENTER);
     terminal.sees(&[&line_of(source, "COPY").to_string(), "◆", "COPY", "◆", "copy"]).quits();
+}
+
+#[test]
+fn a_project_is_measured_where_its_store_takes_no_run() {
+    let project = Project::new();
+    let temporary = project.root().join(OsStr::from_bytes(b"caf\xe9"));
+    std::fs::create_dir(&temporary).unwrap();
+    let mut command = Terminal::command(&project, NURL_WB);
+    // Not even root can write there.
+    command.args(["tui", "true"]).env("NURL_WB_DIR", "/proc/nurl-wb").env("TMPDIR", &temporary);
+    let mut terminal = Terminal::start(&mut command);
+    terminal.sees(&["not measured"]).press("R").sees(&["No crash"]);
+    terminal.press("7").sees(&["only until you quit"]);
+    terminal.quits();
+    assert_eq!(temporary.read_dir().unwrap().count(), 0);
 }

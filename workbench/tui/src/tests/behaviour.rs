@@ -146,3 +146,23 @@ fn tabs_and_the_footer_can_be_clicked() {
     session.click("quit");
     assert!(session.app.is_finished());
 }
+
+#[test]
+fn a_comparison_charges_the_library_s_growth_to_its_caller() {
+    let (_project, mut session) = measured();
+    session.press("4 v").shows(&["+500", "strcmp"]);
+    session.press("y").lacks("strcmp").shows(&["+500", "find"]);
+}
+
+#[test]
+fn a_profile_says_what_its_figures_lack() {
+    let project = Project::empty();
+    let count = r#"{"format": 1, "kind": "count", "target": "t", "instructions": 1, "counter": "exact",
+        "environment_bytes": 0, "notes": ["Threads wait."], "functions": [], "lines": [],
+        "programs": [{"executable": "/app", "total": 1, "processes": 1}],
+        "profile": {"unit": "instructions", "frames": [{"function": "f"}], "nodes": [[null, 0, 1, 1]]}}"#;
+    project.write("count.json", count, now());
+    let inputs = vec![Input::Run(project.root().join("count.json"))];
+    let mut session = Session::start(Setup { inputs, ..project.setup() }, (100, 28));
+    session.shows(&["▲ Threads wait."]).shows(&["▲ With debug info"]);
+}
