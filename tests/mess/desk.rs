@@ -1,11 +1,15 @@
 //! A normal user's project, home and temporary folder, whoever runs the suite.
 
+#![allow(dead_code, reason = "not every module has its tests yet")]
+
 use std::ffi::OsStr;
+use std::fs::Permissions;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::lchown;
+use std::os::unix::fs::{PermissionsExt, lchown};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
@@ -19,7 +23,7 @@ const NOBODY: u32 = 65534;
 /// Dereferences to its [`Project`], for `path`, `read` and `json`.
 pub struct Desk {
     project: Project,
-    /// Holds `bin`, `home` and `tmp`.
+    /// Holds `home` and `tmp`.
     outside: TempDir,
 }
 
@@ -34,16 +38,41 @@ fn hand_over(path: &Path) {
     }
 }
 
+fn is_reachable(folder: &Path) -> bool {
+    let is_open =
+        |folder: &Path| folder.metadata().is_ok_and(|it| it.permissions().mode() & 1 != 0);
+    !suite_is_root() || folder.ancestors().all(is_open)
+}
+
+/// The folder of our programs; a copy, where the checkout lies where only root can go.
+fn programs() -> &'static Path {
+    static COPY: OnceLock<TempDir> = OnceLock::new();
+    extern "C" fn remove_copy() {
+        COPY.get().iter().for_each(|copy| _ = fs::remove_dir_all(copy));
+    }
+    let built = Path::new(NURL).parent().unwrap();
+    if is_reachable(built) {
+        return built;
+    }
+    let copy = COPY.get_or_init(|| {
+        let copy = TempDir::new().unwrap();
+        // Not `fs::copy`: a thread that forks meanwhile would keep the file open, and so busy.
+        let mut sh = Command::new("sh");
+        sh.args(["-ec", r#"cp nurl nurlc nurl-wb "$0"; chmod -R a+rx "$0""#]).arg(copy.path());
+        Ran::of(sh.current_dir(built)).exits(0);
+        // SAFETY: the function takes nothing, and uses only a static.
+        unsafe { libc::atexit(remove_copy) };
+        copy
+    });
+    copy.path()
+}
+
 impl Desk {
     pub fn new() -> Self {
         let desk = Desk { project: Project::new(), outside: TempDir::new().unwrap() };
-        // The checkout may lie where only root can go.
-        let install = r#"mkdir bin home tmp; chmod 755 .
-            for name in nurl nurlc nurl-wb; do ln "$0/$name" bin || cp "$0/$name" bin; done"#;
-        let mut sh = Command::new("sh");
-        sh.current_dir(&desk.outside).args(["-ec", install]).arg(Path::new(NURL).parent().unwrap());
-        Ran::of(&mut sh).exits(0);
+        fs::set_permissions(&desk.outside, Permissions::from_mode(0o755)).unwrap();
         for folder in [desk.root(), &desk.home(), &desk.tmp()] {
+            fs::create_dir_all(folder).unwrap();
             hand_over(folder);
         }
         desk
@@ -69,9 +98,9 @@ impl Desk {
     /// The user's command, in the project. Our programs are on its `PATH`, and its caches are in its `HOME`.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = self.project.command(program);
-        let path = format!("{}/bin:{}", self.outside.path().display(), env::var("PATH").unwrap());
+        let path = format!("{}:{}", programs().display(), env::var("PATH").unwrap());
         // A folder that the user may not search would turn "not found" into "permission denied".
-        let path = env::split_paths(&path).filter(|folder| !folder.starts_with("/root"));
+        let path = env::split_paths(&path).filter(|folder| is_reachable(folder));
         command.env("PATH", env::join_paths(path).unwrap());
         command.env("HOME", self.home()).env("TMPDIR", self.tmp());
         for name in ["NURL_CACHE_DIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"] {
