@@ -212,3 +212,12 @@ fn each_implementation_of_a_method_is_a_function() {
     let coverage = measured(&project, &["empty.nu", "dog.nu", "--include", "pets.nu"]);
     assert_eq!(calls(&coverage, "pets.nu"), [("noise:4", 1), ("noise:5", 0)]);
 }
+
+#[test]
+fn the_library_is_left_out_when_it_is_read_from_a_folder_too() {
+    let project = Project::new();
+    project.write("main.nu", "$ `stdlib/core/vec.nu`\n@ main → v { ( vec_iota 0 3 ) }\n");
+    let library = env!("CARGO_MANIFEST_DIR");
+    project.sh(&format!("NURL_STDLIB='{library}' $WB coverage main.nu --json counts.json"));
+    assert_eq!(paths(&project.json("counts.json")), ["main.nu"]);
+}

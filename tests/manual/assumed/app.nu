@@ -1,0 +1,1 @@
+@ main → v { ( nurl_println `hello` ) }
