@@ -129,8 +129,7 @@ lint() {
   mapfile -t scripts < <(find . -name '*.py' -not -path './target/*')
   "$linters/bin/ruff" check --no-cache "${scripts[@]}"
   "$linters/bin/ruff" format --no-cache --check "${scripts[@]}"
-  # Folder by folder, since the harnesses share file names.
-  dirname "${scripts[@]}" | sort -u | xargs -n 1 "$linters/bin/mypy" --strict --cache-dir "$linters/cache"
+  "$linters/bin/mypy" --strict --cache-dir "$linters/cache" "${scripts[@]}"
   if [[ ! -x $linters/node_modules/.bin/tsc ]]; then
     echo "Installing into $linters: biome typescript"
     npm install --silent --prefix "$linters" @biomejs/biome@2.3 typescript@5.9
@@ -161,6 +160,23 @@ gates() {
     nurl-wb gate --html target/gates/report.html --json target/gates/report.json --junit target/gates/report.xml "$@"
 }
 
+demo() {
+  local example=docs/examples/logstat
+  # Status 1 is the report finding the example's leak, as it should.
+  "$target/release/nurl-wb" report $example/main.nu --out "$target/demo" -- $example/access.jsonl --leak || (($? == 1))
+}
+
+# None of these is timed, so they may share the cores with the tests.
+check_release_build() {
+  gates
+  python3 -m unittest discover --quiet --start-directory bench
+  bench/claims.py --binaries "$target/release"
+  NURL_CACHE_DIR=$PWD/target/gates/cache demo
+  local tarball
+  tarball=$(dist/pack.sh "$target")
+  dist/try.sh "$tarball"
+}
+
 mode=${1:-test}
 case $#:$mode in
   0:test | 1:demo | 1:dist | 1:gates | 1:baseline | 1:--no-tests) ;;
@@ -181,11 +197,7 @@ cargo build --locked --release
 
 case $mode in
   --no-tests) echo "BUILD SUCCESS: nurl, nurlc and nurl-wb are in $target/release" ;;
-  demo)
-    example=docs/examples/logstat
-    # Status 1 is the report finding the example's leak, as it should.
-    "$target/release/nurl-wb" report $example/main.nu --out "$target/demo" -- $example/access.jsonl --leak || (($? == 1))
-    ;;
+  demo) demo ;;
   dist) dist/pack.sh "$target" ;;
   gates) gates ;;
   baseline) gates --update-baseline ;;
@@ -193,9 +205,12 @@ case $mode in
     lint
     check_licences
     failed=0
-    cargo test --locked --workspace --no-fail-fast || failed=$?
-    gates
-    dist/try.sh "$(dist/pack.sh "$target")"
+    # As a job of its own, which Ctrl-C reaches too.
+    exec 3< <(check_release_build >"$target/release-checks.log" 2>&1)
+    checking=$!
+    cargo test --locked --workspace --no-fail-fast 3<&- || failed=$?
+    wait "$checking" || failed=$?
+    cat "$target/release-checks.log"
     ((failed == 0)) || exit "$failed"
     echo "BUILD SUCCESS & TESTS PASSED"
     ;;

@@ -27,3 +27,5 @@ jobs:
           path: |
             target/gates/report.*
             target/gates/bootstrap/record.txt
+      - name: Check that the packaged crates build
+        run: cargo package --locked --workspace

@@ -1,0 +1,1 @@
+"""What the suites share: running, timing, tables, and stand-ins for a user."""

@@ -1,0 +1,89 @@
+"""The commands of `nurl` and `nurlc`."""
+
+import shutil
+
+from harness.nurl_programs import EMPTY_MAIN, generated, trivial_tests, write
+from harness.settings import Settings
+from harness.tables import Table
+
+from .growth import Job, Sweep
+
+
+def nurl(arguments: str, status: int = 0) -> Job:
+    return Job(f"nurl {arguments}", status)
+
+
+def first(arguments: str) -> Job:
+    """A build that the cache has not seen."""
+    return Job(f"nurl {arguments}", once=True, waits=True)
+
+
+def prepare_program(lines: int) -> None:
+    shutil.move(generated(lines).parent, "app")
+
+
+FRONT_END_JOBS = {
+    "`nurlc`": Job("nurlc app/main.nu"),
+    "`nurlc --g --split=8`": Job("nurlc --g --split=8 --split-out part app/main.nu"),
+    "`nurlc --coverage`": Job("nurlc --coverage=counts app/main.nu"),
+    "`nurlc --emit=c`": Job("nurlc --emit=c app/main.nu"),
+    "`nurlc --emit=mir`": Job("nurlc --emit=mir app/main.nu"),
+    "`check --lint --sandbox`": nurl("check --lint --sandbox app/main.nu"),
+    "`run --backend=interp`": nurl("run --backend=interp app/main.nu"),
+    "`types --all`": nurl("types --all app/main.nu"),
+    "`explain --all`": nurl("explain --all app/main.nu"),
+    "`doc`": nurl("doc app"),
+    "`fmt --write`": Job("nurl fmt --write app", once=True),
+    "`fmt --check`": nurl("fmt --check app"),
+    "`test --list`": nurl("test --list app"),
+}
+
+BUILD_JOBS = {
+    "`build`": first("app/main.nu out"),
+    "`build`, unchanged": nurl("app/main.nu out"),
+    "`run`, unchanged": nurl("run app/main.nu"),
+    "`build --debug`": first("--debug app/main.nu out"),
+    "`build --coverage`": first("--coverage app/main.nu out"),
+    "`build --sanitize=address -O0`": first("--sanitize=address -O0 app/main.nu out"),
+    "`build --backend=c -O0`": first("--backend=c -O0 app/main.nu out"),
+    "`cache`": nurl("cache"),
+}
+
+
+def prepare_functions(count: int) -> None:
+    def each(template: str) -> str:
+        return "".join(template.replace("#", str(n)) for n in range(count))
+
+    function = "pub @ add# i x → i { + x # }\n"
+    write("tests.nu", trivial_tests(count))
+    write("examples.nu", each("///     ( add# 0 )  // => #\n" + function))
+    write("functions.nu", each(function))
+    write("entries", each("@ add# i x → i { + x # }\n: x# ( add# 1 )\n"))
+    write("errors.nu", each("@ add# i x → i { + x missing# }\n") + EMPTY_MAIN)
+    for n in range(count):
+        write(f"files/part{n}.nu", function.replace("#", str(n)))
+    write("files/main.nu", each("$ `part#.nu`\n") + EMPTY_MAIN)
+
+
+FUNCTION_JOBS = {
+    "`check`, an error in each": nurl("check errors.nu", 1),
+    "`check`, a file for each": nurl("check files/main.nu"),
+    "`doc`, a file for each": nurl("doc files"),
+    "`test`, with its build": first("test tests.nu"),
+    "`test --junit`, once built": nurl("test tests.nu --junit o.xml"),
+    "`doctest`, with its build": first("doctest examples.nu"),
+    "`doctest`, once built": nurl("doctest examples.nu"),
+    "`build --shared`": first("--shared functions.nu"),
+    "`fuzz`, with its build": first("fuzz --runs 20 functions.nu"),
+    "`repl`, two entries for each": nurl("repl < entries"),
+}
+
+
+def toolchain(settings: Settings) -> Table:
+    sweep = Sweep("`nurl`", settings)
+    commands = ["--help", "completions bash", "explain E0401", "runtime-path", "stdlib-path"]
+    sweep.sizeless({f"`{command}`": nurl(command) for command in commands})
+    sweep.commands("Lines read", 200, 10_000, prepare_program, FRONT_END_JOBS)
+    sweep.commands("Lines built", 200, 2_000, prepare_program, BUILD_JOBS)
+    sweep.commands("Functions", 2, 100, prepare_functions, FUNCTION_JOBS)
+    return sweep.table
