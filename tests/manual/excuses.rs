@@ -26,8 +26,8 @@ pub const EXCUSES: &[Excuse] = &[
         },
     },
     Excuse {
-        starts: &["cargo install", "cargo build --release"],
-        reason: "a release build takes minutes",
+        starts: &["cargo install", "cargo package", "cargo build --release"],
+        reason: "it builds the whole workspace again, which takes minutes",
         check: cargo_takes_it,
     },
     Excuse {

@@ -20,12 +20,13 @@ pub const PHRASES: &[&str] = &[
     "nurl crash:",
     "data race",
     "binary /srv/app",
-    // The names of other tools, and their options.
+    // The names of other tools and packages, and their options.
     "llvm-cov gcov",
     "ccache gcc",
-    "perf report",
-    "perf record --call-graph",
+    "record --call-graph",
+    "clang-19 lld-19",
     "--cap-add",
+    "--inputs",
     "--name",
     "--leak",
 ];

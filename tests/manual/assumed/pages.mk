@@ -17,7 +17,6 @@ memory.page: parser big.json tests
 migrating.page: main.nu counts shards traces commit
 perf.page: parser server big.json main.nu old commit
 	$(CC) -g -O2 -DSLOWER work.c -o new
-performance.page: main.nu
 selfhost.page:
 	ln -s "$$TOP/compiler" "$$TOP/stdlib" .
 stored-runs.page: parser big.json
