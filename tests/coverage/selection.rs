@@ -128,3 +128,13 @@ fn diff_counts_what_changed_since_the_branch_parted() {
         .says("--output=x");
     assert!(!project.path("x").exists());
 }
+
+#[test]
+fn a_pattern_may_start_from_the_current_folder_where_the_root_is_another() {
+    let project = choice("gcc");
+    project.sh("build/choice");
+    for pattern in ["./src", "src", "src/*.c", "./choice.c"] {
+        let options = ["report", "build", "--source-dir", "src", "--include", pattern];
+        assert_eq!(paths(&measured(&project, &options)), ["choice.c"], "{pattern}");
+    }
+}

@@ -35,8 +35,8 @@ impl Sources {
             path_map: (options.path_map.iter())
                 .map(|(from, to)| (from.clone(), working_dir.join(to)))
                 .collect(),
-            include: Patterns::new(&options.include, &root)?,
-            exclude: Patterns::new(&options.exclude, &root)?,
+            include: Patterns::new(&options.include, &root, &working_dir)?,
+            exclude: Patterns::new(&options.exclude, &root, &working_dir)?,
             all: options.all,
             found: RwLock::default(),
             root,
@@ -139,18 +139,22 @@ struct Patterns {
 }
 
 impl Patterns {
-    fn new(patterns: &[String], root: &Path) -> Result<Self, globset::Error> {
+    fn new(patterns: &[String], root: &Path, working_dir: &Path) -> Result<Self, globset::Error> {
         let (mut relative, mut absolute) = (GlobSetBuilder::new(), GlobSetBuilder::new());
         for pattern in patterns {
             let mut pattern = pattern.trim_end_matches('/').to_owned();
+            // With `--source-dir src`, the shell still completes `src/parser.c`.
+            let first = without_dots(Path::new(&pattern)).iter().take(1).collect::<PathBuf>();
+            if working_dir.join(&first).exists() && !root.join(&first).exists() {
+                add_with_contents(&mut absolute, &below(working_dir, &pattern))?;
+            }
             if pattern == "." || pattern.starts_with("./") || pattern.starts_with("..") {
-                let root = globset::escape(&root.to_string_lossy());
-                pattern = without_dots(&Path::new(&root).join(pattern)).display().to_string();
+                pattern = below(root, &pattern);
             } else if !pattern.contains('/') {
                 pattern.insert_str(0, "**/");
             }
             let set = if pattern.starts_with('/') { &mut absolute } else { &mut relative };
-            set.add(Glob::new(&pattern)?).add(Glob::new(&format!("{pattern}/**"))?);
+            add_with_contents(set, &pattern)?;
         }
         Ok(Self { relative: relative.build()?, absolute: absolute.build()? })
     }
@@ -166,4 +170,14 @@ impl Patterns {
                 || self.relative.is_match(shown)
                 || self.relative.is_match(Path::new("/").join(shown)))
     }
+}
+
+fn below(folder: &Path, pattern: &str) -> String {
+    let folder = globset::escape(&folder.to_string_lossy());
+    without_dots(&Path::new(&folder).join(pattern)).display().to_string()
+}
+
+fn add_with_contents(set: &mut GlobSetBuilder, pattern: &str) -> Result<(), globset::Error> {
+    set.add(Glob::new(pattern)?).add(Glob::new(&format!("{pattern}/**"))?);
+    Ok(())
 }
