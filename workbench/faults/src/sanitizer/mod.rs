@@ -19,8 +19,9 @@ pub const NURL_RUNTIME: &str = "nurl";
 pub const ALLOC_CHECK: &str = "nurl alloc check";
 
 /// For `ASAN_OPTIONS` and its kin: print each frame's full module path and offset, and leave
-/// the symbolizing to [`parse`].
-pub const RAW_FRAMES: &str = "symbolize=0:color=never:stack_trace_format='    #%n %p (%m+%o)'";
+/// the symbolizing to [`parse`]. The format is terse, since gcc 12's runtimes clear a buffer for
+/// each of its characters.
+pub const RAW_FRAMES: &str = "symbolize=0:color=never:stack_trace_format='#%n (%m+%o)'";
 
 /// One error, or one allocation site's leak.
 #[derive(Clone, Debug, PartialEq, Eq)]
