@@ -85,7 +85,7 @@ fn a_program_that_forks_execs_closes_its_streams_or_changes_folder_is_measured_w
 
 #[test]
 fn the_program_and_the_temporary_folder_may_have_any_name() {
-    let folder = "-a b'c\"é:d,e(f)$g";
+    let folder = "-a b'c\"é:d,e(f)$g\nh";
     let desk = untidy_in(folder);
     desk.write(format!("{folder}/%p/.keep"), "");
     let tmp = desk.path(folder).join("%p");

@@ -1,57 +1,81 @@
 //! Turns addresses into the frames of a profile.
+//!
+//! A large program runs a million addresses on a hundred thousand lines, most of which no stack of
+//! the profile names. So an address leads to a number, and a line gets its frame only when needed.
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
-use std::sync::Arc;
 
 use nurl_wb_model::profile::{FrameId, LineCost, NodeId};
 use nurl_wb_model::{Frame, Profile, ProfileBuilder, Unit};
-use nurl_wb_symbols::{Binaries, Binary, Location};
+use nurl_wb_symbols::{Binaries, Location};
 use rustc_hash::FxHashMap;
 
-use crate::functions::{Functions, has_lines};
+use crate::module::Module;
 
-/// A function and what was inlined into it, outermost first. Never empty.
-pub type Chain = Rc<[FrameId]>;
+/// A line of a function, with the lines that it was inlined into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Chain(u32);
+
+impl Chain {
+    /// They count up from 0.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ModuleId(usize);
 
-/// A location by where its binary keeps its text, which is far cheaper to hash than the text.
-type LocationKey = ((usize, usize), Option<(usize, usize)>, Option<u32>, bool);
+/// A function by where its binary keeps its name and file, which is far cheaper to hash than the text.
+type FunctionKey = ((usize, usize), Option<(usize, usize)>, bool);
 
-struct Module {
-    path: String,
-    binary: Option<Arc<Binary>>,
-    has_lines: bool,
-    functions: OnceCell<Functions>,
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Place {
+    outer: Option<Chain>,
+    /// Its frame at no line.
+    function: FrameId,
+    line: Option<u32>,
+}
+
+/// The innermost part of a chain.
+struct Link {
+    place: Place,
+    frame: Option<FrameId>,
+    /// The same functions at no line.
+    unlined: Chain,
+    /// What the line costs in the stacks that have no line numbers.
+    loose: u64,
 }
 
 /// A profile that grows from addresses.
 pub struct Frames {
     pub tree: ProfileBuilder,
-    /// What lines cost in the stacks of `tree` that have no line numbers.
-    pub loose_lines: FxHashMap<FrameId, u64>,
     binaries: Binaries,
     modules: Vec<Module>,
     module_ids: FxHashMap<PathBuf, ModuleId>,
-    chains: FxHashMap<(ModuleId, u64), Chain>,
-    located: FxHashMap<LocationKey, FrameId>,
-    unlined: FxHashMap<FrameId, FrameId>,
+    function_ids: FxHashMap<FunctionKey, FrameId>,
+    functions: FxHashMap<FrameId, Frame>,
+    chains: Chains,
+    at_address: FxHashMap<(ModuleId, u64), Chain>,
+}
+
+#[derive(Default)]
+struct Chains {
+    links: Vec<Link>,
+    by_place: FxHashMap<Place, Chain>,
 }
 
 impl Frames {
     pub fn new(unit: Unit, binaries: Binaries) -> Self {
         Frames {
             tree: ProfileBuilder::new(unit),
-            loose_lines: FxHashMap::default(),
             binaries,
             modules: Vec::new(),
             module_ids: FxHashMap::default(),
-            chains: FxHashMap::default(),
-            located: FxHashMap::default(),
-            unlined: FxHashMap::default(),
+            function_ids: FxHashMap::default(),
+            functions: FxHashMap::default(),
+            chains: Chains::default(),
+            at_address: FxHashMap::default(),
         }
     }
 
@@ -60,49 +84,64 @@ impl Frames {
         if let Some(&known) = self.module_ids.get(path) {
             return known;
         }
-        let binary = self.binaries.get(path);
-        let has_lines =
-            binary.as_ref().is_some_and(|binary| binary.with_elf(|elf| has_lines(elf, path)));
         let id = ModuleId(self.modules.len());
-        self.modules.push(Module {
-            path: path.to_string_lossy().into_owned(),
-            binary,
-            has_lines,
-            functions: OnceCell::new(),
-        });
+        self.modules.push(Module::open(path, &self.binaries));
         self.module_ids.insert(path.to_owned(), id);
         id
     }
 
     /// `address` is the file's own.
     pub fn chain(&mut self, module: ModuleId, address: u64) -> Chain {
-        let Frames { tree, modules, chains, located, unlined, .. } = self;
-        let resolve = || {
-            let module = &modules[module.0];
-            let frame_id = |location: Location| {
-                let mut intern = || {
-                    let frame = module.frame(location, address);
-                    let id = tree.intern(&frame);
-                    unlined.insert(id, tree.intern(&Frame { line: None, ..frame }));
-                    id
-                };
-                let place =
-                    |text: Option<&str>| text.map(|text| (text.as_ptr().addr(), text.len()));
-                match place(location.function) {
-                    Some(function) => *located
-                        .entry((function, place(location.file), location.line, location.inlined))
-                        .or_insert_with(intern),
-                    None => intern(),
-                }
-            };
-            module.locations(address).into_iter().rev().map(frame_id).collect()
-        };
-        chains.entry((module, address)).or_insert_with(resolve).clone()
+        if let Some(&known) = self.at_address.get(&(module, address)) {
+            return known;
+        }
+        let chain = self.look_up(module, address);
+        self.at_address.insert((module, address), chain);
+        chain
     }
 
-    /// The same frame of a chain, at no line in particular.
-    pub fn unlined(&self, frame: FrameId) -> FrameId {
-        self.unlined[&frame]
+    /// As [`Frames::chain`], for an address that will not be asked for again.
+    pub fn look_up(&mut self, module: ModuleId, address: u64) -> Chain {
+        let Frames { tree, modules, function_ids, functions, chains, .. } = self;
+        let module = &modules[module.0];
+        let extend = |outer, location: Location| {
+            let mut intern = || {
+                let frame = module.frame(location, address);
+                let id = tree.intern(&frame);
+                functions.insert(id, frame);
+                id
+            };
+            let span = |text: &str| (text.as_ptr().addr(), text.len());
+            let function = match location.function {
+                Some(name) => *function_ids
+                    .entry((span(name), location.file.map(span), location.inlined))
+                    .or_insert_with(intern),
+                None => intern(),
+            };
+            Some(chains.of(Place { outer, function, line: location.line }))
+        };
+        let chain = module.locations(address).into_iter().rfold(None, extend);
+        chain.expect("an address has at least one location")
+    }
+
+    pub fn unlined(&self, chain: Chain) -> Chain {
+        self.chains.links[chain.index()].unlined
+    }
+
+    /// The chain without what was inlined.
+    pub fn outermost(&self, mut chain: Chain) -> Chain {
+        while let Some(outer) = self.chains.links[chain.index()].place.outer {
+            chain = outer;
+        }
+        chain
+    }
+
+    /// The frame of a chain's innermost line.
+    pub fn frame(&mut self, chain: Chain) -> FrameId {
+        let Link { place, frame, .. } = &mut self.chains.links[chain.index()];
+        *frame.get_or_insert_with(|| {
+            self.tree.intern(&Frame { line: place.line, ..self.functions[&place.function].clone() })
+        })
     }
 
     pub fn named(&mut self, name: &str) -> FrameId {
@@ -110,66 +149,42 @@ impl Frames {
     }
 
     /// The node of a chain below `parent`.
-    pub fn descend(&mut self, parent: Option<NodeId>, chain: &[FrameId]) -> NodeId {
-        let outermost = self.tree.child(parent, chain[0]);
-        chain[1..].iter().fold(outermost, |node, &frame| self.tree.child(Some(node), frame))
+    pub fn descend(&mut self, parent: Option<NodeId>, chain: Chain) -> NodeId {
+        let outer = self.chains.links[chain.index()].place.outer;
+        let parent = outer.map(|outer| self.descend(parent, outer)).or(parent);
+        let frame = self.frame(chain);
+        self.tree.child(parent, frame)
     }
 
-    /// With the loose lines.
+    /// Charges a chain's innermost line with what it cost in a stack that has no line numbers.
+    pub fn add_loose(&mut self, chain: Chain, weight: u64) {
+        self.chains.links[chain.index()].loose += weight;
+    }
+
+    /// With the loose lines, of which one may be listed many times.
     pub fn finish(self) -> (Profile, Vec<LineCost>) {
-        let profile = self.tree.finish();
-        let cost = |(frame, own): (FrameId, u64)| {
-            let (file, line) = profile.frames()[frame.index()].location()?;
-            Some(LineCost { file: file.into(), line, own, total: own })
+        let cost = |&Link { place, loose, .. }: &Link| {
+            let line = place.line.filter(|_| loose > 0)?;
+            let file = self.functions[&place.function].file.clone()?;
+            Some(LineCost { file, line, own: loose, total: loose })
         };
-        let loose = self.loose_lines.into_iter().filter_map(cost).collect();
-        (profile, loose)
+        let loose = self.chains.links.iter().filter_map(cost).collect();
+        (self.tree.finish(), loose)
     }
 }
 
-impl Module {
-    /// Innermost first, and never empty.
-    fn locations(&self, address: u64) -> Vec<Location<'_>> {
-        let binary = self.binary.as_ref().filter(|_| self.has_lines);
-        let locations = binary.map(|binary| binary.locations(address));
-        locations.filter(|known| !known.is_empty()).unwrap_or_else(|| vec![Location::default()])
-    }
-
-    /// Without a column or an offset, so that the instructions of one line share their frames.
-    fn frame(&self, location: Location, address: u64) -> Frame {
-        Frame {
-            function: match (location.function, location.file) {
-                // A NURL program's C entry point would otherwise be counted with the `main` that it calls.
-                (Some("main"), Some(file)) if file.ends_with("<generated>") => "nu.gen.main".into(),
-                (Some(name), _) => name.into(),
-                (None, _) => self.function_name(address),
-            },
-            file: self
-                .binary
-                .as_ref()
-                .zip(location.file)
-                .map(|(binary, file)| binary.real_path(file)),
-            line: location.line,
-            inlined: location.inlined,
-            module: Some(self.path.clone()),
-            ..Frame::default()
+impl Chains {
+    fn of(&mut self, place: Place) -> Chain {
+        if let Some(&known) = self.by_place.get(&place) {
+            return known;
         }
-    }
-
-    fn function_name(&self, address: u64) -> String {
-        if self.path.starts_with('[') {
-            return self.path.clone();
-        }
-        let file_name = self.path.rsplit('/').next().unwrap_or_default();
-        let Some(binary) = &self.binary else { return format!("{file_name}+{address:#x}") };
-        if let Some(symbol) = binary.symbol(address) {
-            return symbol.name().into_owned();
-        }
-        let functions = self.functions.get_or_init(|| binary.with_elf(Functions::read));
-        if functions.is_plt(address) {
-            "[plt]".into()
-        } else {
-            format!("{file_name}+{:#x}", functions.around(address).start)
-        }
+        let outer = place.outer.map(|outer| self.links[outer.index()].unlined);
+        let unlined = Place { outer, line: None, ..place };
+        let unlined = (unlined != place).then(|| self.of(unlined));
+        let chain = Chain(self.links.len() as u32);
+        let frame = place.line.is_none().then_some(place.function);
+        self.links.push(Link { place, frame, unlined: unlined.unwrap_or(chain), loose: 0 });
+        self.by_place.insert(place, chain);
+        chain
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use gimli::UnwindSection;
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
+use rustc_hash::FxHashMap;
 
 /// In the file's own addresses.
 #[derive(Debug, Default)]
@@ -41,9 +42,14 @@ impl Functions {
                 gimli::EhFrame::new(section.data().unwrap_or_default(), gimli::LittleEndian);
             let bases = gimli::BaseAddresses::default().set_eh_frame(section.address());
             let mut entries = frames.entries(&bases);
+            // Thousands of entries share a few common ones, and every process reads the C library's.
+            let mut common = FxHashMap::default();
             while let Ok(Some(entry)) = entries.next() {
                 if let gimli::CieOrFde::Fde(partial) = entry {
-                    let function = partial.parse(gimli::EhFrame::cie_from_offset);
+                    let function = partial.parse(|frames, bases, offset| {
+                        let read = || frames.cie_from_offset(bases, offset);
+                        common.entry(offset.0).or_insert_with(read).clone()
+                    });
                     spans.extend(
                         function.map(|function| span(function.initial_address(), function.len())),
                     );

@@ -6,6 +6,7 @@
 mod exact;
 mod frames;
 mod functions;
+mod module;
 mod pmu;
 mod programs;
 mod sampler;

@@ -138,8 +138,8 @@ fn add_dump(dump: &[u8], programs: &mut Programs) -> Option<()> {
             (module_of(frames, context), context.costs.first())
         {
             functions.entry(names(context.names).next()?).or_insert_with(|| {
-                let function = frames.chain(module, address)[0];
-                frames.unlined(function)
+                let chain = frames.chain(module, address);
+                frames.frame(frames.unlined(frames.outermost(chain)))
             });
         }
     }
@@ -157,7 +157,7 @@ fn add_dump(dump: &[u8], programs: &mut Programs) -> Option<()> {
         let parent = stack(frames, context.names, usize::from(module.is_some()));
         for &(address, instructions) in &context.costs {
             let chain = module.map(|module| frames.chain(module, address));
-            let node = chain.map(|chain| frames.descend(parent, &chain)).or(parent)?;
+            let node = chain.map(|chain| frames.descend(parent, chain)).or(parent)?;
             frames.tree.add(node, instructions, 0);
         }
     }

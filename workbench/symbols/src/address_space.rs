@@ -32,6 +32,18 @@ impl Mapping {
         Ok(maps.split(|&byte| byte == b'\n').filter_map(Self::parse).collect())
     }
 
+    /// The last field of a line of `maps`, where the kernel writes a newline as `\012`.
+    pub fn path_in_maps(mut field: &[u8]) -> PathBuf {
+        const NEWLINE: &[u8] = br"\012";
+        let mut path = Vec::new();
+        while let Some(at) = memchr::memmem::find(field, NEWLINE) {
+            path.extend(field[..at].iter().chain(b"\n"));
+            field = &field[at + NEWLINE.len()..];
+        }
+        path.extend(field);
+        path_from_bytes(&path).into()
+    }
+
     fn parse(line: &[u8]) -> Option<Self> {
         let mut fields = line.splitn(6, |&byte| byte == b' ');
         let mut field = || str::from_utf8(fields.next()?).ok();
@@ -42,7 +54,7 @@ impl Mapping {
             range: hex(start)?..hex(end)?,
             file_offset: hex(offset)?,
             executable: permissions.contains('x'),
-            path: path_from_bytes(fields.nth(2).unwrap_or_default().trim_ascii_start()).into(),
+            path: Self::path_in_maps(fields.nth(2).unwrap_or_default().trim_ascii_start()),
         })
     }
 }

@@ -3,6 +3,7 @@
 //! [`guest`] is the part inside the program's process. It writes the [`ledger`], and [`reader`]
 //! turns that into profiles.
 
+mod blocks;
 mod description;
 mod guest;
 mod ledger;
@@ -32,7 +33,7 @@ pub fn count(launch: Launch) -> Result<Run, Error> {
     let path = format!("/proc/{}/fd/{}", std::process::id(), ledger.as_raw_fd());
     let finished = launch.under(guest::START.launch().arg(path)).run()?;
 
-    let reader = Reader::new(&ledger);
+    let mut reader = Reader::new(&ledger);
     let (windows, refusal) = reader.header()?;
     if let Some(reason) = refusal {
         let never_began = windows == 0 && finished.exit == Exit::Code(ledger::CANNOT_START);

@@ -10,8 +10,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use super::description::Description;
+use rustc_hash::FxHashMap;
 
+use super::blocks::Blocks;
+use super::description::Description;
 use super::ledger::{
     COUNTERS, Crowding, Entry, Header, LOG, LogHead, NODE_WORDS, REPEATED_WORD, THREADS_WORD,
     TOTALS,
@@ -19,7 +21,11 @@ use super::ledger::{
 use super::stacks::{self, BlockCount};
 use crate::programs::Programs;
 
-pub struct Reader<'a>(&'a File);
+pub struct Reader<'a> {
+    ledger: &'a File,
+    /// By executable, as the frames are.
+    blocks: FxHashMap<Vec<u8>, Blocks>,
+}
 
 /// What was left out of a window's profile.
 #[derive(Default)]
@@ -35,7 +41,7 @@ fn damaged() -> io::Error {
 
 impl<'a> Reader<'a> {
     pub fn new(ledger: &'a File) -> Self {
-        Reader(ledger)
+        Reader { ledger, blocks: FxHashMap::default() }
     }
 
     /// The number of windows, and why a process gave up if one did.
@@ -50,7 +56,7 @@ impl<'a> Reader<'a> {
         Ok((self.word(offset_of!(Header, windows) as u64)?, refused.then(|| reason.into_owned())))
     }
 
-    pub fn add_window(&self, window: u64, programs: &mut Programs) -> io::Result<Window> {
+    pub fn add_window(&mut self, window: u64, programs: &mut Programs) -> io::Result<Window> {
         let logs = self.logs(window)?;
         let mut description = Description::default();
         logs.iter().rev().try_for_each(|log| description.extend(log).ok_or_else(damaged))?;
@@ -76,12 +82,13 @@ impl<'a> Reader<'a> {
                 [lanes.iter().fold(0, |sum: u64, &lane| sum.wrapping_add(lane)), *calls]
             })
             .collect();
-        let lines_dropped = stacks::add(&description, &totals, counted, frames);
+        let blocks = self.blocks.entry(description.executable.to_owned()).or_default();
+        let lines_dropped = stacks::add(&description, &totals, counted, frames, blocks);
         Ok(Window { crowding: description.crowding, lines_dropped })
     }
 
     fn block_counts(&self, window: u64, description: &Description) -> io::Result<Vec<BlockCount>> {
-        let mut counters = BufReader::with_capacity(1 << 16, self.0);
+        let mut counters = BufReader::with_capacity(1 << 16, self.ledger);
         counters.seek(SeekFrom::Start(COUNTERS.position(window)))?;
         let (mut row, mut counted) = (Vec::new(), Vec::new());
         for &(node, count) in &description.rows {
@@ -120,11 +127,11 @@ impl<'a> Reader<'a> {
 
     fn bytes(&self, position: u64, length: u64) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; length as usize];
-        self.0.read_exact_at(&mut bytes, position).map(|()| bytes)
+        self.ledger.read_exact_at(&mut bytes, position).map(|()| bytes)
     }
 
     fn word(&self, position: u64) -> io::Result<u64> {
         let mut bytes = [0; 8];
-        self.0.read_exact_at(&mut bytes, position).map(|()| u64::from_le_bytes(bytes))
+        self.ledger.read_exact_at(&mut bytes, position).map(|()| u64::from_le_bytes(bytes))
     }
 }

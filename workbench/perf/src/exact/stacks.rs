@@ -5,12 +5,13 @@
 //! summed apart, without callers.
 
 use std::ffi::OsStr;
+use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use nurl_wb_model::profile::{FrameId, NodeId};
-use rustc_hash::FxHashMap;
+use nurl_wb_model::profile::NodeId;
 
+use super::blocks::{Blocks, Run};
 use super::description::{Description, Node};
 use super::ledger::stamp;
 use crate::frames::{Chain, Frames, ModuleId};
@@ -26,30 +27,16 @@ pub struct BlockCount {
     pub instructions: u64,
 }
 
-/// A region's blocks, as far as they have been looked up.
-#[derive(Default)]
-struct Resolved {
-    blocks: Vec<Vec<Run>>,
-    /// Each different chain, and the weight that the current node has gathered for it.
-    chains: Vec<(Chain, u64)>,
-    numbers: FxHashMap<Chain, usize>,
-}
-
-/// Neighbouring instructions of one line.
-#[derive(Clone)]
-struct Run {
-    instructions: u64,
-    lined: usize,
-    unlined: usize,
-    line: FrameId,
-    /// What light stacks have spent here.
-    loose: u64,
-}
-
 struct Stacks<'a> {
     description: &'a Description<'a>,
     frames: &'a mut Frames,
+    blocks: &'a mut Blocks,
     modules: Vec<ModuleId>,
+    /// By region and block, its runs; empty until it is looked up.
+    resolved: Vec<Vec<Range<u32>>>,
+    /// What the current node has spent in each chain, and the chains where that is not 0.
+    weights_by_chain: Vec<u64>,
+    gathered: Vec<Chain>,
 }
 
 /// `totals` holds each node's instructions outside blocks, and its calls. Says whether lines were dropped.
@@ -58,6 +45,7 @@ pub fn add(
     totals: &[[u64; 2]],
     mut counted: Vec<BlockCount>,
     frames: &mut Frames,
+    blocks: &mut Blocks,
 ) -> bool {
     let nodes = &description.nodes;
     let mut weights: Vec<u64> = totals.iter().map(|&[instructions, _]| instructions).collect();
@@ -86,9 +74,10 @@ pub fn add(
         ),
     };
     let modules = description.modules.iter().map(module).collect();
-    let mut stacks = Stacks { description, frames, modules };
-    let mut resolved: Vec<Resolved> =
-        description.regions.iter().map(|_| Resolved::default()).collect();
+    let resolved = vec![Vec::new(); description.regions.len()];
+    let (weights_by_chain, gathered) = Default::default();
+    let mut stacks =
+        Stacks { description, frames, blocks, modules, resolved, weights_by_chain, gathered };
     let mut callers: Vec<Option<NodeId>> = vec![None; nodes.len()];
     counted.sort_by_key(|count| count.node);
     let mut counted = counted.chunk_by(|a, b| a.node == b.node).peekable();
@@ -107,15 +96,8 @@ pub fn add(
             stacks.frames.tree.add(function, instructions, calls);
         }
         if let Some(counts) = counted.next_if(|counts| counts[0].node as usize == index) {
-            stacks.add_blocks(caller, region, &mut resolved[region as usize], counts, lined);
+            stacks.add_blocks(caller, region, counts, lined);
         }
-    }
-    for run in resolved
-        .iter()
-        .flat_map(|region| region.blocks.iter().flatten())
-        .filter(|run| run.loose > 0)
-    {
-        *stacks.frames.loose_lines.entry(run.line).or_default() += run.loose;
     }
     lightest > 0
 }
@@ -126,82 +108,52 @@ impl Stacks<'_> {
         let region = &self.description.regions[region as usize];
         let address = region.address.wrapping_add(site.saturating_sub(1).into());
         let chain = self.frames.chain(self.modules[region.module], address);
-        let mut enter = |parent, frame| {
-            let frame = if lined { frame } else { self.frames.unlined(frame) };
-            self.frames.tree.child(parent, frame)
-        };
-        let function = enter(caller, chain[0]);
-        let inlined = if site == 0 { &[] } else { &chain[1..] };
-        inlined.iter().fold(function, |node, &frame| enter(Some(node), frame))
+        let chain = if site == 0 { self.frames.outermost(chain) } else { chain };
+        self.frames.descend(caller, if lined { chain } else { self.frames.unlined(chain) })
     }
 
     fn add_blocks(
         &mut self,
         caller: Option<NodeId>,
         region: u32,
-        resolved: &mut Resolved,
         counts: &[BlockCount],
         lined: bool,
     ) {
+        let resolved = &mut self.resolved[region as usize];
         let region = &self.description.regions[region as usize];
-        resolved.blocks.resize(region.blocks.len(), Vec::new());
-        let mut gathered = Vec::new();
+        resolved.resize(region.blocks.len(), 0..0);
         for count in counts {
             let (address, lengths) = region.blocks[count.block as usize];
-            if resolved.blocks[count.block as usize].is_empty() {
-                resolved.blocks[count.block as usize] =
-                    self.runs(resolved, self.modules[region.module], address, lengths);
+            let runs = &mut resolved[count.block as usize];
+            if runs.start == runs.end {
+                *runs =
+                    self.blocks.resolve(self.frames, self.modules[region.module], address, lengths);
             }
             let times = count.instructions / lengths.len().max(1) as u64;
-            for run in &mut resolved.blocks[count.block as usize] {
-                let number = if lined { run.lined } else { run.unlined };
-                let weight = &mut resolved.chains[number].1;
-                if *weight == 0 {
-                    gathered.push(number);
+            for &Run { instructions, mut chain } in
+                &self.blocks.runs[runs.start as usize..runs.end as usize]
+            {
+                let weight = times * u64::from(instructions);
+                if !lined {
+                    self.frames.add_loose(chain, weight);
+                    chain = self.frames.unlined(chain);
                 }
-                *weight += times * run.instructions;
-                run.loose += if lined { 0 } else { times * run.instructions };
+                if self.weights_by_chain.len() <= chain.index() {
+                    self.weights_by_chain.resize(chain.index() + 1, 0);
+                }
+                if self.weights_by_chain[chain.index()] == 0 {
+                    self.gathered.push(chain);
+                }
+                self.weights_by_chain[chain.index()] += weight;
             }
         }
-        for number in gathered {
-            let (chain, weight) = &mut resolved.chains[number];
+        for chain in self.gathered.drain(..) {
             let node = self.frames.descend(caller, chain);
-            self.frames.tree.add(node, std::mem::take(weight), 0);
+            self.frames.tree.add(
+                node,
+                std::mem::take(&mut self.weights_by_chain[chain.index()]),
+                0,
+            );
         }
-    }
-
-    fn runs(
-        &mut self,
-        resolved: &mut Resolved,
-        module: ModuleId,
-        mut address: u64,
-        lengths: &[u8],
-    ) -> Vec<Run> {
-        let mut number = |chain: Chain| {
-            *resolved.numbers.entry(chain).or_insert_with_key(|chain| {
-                resolved.chains.push((chain.clone(), 0));
-                resolved.chains.len() - 1
-            })
-        };
-        let mut runs: Vec<Run> = Vec::new();
-        for &length in lengths {
-            let at = address.wrapping_sub(u64::from(length == 0));
-            let chain = self.frames.chain(module, at);
-            let (line, lined) = (chain[chain.len() - 1], number(chain.clone()));
-            match runs.last_mut() {
-                Some(last) if last.lined == lined => last.instructions += 1,
-                _ => runs.push(Run {
-                    instructions: 1,
-                    lined,
-                    unlined: number(
-                        chain.iter().map(|&frame| self.frames.unlined(frame)).collect(),
-                    ),
-                    line,
-                    loose: 0,
-                }),
-            }
-            address = address.wrapping_add(length.into());
-        }
-        runs
     }
 }

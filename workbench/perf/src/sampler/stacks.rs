@@ -108,17 +108,20 @@ impl Stacks {
         let mut node = None;
         if ran_out {
             let deeper = frames.named(DEEPER);
-            node = Some(frames.descend(None, &[deeper]));
+            node = Some(frames.tree.child(None, deeper));
         }
         for &address in addresses.iter().rev() {
-            let chain = match space.locate(address) {
+            node = Some(match space.locate(address) {
                 Some((binary, address)) => {
                     let module = frames.module(binary.path());
-                    frames.chain(module, address)
+                    let chain = frames.chain(module, address);
+                    frames.descend(node, chain)
                 }
-                None => [frames.named(GENERATED)].into(),
-            };
-            node = Some(frames.descend(node, &chain));
+                None => {
+                    let generated = frames.named(GENERATED);
+                    frames.tree.child(node, generated)
+                }
+            });
         }
         if let Some(node) = node {
             frames.tree.add(node, 1, 0);

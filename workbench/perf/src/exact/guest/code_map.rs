@@ -92,13 +92,13 @@ impl Mapping {
             functions: Functions::default(),
         };
         // Opening a device could do anything.
-        let path = Path::new(OsStr::from_bytes(line.path));
+        let path = &nurl_wb_symbols::Mapping::path_in_maps(line.path);
         let file = (path.is_absolute() && path.is_file()).then(|| File::open(path).ok()).flatten();
         if file
             .and_then(|file| sys::with_contents(&file, |data| mapping.read_elf(data, line)).ok()?)
             .is_some()
         {
-            mapping.path = line.path.to_vec();
+            mapping.path = path.as_os_str().as_bytes().to_vec();
             mapping.stamp = stamp(path);
             mapping.volatile = line.writable || line.shared;
         }
