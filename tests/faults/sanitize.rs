@@ -117,3 +117,13 @@ fn undefined_behaviour_is_found_where_standard_error_is_hidden_and_spares_the_le
     assert_eq!(finding["stack"][0]["line"], line_of(&project, "findings.c", "overflow"));
     project.wb(&["leakgate", "./findings", "--", "overflow"]).exits(0);
 }
+
+#[test]
+fn a_failed_assertion_is_shown_where_it_was_made() {
+    let project = Project::new();
+    project.write("a.c", "#include <assert.h>\nint main(int count) {\n assert(count == 9); }");
+    project.sh("gcc -w -g -fsanitize=address a.c -o a");
+    let json = project.wb(&["sanitize", "./a", "--json", "-"]).exits(1).json();
+    assert_eq!(json["findings"][0]["message"], "the program aborted");
+    assert_eq!(json["findings"][0]["stack"][0]["line"], 3);
+}

@@ -2,6 +2,7 @@
 
 pub mod crash;
 mod frame_text;
+mod giving_up;
 pub mod sanitizer;
 pub mod symbolize;
 

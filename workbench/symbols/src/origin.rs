@@ -71,6 +71,7 @@ impl Origin {
         if function.starts_with(GENERATED_PREFIX) {
             Self::Generated
         } else if starts_with_any(function, SANITIZER_PREFIXES)
+            || is_library && file.is_some_and(|file| file.contains("/libsanitizer/"))
             || may_be_plumbing && is_nurl_runtime
         {
             Self::Runtime
@@ -151,6 +152,13 @@ mod tests {
         let stack =
             [("clone", Some("/a.c")), ("nurl_wb::run", None), ("start_thread", Some("/a.c"))];
         assert_eq!(trimmed(&stack), ["clone", "nurl_wb::run", "start_thread"]);
+    }
+
+    #[test]
+    fn a_sanitizers_own_operator_new_is_its_runtime() {
+        let file = "/build/gcc-12/src/libsanitizer/asan/asan_new_delete.cpp";
+        let origin = Origin::of_parts("operator new()", Some(file), Some("/lib/libasan.so.8"));
+        assert_eq!(origin, Origin::Runtime);
     }
 
     #[test]

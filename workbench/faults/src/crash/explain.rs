@@ -9,9 +9,10 @@ use nurl_wb_process::{Exit, Finished, signal_name};
 use nurl_wb_symbols::Binaries;
 
 use super::snapshot::{LastWords, Snapshot};
-use super::stack::{Walked, is_rust_panic};
+use super::stack::Walked;
 use super::tracer::{Death, RUST_PANIC_STATUS};
 use crate::frame_text::SourceText;
+use crate::giving_up::is_rust_panic;
 use crate::sanitizer::{self, Report};
 
 pub fn crashes(deaths: Vec<Death>, finished: &Finished, program: &Path) -> Vec<Crash> {

@@ -6,6 +6,7 @@ use nurl_wb_symbols::{Origin, trim_stack};
 use rustc_hash::FxHashSet;
 
 use super::{Leak, Report, UBSAN};
+use crate::giving_up::machinery_depth;
 
 /// One finding, with trimmed stacks, for each kind and place, in the order first seen.
 ///
@@ -20,7 +21,13 @@ pub fn distinct(reports: impl IntoIterator<Item = Report>) -> Vec<Finding> {
     };
     let mut seen: IndexMap<_, Report> = IndexMap::new();
     for mut report in reports.into_iter().filter(|report| !adds_nothing(report)) {
-        trim_stack(&mut report.finding.stack);
+        let Finding { kind, message, stack, .. } = &mut report.finding;
+        // The runtime words it as a bad access, to an address that is really the sender's id.
+        if kind == "ABRT" {
+            *message = "the program aborted".into();
+            stack.drain(..machinery_depth(stack.iter()));
+        }
+        trim_stack(stack);
         report.finding.related.iter_mut().for_each(|related| trim_stack(&mut related.stack));
         let leak = report.leak;
         (seen.entry(identity(&report)))
