@@ -54,6 +54,7 @@ pub struct Frames {
     modules: Vec<Module>,
     module_ids: FxHashMap<PathBuf, ModuleId>,
     function_ids: FxHashMap<FunctionKey, FrameId>,
+    /// A frame of each function, at whichever line was needed last.
     functions: FxHashMap<FrameId, Frame>,
     chains: Chains,
     at_address: FxHashMap<(ModuleId, u64), Chain>,
@@ -106,8 +107,11 @@ impl Frames {
         let module = &modules[module.0];
         let extend = |outer, location: Location| {
             let mut intern = || {
-                let frame = module.frame(location, address);
+                let mut frame = module.frame(location, address);
                 let id = tree.intern(&frame);
+                // A function that only light stacks have run is listed at this line.
+                frame.line = location.line;
+                tree.intern(&frame);
                 functions.insert(id, frame);
                 id
             };
@@ -140,7 +144,9 @@ impl Frames {
     pub fn frame(&mut self, chain: Chain) -> FrameId {
         let Link { place, frame, .. } = &mut self.chains.links[chain.index()];
         *frame.get_or_insert_with(|| {
-            self.tree.intern(&Frame { line: place.line, ..self.functions[&place.function].clone() })
+            let function = self.functions.get_mut(&place.function).expect("`look_up` stored it");
+            function.line = place.line;
+            self.tree.intern(function)
         })
     }
 
