@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use nurl_wb_process::{Finished, Launch, Scratch, obstacle};
+use nurl_wb_process::{Finished, Launch, Scratch, check_room, obstacle};
 use nurl_wb_symbols::Binaries;
 use object::{Object, ObjectSymbol};
 
@@ -70,7 +70,7 @@ impl Session {
 
     /// Every program that ran, in the order of their starts, and then those that left no record.
     pub fn processes(&self, launch: &Launch, finished: &Finished) -> Result<Vec<Process>, Error> {
-        self.scratch.check_room()?;
+        check_room(self.folder())?;
         let mut processes: Vec<Process> = Vec::new();
         for path in self.files_named(RECORD_PREFIX)? {
             let record = match Record::read(&path) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use nurl_wb_model::Unit;
 use nurl_wb_model::profile::FrameId;
-use nurl_wb_process::{Launch, Scratch, find_program};
+use nurl_wb_process::{Launch, Scratch, check_room, find_program};
 use rustc_hash::FxHashMap;
 
 use crate::frames::{Frames, ModuleId};
@@ -52,7 +52,7 @@ pub fn count(launch: Launch) -> Result<Run, Error> {
             format!("--log-file={folder}/log.%p"),
         ]);
     let finished = launch.under(valgrind).run()?;
-    scratch.check_room()?;
+    check_room(scratch.path())?;
 
     let mut files: Vec<PathBuf> = scratch
         .path()

@@ -11,7 +11,7 @@ use std::{mem, ptr};
 
 use libc::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, c_int};
 
-use crate::{Exit, LaunchError, interrupt, sys};
+use crate::{Exit, LaunchError, interrupt, obstacle, sys};
 
 const PASSED_ON: [c_int; 6] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
 
@@ -42,7 +42,10 @@ pub fn run_in_foreground(program: &Path, args: &[OsString]) -> Result<Exit, Laun
         // SAFETY: the kernel gave this action.
         unsafe { libc::sigaction(signal, action, ptr::null_mut()) };
     }
-    let ended = ended.map_err(|cause| LaunchError::Start { program: program.into(), cause })?;
+    let ended = ended.map_err(|cause| LaunchError::Start {
+        program: program.into(),
+        cause: obstacle::explain(cause, program, None),
+    })?;
     let Some(signal) = ended.signal() else { return Ok(Exit::Code(ended.code().unwrap_or(1))) };
     if signal == RECEIVED.load(SeqCst) && matches!(signal, SIGHUP | SIGINT | SIGTERM) {
         // A shell leaves its loop only if we die of the signal ourselves.

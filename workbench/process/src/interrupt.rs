@@ -2,7 +2,7 @@
 
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsRawFd, RawFd};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicI32, AtomicU32, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
@@ -104,15 +104,6 @@ impl RemovedOnInterrupt {
         let path = path.into();
         temporary().push(path.clone());
         RemovedOnInterrupt(path)
-    }
-
-    /// For a file or folder that `create` makes: no interrupt finds it made and not yet known.
-    pub fn create<T: AsRef<Path>>(create: impl FnOnce() -> io::Result<T>) -> io::Result<(T, Self)> {
-        let mut temporary = temporary();
-        let created = create()?;
-        let path = created.as_ref().to_owned();
-        temporary.push(path.clone());
-        Ok((created, RemovedOnInterrupt(path)))
     }
 }
 

@@ -33,7 +33,7 @@ pub use launch::{Input, Launch, Output};
 pub use locate::{find_program, find_program_in};
 pub use replay::Replay;
 pub use running::{Held, Running};
-pub use scratch::Scratch;
+pub use scratch::{Scratch, check_room};
 pub use tree::descendants;
 
 #[derive(Debug, thiserror::Error)]
@@ -44,12 +44,8 @@ pub enum LaunchError {
     Open { path: PathBuf, cause: io::Error },
     #[error("cannot repeat the program's standard input: {0}")]
     Replay(io::Error),
-    #[error(
-        "part of what the program recorded is lost, since {folder} takes no more: {0}; \
-         make room, or set TMPDIR to another folder",
-        folder = std::env::temp_dir().display()
-    )]
-    NoRoom(io::Error),
+    #[error("part of what the program recorded is lost, since {} takes no more: {cause}", folder.display())]
+    NoRoom { folder: PathBuf, cause: io::Error },
     #[error("lost track of {}: its supervisor was killed", program.display())]
     Lost { program: PathBuf },
 }

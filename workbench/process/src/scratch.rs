@@ -6,7 +6,7 @@ use std::os::fd::AsRawFd;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use crate::interrupt::RemovedOnInterrupt;
+use crate::interrupt::{self, RemovedOnInterrupt};
 use crate::{LaunchError, removal};
 
 /// A folder that only its owner can enter.
@@ -21,12 +21,13 @@ pub struct Scratch {
 impl Scratch {
     /// Every scratch folder's path is absolute and of one length, so it cannot shift a count.
     pub fn new() -> io::Result<Self> {
-        let (path, _cleanup) = RemovedOnInterrupt::create(|| {
-            let mut names = tempfile::Builder::new();
-            names.prefix("nurl-wb-").disable_cleanup(true);
-            let folder = names.make(|path| DirBuilder::new().mode(0o700).create(path))?;
-            Ok(folder.path().to_owned())
-        })?;
+        let create = |path: &Path| {
+            let cleanup = RemovedOnInterrupt::new(path);
+            interrupt::held_off(|| DirBuilder::new().mode(0o700).create(path)).map(|()| cleanup)
+        };
+        let made =
+            tempfile::Builder::new().prefix("nurl-wb-").disable_cleanup(true).make(create)?;
+        let (path, _cleanup) = (made.path().to_owned(), made.into_file());
         let mut scratch = Scratch { path, alias: None, _cleanup };
         let is_plain = |c: char| c.is_alphanumeric() || "/._-".contains(c);
         if !scratch.path.to_str().is_some_and(|path| path.chars().all(is_plain)) {
@@ -46,16 +47,19 @@ impl Scratch {
     pub fn plain_path(&self) -> &Path {
         self.alias.as_ref().map_or(&self.path, |(alias, _)| alias)
     }
-
-    /// Call it after a program has recorded here: none of those that do tell of a write that failed.
-    pub fn check_room(&self) -> Result<(), LaunchError> {
-        let probe = tempfile::tempfile_in(&self.path);
-        probe.and_then(|mut probe| probe.write_all(&[1; 4096])).map_err(LaunchError::NoRoom)
-    }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
         removal::remove(&self.path);
     }
+}
+
+/// Call it after a program has recorded into `folder`: none of those that do tell of a write that failed.
+pub fn check_room(folder: &Path) -> Result<(), LaunchError> {
+    let probe = tempfile::tempfile_in(folder).and_then(|mut probe| probe.write_all(&[1; 4096]));
+    probe.map_err(|cause| LaunchError::NoRoom {
+        folder: folder.canonicalize().unwrap_or_else(|_| folder.to_owned()),
+        cause,
+    })
 }

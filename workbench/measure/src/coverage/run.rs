@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use nurl_driver::BuildOptions;
 use nurl_wb_coverage::{Inputs, ReadError};
 use nurl_wb_model::coverage::{Coverage, Problem};
-use nurl_wb_process::{Exit, Finished};
+use nurl_wb_process::{Exit, Finished, check_room};
 use rayon::prelude::*;
 
 use super::{Error, Options, changes, included_nurl_files, only};
@@ -147,12 +147,11 @@ impl Job<'_> {
             &counts,
             self.target.options.only.as_ref().filter(|only| !only.implied),
         )?;
-        scratch.check_room()?;
         *failure = self.target.check_exit(&finished).err().map(|error| {
             error.to_string().trim_start_matches(&self.target.name).trim_start().to_owned()
         });
 
-        crate::check_room(&counts)?;
+        check_room(&counts)?;
         let mut inputs = Inputs::default();
         inputs.add_diverted_counts(&counts)?;
         if inputs.files().next().is_none() {

@@ -7,7 +7,7 @@ use nurl_wb_faults::crash::{self, Program};
 use nurl_wb_faults::sanitizer::{self, Instrumentation, Log, ProcessLog};
 use nurl_wb_model::Verdict;
 use nurl_wb_model::faults::Sanitized;
-use nurl_wb_process::Finished;
+use nurl_wb_process::{Finished, check_room};
 use nurl_wb_symbols::{Binaries, Binary};
 
 use super::Error;
@@ -28,7 +28,6 @@ pub fn sanitize(target: &Target, options: &SanitizeOptions) -> Result<Sanitized,
     let checks_leaks = !sanitizer::turns_off_leak_check(&launch);
     let watched =
         crash::watch(sanitizer::log_into(folder.plain_path(), launch, own.own_suppressions))?;
-    folder.check_room()?;
     let programs = match target.is_nurl() {
         true => vec![Program { path: executable.path, instrumentation: own }],
         false => watched.programs,
@@ -49,7 +48,7 @@ pub fn sanitize(target: &Target, options: &SanitizeOptions) -> Result<Sanitized,
         return Err(not_instrumented(target));
     }
     if findings.is_empty() {
-        crate::check_room(folder.path())?;
+        check_room(folder.path())?;
         if let Some(failure) = failures.into_iter().next() {
             return Err(Error::SanitizerFailed(failure).into());
         }
