@@ -285,3 +285,27 @@ fn a_terminal_has_history_and_ctrl_c() {
     terminal.press(":quit\r", &[]);
     assert!(terminal.repl.wait().unwrap().success());
 }
+
+#[test]
+fn an_entry_is_compiled_with_all_that_it_leads_to() {
+    let project = Project::new();
+    project.write("leaning.nu", "@ lean → i { ( support ) }");
+    let lines = "@ support → i { 1 }
+        $ `leaning.nu`
+        : point { i x }
+        $ `stdlib/core/string.nu`
+        @ point_show point it → String { ( string_from `a point` ) }
+        @ inner → i { 2 }
+        @ outer → i { ( inner ) }
+        : a ( outer )
+        : c + a ( lean )
+        @ unrelated → i { 9 }
+        c
+        @ point { c }
+        @ inner → b { T }
+        ( unrelatd )
+    ";
+    let ran = enter(&project, &[], lines).says("`unrelated`");
+    assert_eq!(ran.stdout, "3\na point\n");
+    assert!(ran.stderr.contains("<repl>:7:"), "`outer` is checked again: {}", ran.stderr);
+}

@@ -47,6 +47,11 @@ impl Passing {
 }
 
 impl Binding {
+    /// Whether an entry or an edited file could give its type another layout.
+    pub fn may_change(&self) -> bool {
+        !matches!(&*self.ty, "i" | "u" | "f" | "b" | "s")
+    }
+
     pub fn passing(&self, stays_usable: bool) -> Passing {
         match self.hold {
             Hold::Owned if self.is_mutable && stays_usable => Passing::InPlace,

@@ -1,5 +1,6 @@
 //! What kind of entry a text is, by its tokens alone.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use nurl_syntax::TokenKind::*;
@@ -66,6 +67,23 @@ pub fn classify(text: &str) -> Kind {
         _ => false,
     };
     if declares { Kind::Declarations(names) } else { Kind::Statements }
+}
+
+/// The names in a text.
+pub type Words = BTreeSet<String>;
+
+/// Also whether the text declares nothing but functions and globals.
+pub fn words_of(text: &str) -> (Words, bool) {
+    let Ok((sources, file)) = crate::files::alone(Path::new(""), text.into(), false) else {
+        return Default::default();
+    };
+    let (mut interner, mut faults) = (Interner::default(), Vec::new());
+    let tokens = lex(&sources[file], &mut interner, &mut faults);
+    let Declarations { imports, structs, enums, traits, impls, .. } =
+        parser::scan_declarations(&sources, &tokens, &mut faults);
+    let names = tokens.iter().filter(|token| token.kind.is_name());
+    let others = imports.len() + structs.len() + enums.len() + traits.len() + impls.len();
+    (names.map(|token| sources.text(token.span).into()).collect(), others == 0)
 }
 
 /// `: i LIMIT << 1 12`

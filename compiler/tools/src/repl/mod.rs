@@ -6,6 +6,7 @@
 
 mod bindings;
 mod entry;
+mod history;
 mod session;
 mod source;
 mod statements;

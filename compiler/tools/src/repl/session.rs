@@ -2,9 +2,11 @@
 //!
 //! An entry is *judged* at the end of one function that holds the statements before it, so that it is accepted just as
 //! it would be in a file. It is *run* as a function of its own, whose parameters are the bindings that it uses.
+//! Both leave out the earlier entries that it has nothing to do with.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::rc::Rc;
 
 use nurl_driver::{BuildError, BuildOptions};
 use nurl_interp::Loaded;
@@ -13,7 +15,8 @@ use nurl_sema::{FuncId, Program, Ty};
 use nurl_syntax::{Code, Diagnostic};
 
 use super::bindings::{self, Binding, Hold, Passing};
-use super::entry::{Kind, classify};
+use super::entry::{Kind, classify, words_of};
+use super::history::{Declaration, Executed, Focus, History};
 use super::say;
 use super::source::{Excerpt, Piece, Source};
 use super::statements::Statements;
@@ -39,17 +42,6 @@ pub struct Entry {
     is_final: bool,
 }
 
-#[derive(Clone, Default)]
-struct State {
-    /// Each with the names that it declares.
-    declarations: Vec<(Excerpt, Vec<String>)>,
-    /// Oldest first.
-    bindings: Vec<Binding>,
-    /// The bindings that are older than `statements`. A redefinition may not suit the statements before it.
-    settled: Vec<Binding>,
-    statements: Vec<Piece>,
-}
-
 pub struct Session {
     options: BuildOptions,
     pub interpreter: nurl_interp::Session,
@@ -57,9 +49,11 @@ pub struct Session {
     transcript: String,
     /// Where the unfinished entry starts.
     unfinished: Option<usize>,
-    state: State,
+    history: History,
+    /// Of the entry that is being compiled.
+    focus: Focus,
     /// What the running entry leaves if it ends well, and which of those bindings get their addresses from it.
-    upcoming: Option<(State, Vec<usize>)>,
+    upcoming: Option<(History, Vec<usize>)>,
 }
 
 fn function_called(program: &Program, name: &str) -> Option<FuncId> {
@@ -68,8 +62,8 @@ fn function_called(program: &Program, name: &str) -> Option<FuncId> {
 
 impl Session {
     pub fn new(options: BuildOptions) -> Self {
-        let (interpreter, transcript, unfinished, state, upcoming) = Default::default();
-        Self { options, interpreter, transcript, unfinished, state, upcoming }
+        let (interpreter, transcript, unfinished, history, focus, upcoming) = Default::default();
+        Self { options, interpreter, transcript, unfinished, history, focus, upcoming }
     }
 
     pub fn awaits_more(&self) -> bool {
@@ -94,16 +88,18 @@ impl Session {
     }
 
     pub fn commit(&mut self, address: impl Fn(usize) -> u64) {
-        let Some((mut state, kept)) = self.upcoming.take() else { return };
+        let Some((mut history, kept)) = self.upcoming.take() else { return };
         kept.iter()
             .enumerate()
-            .for_each(|(number, &index)| state.bindings[index].address = address(number));
-        state.bindings.retain(|it| it.address != 0 && (!it.is_shadowed || it.hold == Hold::Owned));
-        self.state = state;
+            .for_each(|(number, &index)| history.bindings[index].address = address(number));
+        history
+            .bindings
+            .retain(|it| it.address != 0 && (!it.is_shadowed || it.hold == Hold::Owned));
+        self.history = history;
     }
 
     pub fn first_program(&mut self) -> Result<Loaded, BuildError> {
-        self.program(State::default(), 0..0, &Statements::default())
+        self.program(History::default(), 0..0, &Statements::default())
     }
 
     /// It drops what the session owns, newest first.
@@ -111,83 +107,120 @@ impl Session {
         if self.unfinished.is_some() {
             say("error: the input ends inside an entry\n");
         }
-        let owned = self.state.bindings.iter().filter(|binding| binding.hold == Hold::Owned);
+        self.focus = Focus::Everything;
+        let owned = self.history.bindings.iter().filter(|binding| binding.hold == Hold::Owned);
         let passed: Vec<_> = owned.map(|binding| (binding, Passing::Moved)).collect();
         let params = passed.iter().enumerate().map(|(at, it)| format!("sink {} _{at} ", it.0.ty));
-        let mut source = source(&self.transcript, &self.state, 0..0);
+        let mut source = source(&self.transcript, &self.history, &self.focus, 0..0);
         source.write(&format!("@ _harness_entry {}→ v {{}}", params.collect::<String>()));
         source.write(&bindings::caller(&passed));
         load(&source, &self.options, &mut self.interpreter)
     }
 
     pub fn prepare(&mut self, entry: Entry) -> Result<Next, BuildError> {
+        let (words, only_values) = words_of(&self.transcript[entry.excerpt.clone()]);
+        let is_news = |name: &String| !self.history.mentions(name);
+        let leaves_the_past = match &entry.kind {
+            Kind::Declarations(names) => only_values && names.iter().all(is_news),
+            Kind::MaybeGlobal(name) => is_news(name),
+            _ => true,
+        };
+        if leaves_the_past {
+            self.focus = self.history.focus_on(&words);
+            // A refusal comes from the whole session, which knows every name that may have been meant.
+            if let Ok(next) = self.prepare_in_focus(&entry) {
+                return Ok(next);
+            }
+        }
+        self.focus = Focus::Everything;
+        self.prepare_in_focus(&entry)
+    }
+
+    fn prepare_in_focus(&mut self, entry: &Entry) -> Result<Next, BuildError> {
         let (excerpt, text) = (entry.excerpt.clone(), &self.transcript[entry.excerpt.clone()]);
         if let Some(expression) = text.trim_start().strip_prefix(TYPE_COMMAND) {
             let excerpt = excerpt.end - expression.len()..excerpt.end;
-            let ty = self.statements(&self.state, &excerpt, true)?.unwrap_or_default().ty;
+            let ty = self.statements(&self.history, &excerpt, true)?.unwrap_or_default().ty;
             super::print(&format!("{ty}\n"));
             return Ok(Next::Wait);
         }
-        let is_bound = |name| self.state.bindings.iter().any(|binding| binding.name == name);
+        let is_bound = |name| self.history.bindings.iter().any(|binding| binding.name == name);
         let declared = match entry.kind {
             Kind::Unbalanced(at) => {
                 let bracket = &text[at..=at];
                 return Err(BuildError::Usage(format!("this `{bracket}` closes nothing")));
             }
-            Kind::Declarations(ref names) => Some(self.declare(&entry, names)?),
+            Kind::Declarations(ref names) => Some(self.declare(entry, names)?),
             Kind::MaybeGlobal(ref name) if !is_bound(name.clone()) => {
-                self.declare(&entry, std::slice::from_ref(name)).ok()
+                self.declare(entry, std::slice::from_ref(name)).ok()
             }
             _ => None,
         };
         let prepared = match declared {
-            Some(state) => state.map(|state| (state, Statements::default())),
+            Some(history) => history.map(|history| (history, Statements::default())),
             None => {
-                let state = self.without_outdated(self.state.clone(), &excerpt)?;
-                self.statements(&state, &excerpt, entry.is_final)?.map(|found| (state, found))
+                let history = self.without_outdated(self.history.clone(), &excerpt)?;
+                self.statements(&history, &excerpt, entry.is_final)?.map(|found| (history, found))
             }
         };
-        let Some((state, statements)) = prepared else {
+        let Some((history, statements)) = prepared else {
             self.unfinished = Some(excerpt.start);
             return Ok(Next::Wait);
         };
-        self.program(state, excerpt, &statements).map(Next::Run)
+        self.program(history, excerpt, &statements).map(Next::Run)
     }
 
     /// `None` if the entry needs more lines.
-    fn declare(&mut self, entry: &Entry, names: &[String]) -> Result<Option<State>, BuildError> {
-        let mut state = self.state.clone();
+    fn declare(&mut self, entry: &Entry, names: &[String]) -> Result<Option<History>, BuildError> {
+        let mut history = self.history.clone();
         let is_replaced =
             |old: &[String]| !old.is_empty() && old.iter().all(|name| names.contains(name));
-        state.declarations.retain(|(_, old)| !is_replaced(old));
-        let mut source = source(&self.transcript, &state, entry.excerpt.clone());
+        history.declarations.retain(|old| !is_replaced(&old.names));
+        let mut source = source(&self.transcript, &history, &self.focus, entry.excerpt.clone());
         let end = source.add(&[Piece::Typed(entry.excerpt.clone())]).end;
-        let is_complete = source.check(&self.options, |program| {
+        let (words, only_values) = words_of(&self.transcript[entry.excerpt.clone()]);
+        let checked = source.check(&self.options, |program| {
             if !entry.is_final && wants_more(&source, program, end) {
-                return Ok(false);
+                return Ok(None);
             }
             source.lower(program, &self.options)?;
+            let is_needed = |names: &[String]| is_named_in_imports(program, names);
+            // The entry may be an import of a file that calls earlier functions.
+            for old in history.declarations.iter_mut().filter(|old| !only_values && old.is_optional)
+            {
+                Rc::make_mut(old).is_optional = !is_needed(&old.names);
+            }
+            let is_optional = only_values && !is_needed(names);
             say(&source.render(program, &self.options));
-            Ok(true)
+            Ok(Some(is_optional))
         })?;
-        if !is_complete {
-            return Ok(None);
+        let Some(is_optional) = checked else { return Ok(None) };
+        if history.declarations.len() < self.history.declarations.len() {
+            history.settle();
         }
-        if state.declarations.len() < self.state.declarations.len() {
-            state.settle();
-        }
-        state.declarations.push((entry.excerpt.clone(), names.to_vec()));
+        let (excerpt, declared) = (entry.excerpt.clone(), names.to_vec());
+        history.declarations.push(Rc::new(Declaration {
+            excerpt,
+            names: declared,
+            words,
+            is_optional,
+        }));
         names.iter().for_each(|name| self.interpreter.forget_global(name));
-        self.without_outdated(state, &entry.excerpt).map(Some)
+        self.without_outdated(history, &entry.excerpt).map(Some)
     }
 
     /// A binding cannot outlast its type, which may have been declared again, or edited in its file.
-    fn without_outdated(&self, mut state: State, current: &Excerpt) -> Result<State, BuildError> {
-        let types: BTreeSet<_> = state.bindings.iter().map(|binding| binding.ty.clone()).collect();
+    fn without_outdated(
+        &self,
+        mut history: History,
+        current: &Excerpt,
+    ) -> Result<History, BuildError> {
+        let types: BTreeSet<_> =
+            history.bindings.iter().filter(|it| it.may_change()).map(|it| it.ty.clone()).collect();
         if types.is_empty() {
-            return Ok(state);
+            return Ok(history);
         }
-        let mut source = source(&self.transcript, &state, current.clone());
+        let mut source = source(&self.transcript, &history, &self.focus, current.clone());
         for (number, ty) in types.iter().enumerate() {
             source.write(&format!("unsafe @ _harness_type_{number} {ty} it → v {{}}"));
         }
@@ -204,30 +237,41 @@ impl Session {
             };
             Ok((0..types.len()).filter_map(layout).collect())
         })?;
-        let outdated: Vec<_> =
-            state.bindings.extract_if(.., |it| !layouts.contains(&it.layout)).collect();
+        let outdated: Vec<_> = history
+            .bindings
+            .extract_if(.., |it| it.may_change() && !layouts.contains(&it.layout))
+            .collect();
         for Binding { name, ty, .. } in
             outdated.iter().filter(|it| !it.is_shadowed && it.hold != Hold::Gone)
         {
             say(&format!("note: `{name}` is forgotten, since its type `{ty}` has changed\n"));
         }
         if !outdated.is_empty() {
-            state.settle();
+            history.settle();
         }
-        Ok(state)
+        Ok(history)
     }
 
     /// The statements so far and then these, as one function that is still open. Gives where these lie.
     fn judged(
         &self,
-        state: &State,
+        history: &History,
         current: &Excerpt,
         pieces: &[Piece],
     ) -> (Source<'_>, Range<usize>) {
-        let mut source = source(&self.transcript, state, current.clone());
-        let settled: Vec<_> = state.settled.iter().map(|it| (it, it.passing(false))).collect();
+        let mut source = source(&self.transcript, history, &self.focus, current.clone());
+        let settled: Vec<_> = history
+            .settled
+            .iter()
+            .filter(|it| self.focus.has(&it.name))
+            .map(|it| (it, it.passing(false)))
+            .collect();
         source.write(&bindings::opening(JUDGED, &settled));
-        source.add(&state.statements);
+        for executed in &history.statements {
+            if executed.bindings.iter().any(|name| self.focus.has(name)) {
+                source.add(&executed.pieces);
+            }
+        }
         let range = source.add(pieces);
         (source, range)
     }
@@ -235,11 +279,11 @@ impl Session {
     /// `None` if the entry needs more lines.
     fn statements(
         &self,
-        state: &State,
+        history: &History,
         excerpt: &Excerpt,
         is_final: bool,
     ) -> Result<Option<Statements>, BuildError> {
-        let (mut source, range) = self.judged(state, excerpt, &[Piece::Typed(excerpt.clone())]);
+        let (mut source, range) = self.judged(history, excerpt, &[Piece::Typed(excerpt.clone())]);
         source.write("}");
         source.check(&self.options, |program| {
             if !is_final && wants_more(&source, program, range.end) {
@@ -256,7 +300,7 @@ impl Session {
     /// Refuses an entry that breaks a rule of ownership. Gives those of the names that cannot be used after it.
     fn unusable(
         &self,
-        state: &State,
+        history: &History,
         current: &Excerpt,
         entry: &Statements,
     ) -> Result<BTreeSet<String>, BuildError> {
@@ -264,7 +308,7 @@ impl Session {
             entry.bound.iter().map(|it| &it.name).chain(&entry.used).collect();
         let mut unusable = BTreeSet::new();
         while !entry.pieces.is_empty() {
-            let (mut source, _) = self.judged(state, current, &entry.pieces);
+            let (mut source, _) = self.judged(history, current, &entry.pieces);
             let probe = |&name| (source.write(&format!("( _harness_look {name} )")), name);
             let probes: Vec<(_, &String)> = names.iter().map(probe).collect();
             source.write("}");
@@ -299,15 +343,16 @@ impl Session {
     /// The program that runs the entry, and keeps what it leaves.
     fn program(
         &mut self,
-        mut state: State,
+        mut history: History,
         current: Excerpt,
         entry: &Statements,
     ) -> Result<Loaded, BuildError> {
-        let unusable = self.unusable(&state, &current, entry)?;
+        let unusable = self.unusable(&history, &current, entry)?;
         let is_rebound = |name: &String| entry.bound.iter().any(|new| new.name == *name);
-        let mut source = source(&self.transcript, &state, current);
+        let words = words_of(&self.transcript[current.clone()]).0;
+        let mut source = source(&self.transcript, &history, &self.focus, current);
         let (mut passed, mut kept) = (Vec::new(), Vec::new());
-        for (index, binding) in state.bindings.iter().enumerate() {
+        for (index, binding) in history.bindings.iter().enumerate() {
             if !binding.is_shadowed && entry.used.contains(&binding.name) {
                 let stays_usable = !unusable.contains(&binding.name) && !is_rebound(&binding.name);
                 let passing = binding.passing(stays_usable);
@@ -319,12 +364,12 @@ impl Session {
         source.write(&bindings::opening("_harness_entry", &passed));
         source.add(&entry.pieces);
 
-        state.bindings.iter_mut().for_each(|it| it.is_shadowed |= is_rebound(&it.name));
+        history.bindings.iter_mut().for_each(|it| it.is_shadowed |= is_rebound(&it.name));
         for new in &entry.bound {
-            kept.push((state.bindings.len(), !unusable.contains(&new.name)));
-            state.bindings.push(new.clone());
+            kept.push((history.bindings.len(), !unusable.contains(&new.name)));
+            history.bindings.push(new.clone());
         }
-        kept.iter().for_each(|&(index, _)| state.bindings[index].hold = Hold::Gone);
+        kept.iter().for_each(|&(index, _)| history.bindings[index].hold = Hold::Gone);
         // What borrows is newer than what it borrows from, and has to be kept before that moves.
         let kept: Vec<_> = kept.iter().rev().filter(|it| it.1).map(|it| it.0).collect();
         let owners =
@@ -332,7 +377,7 @@ impl Session {
         let mut keepers = String::new();
         source.write(&format!(": i _harness_kept ( _harness_places {} )", kept.len()));
         for (number, &index) in kept.iter().enumerate() {
-            let binding = &mut state.bindings[index];
+            let binding = &mut history.bindings[index];
             binding.hold =
                 if owners.contains(&binding.name) { Hold::Owned } else { Hold::Borrowed };
             keepers += &bindings::keeper(number, &binding.ty, binding.passing(true));
@@ -340,31 +385,42 @@ impl Session {
         }
         source.write(&format!("( _harness_pause _harness_kept )\n}}\n{keepers}"));
         let loaded = load(&source, &self.options, &mut self.interpreter)?;
-        if !entry.used.is_empty() || !entry.bound.is_empty() {
-            state.statements.extend_from_slice(&entry.pieces);
+        let bindings: Vec<_> =
+            entry.bound.iter().map(|it| &it.name).chain(&entry.used).cloned().collect();
+        if !bindings.is_empty() {
+            history.statements.push(Rc::new(Executed {
+                pieces: entry.pieces.clone(),
+                words,
+                bindings,
+            }));
         }
-        self.upcoming = Some((state, kept));
+        self.upcoming = Some((history, kept));
         Ok(loaded)
     }
 }
 
-impl State {
-    /// Forgets how the bindings came to be.
-    fn settle(&mut self) {
-        self.bindings.retain(|binding| binding.hold != Hold::Gone);
-        self.settled =
-            self.bindings.iter().filter(|binding| !binding.is_shadowed).cloned().collect();
-        self.statements.clear();
-    }
-}
-
-fn source<'t>(transcript: &'t str, state: &State, current: Excerpt) -> Source<'t> {
+fn source<'t>(
+    transcript: &'t str,
+    history: &History,
+    focus: &Focus,
+    current: Excerpt,
+) -> Source<'t> {
     let mut source = Source::new(transcript, current);
     source.write(SUPPORT);
-    for (excerpt, _) in &state.declarations {
-        source.add(&[Piece::Typed(excerpt.clone())]);
+    for declaration in history.declarations.iter().filter(|it| focus.takes(it)) {
+        source.add(&[Piece::Typed(declaration.excerpt.clone())]);
     }
     source
+}
+
+/// Whether a file of the user's may call one of these by name.
+fn is_named_in_imports(program: &Program, names: &[String]) -> bool {
+    let imported = program.sources.iter().filter(|&(id, _)| {
+        program.is_own(id) && id != program.sources.file_of(program.root_span())
+    });
+    { imported }.any(|(_, file)| {
+        names.iter().any(|name| file.text().contains(name.trim_start_matches('@')))
+    })
 }
 
 /// Whether the parser ran into the end of the entry, which is at `end` in the text.
