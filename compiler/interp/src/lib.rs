@@ -15,7 +15,7 @@ mod scalars;
 mod session;
 mod translate;
 
-use std::ffi::{CString, OsString, c_char};
+use std::ffi::{CString, OsString, c_char, c_int};
 use std::fs::File;
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStringExt;
@@ -112,6 +112,7 @@ pub fn apart(output: &File, work: impl FnOnce() -> i32) -> io::Result<ExitStatus
             -1 => Err(io::Error::last_os_error()),
             0 => {
                 libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+                on_exit(end_at_once, 0);
                 for (stream, file) in (0..).zip([&nothing, output, output]) {
                     libc::dup2(file.as_raw_fd(), stream);
                 }
@@ -120,6 +121,19 @@ pub fn apart(output: &File, work: impl FnOnce() -> i32) -> io::Result<ExitStatus
             child if libc::waitpid(child, &mut status, 0) < 0 => Err(io::Error::last_os_error()),
             _ => Ok(ExitStatus::from_raw(status)),
         }
+    }
+}
+
+unsafe extern "C" {
+    fn on_exit(hook: extern "C" fn(c_int, usize), argument: usize) -> c_int;
+}
+
+/// Runs after the program's own exit handlers. Our allocator's would touch, and so copy, much of the toolchain's heap.
+extern "C" fn end_at_once(status: c_int, _: usize) {
+    // SAFETY: null means every stream.
+    unsafe {
+        libc::fflush(ptr::null_mut());
+        libc::_exit(status)
     }
 }
 
