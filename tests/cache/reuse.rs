@@ -22,7 +22,7 @@ fn an_unchanged_build_repeats_its_warnings_and_its_refusals() {
 fn a_coverage_build_from_the_cache_starts_its_counts_afresh_beside_its_own_output() {
     let project = Cached::new();
     project.write("app.nu", printing(1));
-    for (out, was_cached) in [("one", false), ("two", false), ("one", true)] {
+    for (out, was_cached) in [("one", false), ("new/folder/two", true), ("one", true)] {
         let built = project.build(&["--coverage", "app.nu", out]);
         assert_eq!(built.stderr.contains(FROM_THE_CACHE), was_cached);
         assert!(!project.path(&format!("{out}.gcda")).exists());

@@ -10,7 +10,7 @@ use crate::compile::compile_witnessed;
 use crate::error::unwritable;
 use crate::native::{Native, tool_environment};
 use crate::publish::{Publication, refuse_as_output};
-use crate::{BuildError, BuildOptions, Compiler, Effort, Input};
+use crate::{BuildError, BuildOptions, Compiler, Effort, Input, counts_path};
 
 /// What a build leaves at its output path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +86,10 @@ pub fn produce(
         coverage_data: options.coverage.then(|| executable.with_added_extension("gcda")),
         cache: Cache::from_env()?,
     };
-    let (summary, bytes) = request.obtain(&mut effort)?;
+    let (summary, mut bytes) = request.obtain(&mut effort)?;
+    if let (Product::Executable, Some(data)) = (product, &request.coverage_data) {
+        counts_path::fill_in(&mut bytes, data)?;
+    }
     effort.lap("cache");
     let sources: Vec<_> = summary.sources.iter().map(|source| source.0.clone()).collect();
     refuse_as_output(out, &sources)?;
@@ -107,6 +110,15 @@ pub fn produce(
 }
 
 impl Request<'_> {
+    fn data_to_compile(&self) -> Option<PathBuf> {
+        let data = self.coverage_data.as_deref()?;
+        Some(if self.product == Product::Executable {
+            counts_path::blank_for(data)
+        } else {
+            data.into()
+        })
+    }
+
     fn obtain(&self, effort: &mut Effort) -> Result<(Summary, Vec<u8>), BuildError> {
         let compiler =
             (self.product != Product::LlvmIr).then(|| Compiler::choose(self.options.backend));
@@ -119,7 +131,7 @@ impl Request<'_> {
         // What the files hold is not in the key, since only the front end can tell which files count.
         let key = Key::of((
             (self.source.as_os_str(), std::env::current_dir().ok(), crate::replaced_library()),
-            (format!("{:?}", self.options), self.coverage_data.as_deref().map(Path::as_os_str)),
+            (format!("{:?}", self.options), self.data_to_compile()),
             (chosen, tool_environment()),
         ));
         self.cache.remembered(Kind::Build, key, &witness, |seen| self.make(compiler, seen, effort))
@@ -136,8 +148,8 @@ impl Request<'_> {
             compiler.map(|compiler| Native::prepare(compiler?, self.options, &self.cache, witness));
         effort.was_cached = false;
         effort.lap("toolchain");
-        let (input, data) = (Input::File(self.source), self.coverage_data.as_deref());
-        compile_witnessed(input, self.options, data, witness, |compiled| {
+        let (input, data) = (Input::File(self.source), self.data_to_compile());
+        compile_witnessed(input, self.options, data.as_deref(), witness, |compiled| {
             effort.lap("front end");
             compiled.refuse_as_output(self.out)?;
             if self.product == Product::Executable && !self.options.shared {

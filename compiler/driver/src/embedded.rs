@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::error::{failed, unwritable};
+use crate::error::failed;
 use crate::{BuildError, cache, publish};
 
 /// The folder is named after the contents, so that versions never mix.
@@ -15,12 +15,9 @@ fn extract(kind: &str, files: &[(&str, &[u8])]) -> Result<PathBuf, BuildError> {
     for (name, contents) in files {
         let path = folder.join(name);
         if std::fs::read(&path).ok().as_deref() != Some(contents) {
-            let made = std::fs::create_dir_all(path.parent().unwrap_or(&folder));
-            made.map_err(unwritable(&folder))
-                .and_then(|()| publish(&path, contents, false))
-                .map_err(|error| {
-                    failed(format!("{error}; name another folder in NURL_CACHE_DIR"))
-                })?;
+            publish(&path, contents, false).map_err(|error| {
+                failed(format!("{error}; name another folder in NURL_CACHE_DIR"))
+            })?;
         }
     }
     Ok(folder)

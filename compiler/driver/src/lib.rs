@@ -4,6 +4,7 @@ mod build;
 mod cache;
 mod compile;
 mod compiled;
+mod counts_path;
 mod diagnostics;
 mod effort;
 mod embedded;

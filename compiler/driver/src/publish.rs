@@ -90,6 +90,7 @@ impl Publication {
                 })
             };
             let folder = target.parent().unwrap_or(&target);
+            std::fs::create_dir_all(folder)?;
             let made =
                 tempfile::Builder::new().prefix(".nurl").suffix(".tmp").make_in(folder, create);
             let mut file = made.map_err(|cause| match cause.kind() {
