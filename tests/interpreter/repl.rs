@@ -302,7 +302,7 @@ fn an_entry_is_compiled_with_all_that_it_leads_to() {
         @ unrelated → i { 9 }
         c
         @ point { c }
-        @ inner → b { T }
+        @ inner i x → i { x }
         ( unrelatd )
     ";
     let ran = enter(&project, &[], lines).says("`unrelated`");

@@ -133,13 +133,12 @@ impl Test {
         terminal::complain(&run.warnings);
         terminal::tell_of_fallback();
         let worst_error = run.errors.iter().map(terminal::report).max();
-        let has_frames = |outcome: &Outcome| outcome.stderr.contains("\n  #");
-        if run.outcomes.iter().any(|it| it.test.expected.is_none() && has_frames(it)) {
+        say(&report::summary(&run.outcomes, left_out, start.elapsed().as_secs_f64()));
+        if run.outcomes.iter().any(has_crashed) {
             terminal::complain(
                 "note: `nurl-wb sanitize --tests PATH` shows a crash with its lines\n",
             );
         }
-        say(&report::summary(&run.outcomes, left_out, start.elapsed().as_secs_f64()));
         if let Some(path) = &self.junit {
             let xml = report::junit(&run.outcomes)
                 .map_err(|cause| BuildError::Unwritable { path: path.clone(), cause })?;
@@ -152,4 +151,9 @@ impl Test {
         Ok(worst_error
             .unwrap_or(u8::from(run.outcomes.iter().any(|it| it.verdict != Verdict::Passed))))
     }
+}
+
+/// A failed assertion names its own line, and the workbench does not run examples.
+fn has_crashed(Outcome { test, stderr, .. }: &Outcome) -> bool {
+    test.expected.is_none() && stderr.contains("\n  #") && !stderr.contains(": assertion failed")
 }
