@@ -63,3 +63,16 @@ fn the_hardware_counter_agrees_with_arithmetic_or_is_reported_missing() {
         ran.exits(2).says("the pmu counter does not work here");
     }
 }
+
+#[test]
+fn a_program_that_fails_keeps_its_samples() {
+    let project = Project::new();
+    let source = "#include <stdlib.h>
+        #include <time.h>
+        void spin(void) { while (clock() < CLOCKS_PER_SEC / 20) for (volatile int n = 0; n < 99999; n++); }
+        int main(void) { spin(); abort(); }";
+    project.write("dies.c", source).sh("gcc dies.c -o dies");
+    let recorded = wb(&project, "perf record ./dies --json -").exits(1).says("up to then").json();
+    assert_eq!(recorded["failure"], "./dies was killed by SIGABRT");
+    assert!(function(&recorded, "spin")["total"].as_u64() > Some(0));
+}

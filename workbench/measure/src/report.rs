@@ -258,7 +258,7 @@ pub fn check(measurement: &Measurement) -> Check {
         Measurement::Record(recording) => Check::new(
             &recording.target,
             "record",
-            Outcome::Pass,
+            recording.outcome(),
             units::plural(recording.samples, "sample"),
         ),
         Measurement::Compare(comparison) => match comparison.fail_over_percent {

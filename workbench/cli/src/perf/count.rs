@@ -48,7 +48,8 @@ impl RecordArgs {
         let recording = perf::record(&target, self.frequency)?;
         console.print(record_text(&recording, self.shared.exports.top, &Sources::default()));
         self.shared.write(&target.name, &recording, &recording.breakdown.profile, record_section);
-        Ok(Outcome::Pass)
+        recording.failure.iter().for_each(crate::console::error);
+        Ok(recording.outcome())
     }
 }
 

@@ -51,12 +51,20 @@ pub(super) fn count_built(
 }
 
 /// Samples each thread `frequency_hz` times in a second of its user-space CPU time.
+/// A program that fails keeps its samples: a server or a hang ends only at its time limit.
 pub fn record(target: &Target, frequency_hz: u32) -> Result<Recording, MeasureError> {
     let launch = target.launch(&target.build(Mode::Perf)?)?;
-    let Run { finished, programs, notes } = nurl_wb_perf::record(launch, frequency_hz)?;
-    target.check_exit(&finished)?;
-    let programs = target.select(programs, |program| &program.executable)?;
-    let breakdown = breakdown(target, Unit::Samples, programs, notes, &finished.leftovers);
+    let Run { finished, programs, mut notes } = nurl_wb_perf::record(launch, frequency_hz)?;
+    let programs = target.select(programs, |program| &program.executable);
+    let has_samples = programs.iter().flatten().any(|program| program.profile.total() > 0);
+    let failure = match target.check_exit(&finished) {
+        Err(error) if !has_samples => return Err(error),
+        ended => ended.err().map(|error| error.to_string()),
+    };
+    if failure.is_some() {
+        notes.push(format!("The program {}. These are its samples up to then.", finished.exit));
+    }
+    let breakdown = breakdown(target, Unit::Samples, programs?, notes, &finished.leftovers);
     let samples = breakdown.profile.total();
     if samples == 0 {
         let reason = "ended before its first sample; raise --frequency, or use `perf count`, which misses nothing";
@@ -69,6 +77,7 @@ pub fn record(target: &Target, frequency_hz: u32) -> Result<Recording, MeasureEr
         user_seconds: finished.usage.user.as_secs_f64(),
         system_seconds: finished.usage.system.as_secs_f64(),
         wall_seconds: finished.usage.wall.as_secs_f64(),
+        failure,
         breakdown,
     })
 }

@@ -153,8 +153,17 @@ pub struct Recording {
     pub user_seconds: f64,
     pub system_seconds: f64,
     pub wall_seconds: f64,
+    /// How the program failed, if it did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
     #[serde(flatten)]
     pub breakdown: Breakdown,
+}
+
+impl Recording {
+    pub fn outcome(&self) -> crate::Outcome {
+        crate::Verdict::pass_if(self.failure.is_none()).into()
+    }
 }
 
 impl Document for Recording {

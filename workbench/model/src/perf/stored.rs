@@ -52,4 +52,5 @@ read_flat!(Recording {
     user_seconds: f64,
     system_seconds: f64,
     wall_seconds: f64,
+    failure: Option<String>,
 });
