@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use nurl_wb_measure::report::{check, checks};
 use nurl_wb_model::coverage::Coverage;
 use nurl_wb_model::gate::{GateId, GateResult, GateRun};
-use nurl_wb_model::report::Report;
-use nurl_wb_model::store::{self, RunFile};
-use nurl_wb_model::{Check, Document, Measurement, Outcome};
+use nurl_wb_model::whole_run::{Contents, WholeRun};
+use nurl_wb_model::{Check, Measurement, Outcome, store};
+use rayon::prelude::*;
 
 use crate::GateError;
 
@@ -50,23 +50,19 @@ pub fn merge(
     coverage_gate: nurl_wb_measure::coverage::Gate,
 ) -> Result<Merged, GateError> {
     let mut parts = Parts::default();
-    for path in files {
-        match parts.add(path) {
-            Err(GateError::Store(error)) => {
+    let runs: Vec<_> = files.par_iter().map(|path| WholeRun::open(path)).collect();
+    for (path, run) in files.iter().zip(runs) {
+        match run {
+            Ok(run) => parts.add(path, run)?,
+            Err(error) => {
+                let name = path.to_string_lossy();
                 parts.results.push(
-                    Check::new(
-                        &path.to_string_lossy(),
-                        "merge",
-                        Outcome::Unmeasured,
-                        error.to_string(),
-                    )
-                    .into(),
+                    Check::new(&name, "merge", Outcome::Unmeasured, error.to_string()).into(),
                 );
             }
-            added => added?,
         }
     }
-    let Parts { mut plan, mut results, mut coverage, .. } = parts;
+    let Parts { mut plan, mut results, coverage: loose, .. } = parts;
 
     let mut seen = HashSet::new();
     plan.retain(|id| seen.insert(id.clone()));
@@ -89,19 +85,20 @@ pub fn merge(
     let positions: HashMap<&GateId, usize> = plan.iter().zip(0..).collect();
     results.sort_by_cached_key(|result| positions.get(&id(result)).copied().unwrap_or(usize::MAX));
 
-    let loose = coverage.clone();
-    for result in &results {
-        if let Some(Measurement::Coverage(measured)) = &result.measurement {
-            coverage.get_or_insert_default().merge(Coverage::clone(measured));
-        }
-    }
+    let mut run = GateRun::new(None, plan, results);
+    let coverage = [loose.clone(), run.coverage()].into_iter().flatten().reduce(|mut all, more| {
+        all.merge(more);
+        all
+    });
     let has_threshold = coverage_gate.lines.is_some();
     if has_threshold || loose.is_some() {
         let check =
             coverage_gate.check("all runs", coverage.as_ref().unwrap_or(&Coverage::default()));
-        results.push(GateResult { check, measurement: loose.map(Into::into) });
+        run.verdict =
+            if run.checks.is_empty() { check.outcome } else { run.verdict.max(check.outcome) };
+        run.checks.push(GateResult { check, measurement: loose.map(Into::into) });
     }
-    Ok(Merged { run: GateRun::new(None, plan, results), coverage })
+    Ok(Merged { run, coverage })
 }
 
 #[derive(Default)]
@@ -114,8 +111,7 @@ struct Parts {
 }
 
 impl Parts {
-    fn add(&mut self, path: &Path) -> Result<(), GateError> {
-        let file = RunFile::open(path)?;
+    fn add(&mut self, path: &Path, file: WholeRun) -> Result<(), GateError> {
         if let Some(commit) = file.run.as_ref().and_then(|run| run.commit.clone()) {
             let first = self.commit.get_or_insert((path.to_owned(), commit.clone()));
             if first.1 != commit {
@@ -125,21 +121,21 @@ impl Parts {
                 ])));
             }
         }
-        match file.kind.as_str() {
-            Coverage::KIND => self.coverage.get_or_insert_default().merge(file.parse()?),
-            Report::KIND => {
-                self.results.extend(checks(&file.parse()?).into_iter().map(GateResult::from))
+        match file.contents {
+            Contents::One(Measurement::Coverage(measured)) => {
+                self.coverage.get_or_insert_default().merge(*measured)
             }
-            kind if Measurement::KINDS.contains(&kind) => {
-                let measurement = file.fields()?;
+            Contents::Report(report) => {
+                self.results.extend(checks(&report).into_iter().map(GateResult::from))
+            }
+            Contents::One(measurement) => {
                 let mut check = check(&measurement);
                 if let Some(run) = file.run {
                     check.target = run.subject;
                 }
                 self.results.push(GateResult { check, measurement: Some(measurement) });
             }
-            _ => {
-                let run: GateRun = file.parse()?;
+            Contents::Gates(run) => {
                 self.plan.extend(run.plan);
                 self.results.extend(run.checks);
             }

@@ -111,19 +111,6 @@ pub fn headline(measurement: &Measurement, sources: &Sources) -> Headline {
     }
 }
 
-/// One for each topic, the omitted ones included, worst first.
-pub fn of_report(report: &Report, sources: &Sources) -> Vec<(Topic, Headline)> {
-    let of_topic = |topic| {
-        let measured = report
-            .get(topic)
-            .map(|measurement| within(report, measurement, headline(measurement, sources)));
-        Some((topic, measured.or_else(|| Some(of_omission(report.omission(topic)?, report)))?))
-    };
-    let mut headlines: Vec<_> = Topic::ALL.into_iter().filter_map(of_topic).collect();
-    headlines.sort_by_key(|(_, headline)| headline.status);
-    headlines
-}
-
 /// A program that fails is one problem, not one for each measurement that saw it fail.
 pub(crate) fn within(report: &Report, measurement: &Measurement, headline: Headline) -> Headline {
     let found_more = match measurement {

@@ -1,5 +1,6 @@
 //! Flame graphs, drawn by inferno.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
@@ -15,13 +16,15 @@ use crate::{ReportError, Sources, html, json, text};
 const RESOLUTION: u64 = 10_000;
 /// So is a frame below this depth.
 const MAX_DEPTH: usize = 256;
+/// A page holds several graphs, and a browser is slow to load more frames than this in each.
+pub(crate) const FRAMES_ON_A_PAGE: usize = 3_000;
 pub(crate) const LONGEST_NAME: usize = 80;
 const FRAME_HEIGHT: usize = 18;
 const GREY: [[u8; 3]; 2] = [[186, 197, 212], [214, 221, 230]];
 
 /// A self-contained SVG file, with inferno's zoom and search.
 pub fn svg(profile: &Profile, title: &str) -> Result<String, ReportError> {
-    Ok(Graph::of_tree(&CallTree::new(profile), title, &Sources::default())?.svg)
+    Ok(Graph::of_tree(&CallTree::new(profile), title, usize::MAX, &Sources::default())?.svg)
 }
 
 /// The graph as part of a page, inside an element of class `searchable`.
@@ -30,7 +33,7 @@ pub(crate) fn html(tree: &CallTree, sources: &Sources) -> Result<String, ReportE
         true => "Your functions are in colour. Click a frame to zoom; double-click for its source.",
         false => "Click a frame to zoom.",
     };
-    Graph::of_tree(tree, "", sources)?.html(tree, hint, sources)
+    Graph::of_tree(tree, "", FRAMES_ON_A_PAGE, sources)?.html(tree, hint, sources)
 }
 
 pub(crate) struct Graph {
@@ -41,13 +44,18 @@ pub(crate) struct Graph {
 
 impl Graph {
     /// The user's own functions get colour, and the rest grey.
-    fn of_tree(tree: &CallTree, title: &str, sources: &Sources) -> Result<Self, ReportError> {
+    fn of_tree(
+        tree: &CallTree,
+        title: &str,
+        most_frames: usize,
+        sources: &Sources,
+    ) -> Result<Self, ReportError> {
         let vivid = match tree.unit() {
             Unit::Instructions | Unit::Samples => [[250, 146, 80], [253, 208, 104]],
             Unit::Bytes | Unit::Allocations => [[72, 196, 176], [150, 222, 160]],
         };
         let own = sources.own_functions(tree);
-        Graph::draw(tree, title, tree.unit().name(), |id| {
+        Graph::draw(tree, title, tree.unit().name(), most_frames, |id| {
             let function = tree.call(id).function;
             let name = tree.name(function);
             let along = (FxBuildHasher.hash_one(name) % 101) as f64 / 100.0;
@@ -63,12 +71,13 @@ impl Graph {
         tree: &CallTree,
         title: &str,
         count_name: &str,
+        most_frames: usize,
         look: impl Fn(CallId) -> (String, Color),
     ) -> Result<Self, ReportError> {
         let mut palette = PaletteMap::default();
         palette.insert("", blend(GREY, 1.0));
         let mut calls = BTreeMap::<String, CallId>::new();
-        let lines = folded_lines(tree, |id| {
+        let lines = folded_lines(tree, most_frames, |id| {
             let (text, color) = look(id);
             let label = label(&text);
             palette.insert(&label, color);
@@ -141,8 +150,17 @@ pub(crate) fn blend([from, to]: [[u8; 3]; 2], along: f64) -> Color {
 }
 
 /// The stacks that are wide enough to draw, as in `main;parse 12`.
-fn folded_lines(tree: &CallTree, mut label: impl FnMut(CallId) -> String) -> Vec<String> {
-    let narrowest = (tree.total() / RESOLUTION).max(1);
+fn folded_lines(
+    tree: &CallTree,
+    most_frames: usize,
+    mut label: impl FnMut(CallId) -> String,
+) -> Vec<String> {
+    let mut narrowest = (tree.total() / RESOLUTION).max(1);
+    let totals = tree.ids().map(|id| tree.call(id).total);
+    let mut wide: Vec<_> = totals.filter(|&total| total >= narrowest).map(Reverse).collect();
+    if wide.len() > most_frames {
+        narrowest = wide.select_nth_unstable(most_frames).1.0 + 1;
+    }
     let mut stacks: Vec<(String, u64)> = Vec::new();
     // For each call: the stack that it is drawn as part of, and its depth.
     let mut drawn: Vec<(usize, usize)> = Vec::with_capacity(tree.len());
@@ -215,6 +233,17 @@ mod tests {
         let svg = graph(&[(&["deep"; 100_000], 1_000_000), (&["narrow", "deep"], 5)]);
         assert!(svg.contains("all (1,000,005 samples") && !svg.contains("narrow"));
         assert_eq!(svg.matches("<title>deep (").count(), MAX_DEPTH);
+    }
+
+    #[test]
+    fn a_page_draws_the_widest_frames_and_keeps_the_weight_of_the_rest() {
+        let mut profile = ProfileBuilder::new(Unit::Samples);
+        for (name, weight) in [("wide", 30), ("narrow", 20), ("narrower", 10)] {
+            profile.add_stack(&[Frame::named(name), Frame::named("main")], weight);
+        }
+        let tree = CallTree::new(&profile.finish());
+        let lines = folded_lines(&tree, 2, |id| tree.name(tree.call(id).function).into());
+        assert_eq!(lines, ["main 30", "main;wide 30"]);
     }
 
     #[test]

@@ -1,10 +1,11 @@
 //! The results of many gates, for the terminal and as sections of a page.
 
+use std::cmp::Reverse;
 use std::fmt::Write;
 
-use nurl_wb_model::coverage::Coverage;
-use nurl_wb_model::gate::GateRun;
+use nurl_wb_model::gate::{GateResult, GateRun};
 use nurl_wb_model::{Check, Measurement, Outcome};
+use rayon::prelude::*;
 
 use crate::html::{self, Section, Status};
 use crate::text::{self, BAD, BOLD, DIM, GOOD, inert, paint};
@@ -12,6 +13,8 @@ use crate::{ReportError, Sources, attention, ci, report};
 
 const FINDINGS_IN_TEXT: usize = 3;
 const FINDINGS_ON_A_PAGE: usize = 10;
+/// The other gates get their summaries and findings.
+const MEASUREMENTS_ON_A_PAGE: usize = 50;
 
 /// One line. `name_width` is that of the longest target's name.
 pub fn line(check: &Check, name_width: usize) -> String {
@@ -67,44 +70,50 @@ pub fn conclusion(checks: &[Check], sources: &Sources) -> String {
 
 /// One for each check, and one for the coverage of them all.
 pub fn sections(run: &GateRun, sources: &Sources) -> Result<Vec<Section>, ReportError> {
-    let mut sections = Vec::new();
-    let mut coverage: Option<Coverage> = None;
-    for (index, result) in run.checks.iter().enumerate() {
-        let check = &result.check;
-        let mut section = report::explanation(check.outcome.into(), &check.summary);
-        let findings = || {
-            check
-                .findings
-                .iter()
-                .take(FINDINGS_ON_A_PAGE)
-                .map(|finding| html::finding(finding, sources))
-        };
-        match &result.measurement {
-            Some(Measurement::Coverage(measured)) => {
-                coverage.get_or_insert_default().merge(Coverage::clone(measured));
-                section.body += r##"<p><a href="#coverage">Annotated source</a></p>"##;
-            }
-            Some(measurement) => {
-                let own = report::section(measurement, sources)?;
-                if matches!(measurement, Measurement::Count(_)) {
-                    section.body.extend(findings());
-                    section.leads = attention::growth(&check.findings);
-                } else if check.outcome == Outcome::Fail {
-                    section.leads = own.leads;
-                }
-                section.body += &own.body;
-            }
-            None => section.body.extend(findings()),
-        }
-        sections.push(Section {
-            id: format!("gate-{}", index + 1),
-            title: format!("{}: {}", check.target, check.gate),
-            ..section
-        });
-    }
-    if let Some(coverage) = coverage {
+    let mut worst_first: Vec<usize> = (0..run.checks.len()).collect();
+    worst_first.sort_by_key(|&index| Reverse(run.checks[index].check.outcome));
+    worst_first.truncate(MEASUREMENTS_ON_A_PAGE);
+    let sections = run.checks.par_iter().enumerate().map(|(index, result)| {
+        let GateResult { check, measurement } = result;
+        let shown = measurement.as_ref().filter(|_| worst_first.contains(&index));
+        let (id, title) =
+            (format!("gate-{}", index + 1), format!("{}: {}", check.target, check.gate));
+        Ok(Section { id, title, ..section(check, shown, sources)? })
+    });
+    let mut sections = sections.collect::<Result<Vec<_>, ReportError>>()?;
+    if let Some(coverage) = run.coverage() {
         let source = crate::coverage::section(&coverage, sources)?;
         sections.push(Section { status: Status::Measured, ..source });
     }
     Ok(sections)
+}
+
+fn section(
+    check: &Check,
+    measurement: Option<&Measurement>,
+    sources: &Sources,
+) -> Result<Section, ReportError> {
+    let mut section = report::explanation(check.outcome.into(), &check.summary);
+    let findings = check
+        .findings
+        .iter()
+        .take(FINDINGS_ON_A_PAGE)
+        .map(|finding| html::finding(finding, sources));
+    match measurement {
+        Some(Measurement::Coverage(_)) => {
+            section.body += r##"<p><a href="#coverage">Annotated source</a></p>"##;
+        }
+        Some(measurement) => {
+            let own = report::section(measurement, sources)?;
+            if matches!(measurement, Measurement::Count(_)) {
+                section.body.extend(findings);
+                section.leads = attention::growth(&check.findings);
+            } else if check.outcome == Outcome::Fail {
+                section.leads = own.leads;
+            }
+            section.body += &own.body;
+        }
+        None => section.body.extend(findings),
+    }
+    Ok(section)
 }

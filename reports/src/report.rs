@@ -5,6 +5,8 @@ use std::fmt::Write;
 use nurl_wb_model::report::{Omission, Report, Topic};
 use nurl_wb_model::{Check, Measurement, Outcome};
 
+use rayon::prelude::*;
+
 use crate::attention::{self, Headline};
 use crate::hot_spots::HotSpots;
 use crate::html::{Section, Status, escape};
@@ -46,7 +48,7 @@ pub fn sections(report: &Report, sources: &Sources) -> Vec<Section> {
         };
         Some(Section { id: topic.name().into(), title: topic.title().into(), ..drawn })
     };
-    Topic::ALL.into_iter().filter_map(of_topic).collect()
+    Topic::ALL.into_par_iter().with_max_len(1).filter_map(of_topic).collect()
 }
 
 fn omitted(omission: &Omission, report: &Report) -> Section {

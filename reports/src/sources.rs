@@ -50,6 +50,8 @@ pub struct Sources {
     /// Where the root was when the run was made, if that was elsewhere.
     recorded_in: Option<PathBuf>,
     files: Mutex<FxHashMap<String, Option<Arc<SourceFile>>>>,
+    /// What `is_own` has found.
+    own: Mutex<FxHashMap<String, bool>>,
     marks: Mutex<BTreeMap<String, Marks>>,
 }
 
@@ -57,12 +59,13 @@ pub struct Sources {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Marks {
     pub linked: BTreeSet<u32>,
-    pub remarks: BTreeMap<u32, Vec<Remark>>,
+    /// Sorted, so that the order in which sections are drawn does not show.
+    pub remarks: BTreeMap<u32, BTreeSet<Remark>>,
     /// A section holds the whole file already.
     pub stored: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Remark {
     /// The class that the page draws it in.
     kind: &'static str,
@@ -87,6 +90,7 @@ impl Sources {
                 .then(|| root.to_string_lossy().into_owned().into()),
             root,
             files: Mutex::default(),
+            own: Mutex::default(),
             marks: Mutex::default(),
         }
     }
@@ -140,7 +144,12 @@ impl Sources {
 
     /// Whether the file is the user's own, rather than a library's or the system's.
     pub fn is_own(&self, path: &str) -> bool {
-        !is_library_source(path) && self.on_disk(path).is_file()
+        if let Some(&known) = lock(&self.own).get(path) {
+            return known;
+        }
+        let is_own = !is_library_source(path) && self.on_disk(path).is_file();
+        lock(&self.own).insert(path.to_owned(), is_own);
+        is_own
     }
 
     /// The profile with the user's own frames alone, each charged with the library code that it calls.
@@ -150,17 +159,16 @@ impl Sources {
 
     /// The user's own functions that cost anything, each charged in that way. Heaviest first.
     pub fn own_costs(&self, profile: &Profile) -> Vec<FunctionCost> {
-        let mut functions = self.own_code(profile).functions();
-        functions.retain(|cost| cost.name != Frame::UNKNOWN_FUNCTION && cost.own > 0);
+        let mut functions = profile.own_functions(|file| self.is_own(file));
+        functions.retain(|cost| cost.own > 0);
         functions
     }
 
     /// For each of the tree's functions, whether it is the user's own. Where none has source, all are.
     pub fn own_functions(&self, tree: &CallTree) -> Vec<bool> {
-        let mut files = FxHashMap::default();
-        let mut is_own = |(file, _)| *files.entry(file).or_insert_with(|| self.is_own(file));
         let places = tree.functions().map(|function| tree.function_place(function));
-        let own: Vec<bool> = places.map(|place| place.is_some_and(&mut is_own)).collect();
+        let own: Vec<bool> =
+            places.map(|place| place.is_some_and(|(file, _)| self.is_own(file))).collect();
         if own.contains(&true) { own } else { vec![true; own.len()] }
     }
 
@@ -231,8 +239,10 @@ impl Sources {
     fn remark(&self, path: &str, line: u32, remark: Remark) {
         self.mark(path, |marks| {
             let remarks = marks.remarks.entry(line).or_default();
-            if remarks.len() < MAX_REMARKS && !remarks.contains(&remark) {
-                remarks.push(remark);
+            remarks.insert(remark);
+            // Findings sort behind copies, and matter more.
+            if remarks.len() > MAX_REMARKS {
+                remarks.pop_first();
             }
         });
     }

@@ -14,6 +14,7 @@ use nurl_wb_model::units;
 
 pub(crate) use stack::function;
 pub use stack::{finding, frame_link, stack};
+pub(crate) use text::url_path;
 pub use text::{escape, escape_into, prose};
 
 pub use crate::attention::Status;

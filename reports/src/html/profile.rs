@@ -37,17 +37,14 @@ pub(crate) fn html(
     sums: Option<Sums>,
     sources: &Sources,
 ) -> Result<String, ReportError> {
-    let own = sources.own_code(profile);
-    let has_own = own.frames().iter().any(|frame| frame.function != Frame::UNKNOWN_FUNCTION);
-    let foldable = has_own && own.nodes().len() < profile.nodes().len();
-
-    let mut parts = panels(profile, sums, sources)?;
-    if foldable {
-        let own_sums = sums.map(|_| (own.functions(), own.lines()));
-        let own_sums = own_sums.as_ref().map(|(functions, lines)| Sums { functions, lines });
-        for ((_, whole), (_, own)) in parts.iter_mut().zip(panels(&own, own_sums, sources)?) {
-            *whole = format!(r#"<div class="whole">{whole}</div><div class="own">{own}</div>"#);
-        }
+    let (whole, own) = rayon::join(
+        || panels(profile, sums, sources),
+        || own_panels(profile, sums.is_some(), sources),
+    );
+    let (mut parts, own) = (whole?, own?);
+    let foldable = !own.is_empty();
+    for ((_, whole), (_, own)) in parts.iter_mut().zip(own) {
+        *whole = format!(r#"<div class="whole">{whole}</div><div class="own">{own}</div>"#);
     }
     let costs = match sums {
         Some(sums) => line_costs(profile, what, sums.lines, sources),
@@ -65,6 +62,21 @@ pub(crate) fn explorer(tools: &str, panels: Vec<(&str, String)>, data: &str) -> 
         r#"<div class="profile searchable"><div class="tools scripted">{tools}{SEARCH}</div>{}{data}</div>"#,
         tabs(panels)
     )
+}
+
+/// None where the user's own code is nothing, or everything.
+fn own_panels(
+    profile: &Profile,
+    with_sums: bool,
+    sources: &Sources,
+) -> Result<Vec<(&'static str, String)>, ReportError> {
+    let own = sources.own_code(profile);
+    let has_own = own.frames().iter().any(|frame| frame.function != Frame::UNKNOWN_FUNCTION);
+    if !has_own || own.nodes().len() >= profile.nodes().len() {
+        return Ok(Vec::new());
+    }
+    let sums = with_sums.then(|| (own.functions(), own.lines()));
+    panels(&own, sums.as_ref().map(|(functions, lines)| Sums { functions, lines }), sources)
 }
 
 fn panels(

@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::io;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
 use crate::highlight::Highlighter;
@@ -19,8 +18,6 @@ pub(super) const BLOCK_LINES: u32 = 100;
 const WHOLE_FILE_LINES: u32 = 2000;
 const CONTEXT_LINES: u32 = 12;
 const EXCERPT_CONTEXT_LINES: u32 = 2;
-const ESCAPED_IN_LINKS: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// What the viewer needs to know about a file besides its lines.
 #[derive(Default, Serialize)]
@@ -37,7 +34,7 @@ pub(crate) struct Facts<'a> {
 
 /// What follows a view's anchor to open the file. With no view, `#` alone, the view stays.
 pub(crate) fn file_link(path: &str) -> String {
-    format!(":{}", utf8_percent_encode(path, ESCAPED_IN_LINKS))
+    format!(":{}", super::url_path(path))
 }
 
 /// The same for a line, which this call adds to the page. None where the source is missing.

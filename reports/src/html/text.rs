@@ -1,5 +1,16 @@
 //! Text as HTML.
 
+use std::fmt::Display;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+/// A file's path as a part of a URL.
+pub(crate) fn url_path(path: &str) -> impl Display {
+    const ENCODED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    utf8_percent_encode(path, ENCODED)
+}
+
 /// One of our own sentences as HTML, with what stands between backticks as code.
 pub fn prose(text: &str) -> String {
     let parts: Vec<String> = text.split('`').map(escape).collect();

@@ -16,7 +16,7 @@ const GROWN: [u8; 3] = [244, 92, 84];
 const SHRUNK: [u8; 3] = [84, 152, 250];
 
 pub fn svg(comparison: &Comparison) -> Result<String, ReportError> {
-    Ok(draw(&tree(comparison), &comparison.summary())?.svg)
+    Ok(draw(&tree(comparison), &comparison.summary(), usize::MAX)?.svg)
 }
 
 pub(super) fn tree(comparison: &Comparison) -> CallTree {
@@ -25,12 +25,12 @@ pub(super) fn tree(comparison: &Comparison) -> CallTree {
 
 pub(super) fn html(tree: &CallTree, sources: &Sources) -> Result<String, ReportError> {
     let hint = "Red stacks grew and blue ones shrank, with all that they call. Each is as wide as on its larger side.";
-    draw(tree, "")?.html(tree, hint, sources)
+    draw(tree, "", flame::FRAMES_ON_A_PAGE)?.html(tree, hint, sources)
 }
 
-fn draw(tree: &CallTree, title: &str) -> Result<Graph, ReportError> {
+fn draw(tree: &CallTree, title: &str, most_frames: usize) -> Result<Graph, ReportError> {
     let count_name = format!("{} on the larger side", tree.unit().name());
-    Graph::draw(tree, title, &count_name, |id| {
+    Graph::draw(tree, title, &count_name, most_frames, |id| {
         let (name, change) =
             (tree.name(tree.call(id).function), tree.change(id).unwrap_or_default());
         let name = names::abbreviated(name, flame::LONGEST_NAME);

@@ -195,13 +195,17 @@ impl Outputs {
         let checks = run.plain_checks();
         console.print(gate::conclusion(&checks, &Sources::default()));
         let saved = Saved { document: run.tagged(), run: info };
-        outputs::write(&self.common.json, |out| json::write_value(out, &saved));
-        self.common.write_page("Gates", |sources| {
-            let mut sections = gate::sections(run, sources)?;
-            if let Some(store) = store {
-                sections.extend(history::of_name(store, &info.name)?);
-            }
-            Ok(sections)
+        let page = || {
+            self.common.write_page("Gates", |sources| {
+                let mut sections = gate::sections(run, sources)?;
+                if let Some(store) = store {
+                    sections.extend(history::of_name(store, &info.name)?);
+                }
+                Ok(sections)
+            })
+        };
+        rayon::join(page, || {
+            outputs::write(&self.common.json, |out| json::write_value(out, &saved))
         });
         self.ci.write(&checks)
     }

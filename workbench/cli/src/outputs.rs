@@ -64,11 +64,13 @@ impl OutputArgs {
     pub fn write(
         &self,
         subject: &str,
-        document: &impl Document,
-        section: impl FnOnce(&Sources) -> Result<Section, ReportError>,
+        document: &(impl Document + Sync),
+        section: impl FnOnce(&Sources) -> Result<Section, ReportError> + Send,
     ) {
-        self.write_data(subject, document);
-        self.write_page(subject, |sources| Ok(vec![section(sources)?]));
+        rayon::join(
+            || self.write_page(subject, |sources| Ok(vec![section(sources)?])),
+            || self.write_data(subject, document),
+        );
     }
 
     /// `--save` and `--json`.
@@ -123,7 +125,7 @@ impl CiArgs {
         let sources = repository_sources();
         write_text(&self.markdown, || Ok(markdown(&sources)));
         write_text(&self.junit, || Ok(ci::junit::xml(checks, &sources)));
-        write_text(&self.sarif, || Ok(ci::sarif::log(checks, &sources)));
+        write(&self.sarif, |out| ci::sarif::write(out, checks, &sources));
         if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
             Console::current().print(ci::github::annotations(checks, &sources));
             losses::note(add_to_step_summary(|| markdown(&sources)));

@@ -80,8 +80,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     if name.is_some() {
         losses::note(outputs::save(&Store::here(), &report, &run));
     }
-    outputs::write(&files[1], |out| json::write(out, &report));
-    let page = args.present(&report, &command_line(&target), Some(&run), console);
+    let title = command_line(&target);
+    let (page, ()) = rayon::join(
+        || args.present(&report, &title, Some(&run), console),
+        || outputs::write(&files[1], |out| json::write(out, &report)),
+    );
     let (runs, time) = (units::plural(report.runs, "run"), units::duration(started.elapsed()));
     console.print(format!("\n{runs}, one after another, in {time}. {page}\n"));
     Ok(report.verdict)

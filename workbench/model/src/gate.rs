@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::coverage::Coverage;
 use crate::{Check, Document, Measurement, Outcome};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -45,6 +46,17 @@ impl GateRun {
         let verdict =
             checks.iter().map(|result| result.check.outcome).max().unwrap_or(Outcome::Unmeasured);
         GateRun { verdict, shard, plan, checks }
+    }
+
+    /// That of all the checks together.
+    pub fn coverage(&self) -> Option<Coverage> {
+        let mut all: Option<Coverage> = None;
+        for result in &self.checks {
+            if let Some(Measurement::Coverage(measured)) = &result.measurement {
+                all.get_or_insert_default().merge(Coverage::clone(measured));
+            }
+        }
+        all
     }
 
     pub fn plain_checks(&self) -> Vec<Check> {

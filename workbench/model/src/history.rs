@@ -1,13 +1,17 @@
 //! The saved runs' headline figures, and their trends from commit to commit.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::store::{RunFile, RunInfo, Store, StoreError};
+use crate::coverage::Ratio;
+use crate::document::{self, DocumentError, FORMAT};
+use crate::store::{self, RunInfo, Store, StoreError};
 use crate::{Document, Measurement, Outcome, units};
 
 #[derive(Debug, Default, Serialize)]
@@ -183,15 +187,14 @@ fn trends(runs: &[Entry]) -> Vec<Trend> {
 
 impl Entry {
     pub fn read(path: PathBuf) -> Result<Self, StoreError> {
-        let file = RunFile::read(&path)?;
-        let headline: Headline = file.fields()?;
-        let run = file.run.unwrap_or_default();
+        let mut headline = store::read_with(&path, Headline::parse)?;
+        let run = headline.run.take().unwrap_or_default();
         let mut figures = Vec::new();
         headline.collect(&run.subject, &mut figures);
         let parts = headline.parts(&run.subject);
         Ok(Entry {
             path: path.to_string_lossy().into_owned(),
-            kind: file.kind,
+            kind: headline.kind,
             run,
             verdict: headline.verdict,
             figures,
@@ -205,7 +208,9 @@ impl Entry {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Headline {
+    format: u32,
     kind: String,
+    run: Option<RunInfo>,
     verdict: Option<String>,
     failure: Option<IgnoredAny>,
     instructions: Option<u64>,
@@ -213,7 +218,7 @@ struct Headline {
     peak_rss_bytes: Option<u64>,
     peak_heap_bytes: Option<u64>,
     leaked_bytes: Option<u64>,
-    lines: Option<Lines>,
+    lines: Lines,
     head: Option<Box<Headline>>,
     checks: Vec<GateHeadline>,
     coverage: Option<Box<Headline>>,
@@ -225,11 +230,30 @@ struct Headline {
     compare: Option<Box<Headline>>,
 }
 
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Lines {
-    Coverage { total: u64, covered: u64 },
-    Other(IgnoredAny),
+/// Coverage has a ratio under that name, and a count a long list, which `untagged` would copy.
+#[derive(Default)]
+struct Lines(Option<Ratio>);
+
+impl<'de> Deserialize<'de> for Lines {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Lines::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Lines {
+    type Value = Lines;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a ratio or a list")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Lines, A::Error> {
+        Ratio::deserialize(MapAccessDeserializer::new(map)).map(Some).map(Lines)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Lines, A::Error> {
+        IgnoredAny.visit_seq(list).map(|_| self)
+    }
 }
 
 #[derive(Deserialize)]
@@ -241,6 +265,14 @@ struct GateHeadline {
 }
 
 impl Headline {
+    fn parse(json: &[u8]) -> Result<Self, DocumentError> {
+        match document::from_json::<Headline>(json) {
+            Ok(headline) if headline.format == FORMAT && !headline.kind.is_empty() => Ok(headline),
+            // The header says best what is wrong.
+            parsed => document::header(json).and(parsed),
+        }
+    }
+
     fn parts(&self, subject: &str) -> Vec<Part> {
         let part = |subject: &str, name: &str, outcome| Part {
             subject: subject.to_owned(),
@@ -265,12 +297,10 @@ impl Headline {
             figures.extend(value.map(|value| Figure { quantity, value }));
         };
         let float = |value: Option<u64>| value.map(|value| value as f64);
-        match (self.kind.as_str(), &self.lines) {
+        match (self.kind.as_str(), self.lines.0) {
             // The figures of a program that died would read as an improvement.
             _ if self.failure.is_some() => {}
-            ("coverage", &Some(Lines::Coverage { total: total @ 1.., covered })) => {
-                add("lines covered", Scale::Percent, Some(100.0 * covered as f64 / total as f64));
-            }
+            ("coverage", Some(lines)) => add("lines covered", Scale::Percent, lines.percent()),
             ("count", _) => add(
                 &format!("instructions ({})", self.counter),
                 Scale::Count,

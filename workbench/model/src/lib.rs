@@ -31,4 +31,4 @@ pub use finding::{Finding, RelatedStack};
 pub use frame::{Frame, Stack};
 pub use library::{is_library_source, is_system_program};
 pub use measurement::Measurement;
-pub use profile::{Profile, ProfileBuilder, ProfileDiff, Unit};
+pub use profile::{Profile, ProfileBuilder, Unit};

@@ -97,8 +97,16 @@ pub enum StoreError {
     Unknown { name: String, folder: PathBuf },
 }
 
-pub(crate) fn io_error(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> StoreError {
+fn io_error(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> StoreError {
     move |cause| StoreError::Io { action, path: path.to_owned(), cause }
+}
+
+pub(crate) fn read_with<T>(
+    path: &Path,
+    parse: impl FnOnce(&[u8]) -> Result<T, DocumentError>,
+) -> Result<T, StoreError> {
+    let json = fs::read(path).map_err(io_error("read", path))?;
+    parse(&json).map_err(|cause| StoreError::Document { path: path.to_owned(), cause })
 }
 
 #[derive(Clone, Debug)]
@@ -281,11 +289,7 @@ impl RunFile {
             let cause = DocumentError::Kind { found: self.kind.clone(), expected: D::KIND };
             return Err(StoreError::Document { path: self.path.clone(), cause });
         }
-        self.fields()
-    }
 
-    /// Just the fields that `T` names, whatever the kind.
-    pub fn fields<T: DeserializeOwned>(&self) -> Result<T, StoreError> {
         document::from_json(&self.json)
             .map_err(|cause| StoreError::Document { path: self.path.clone(), cause })
     }

@@ -1,6 +1,5 @@
 //! A saved run of any kind, with all that it holds.
 
-use std::fs;
 use std::path::Path;
 
 use serde::{Deserialize, Deserializer};
@@ -43,8 +42,7 @@ impl WholeRun {
             Some(name) => store::Store::here().find(name)?.path,
             None => reference.to_owned(),
         };
-        let json = fs::read(&path).map_err(store::io_error("read", &path))?;
-        WholeRun::parse(&json).map_err(|cause| StoreError::Document { path, cause })
+        store::read_with(&path, WholeRun::parse)
     }
 
     fn parse(json: &[u8]) -> Result<Self, DocumentError> {

@@ -69,14 +69,16 @@ impl ProfileArgs {
         self.target.open(self.output.destinations().chain(self.exports.destinations()))
     }
 
-    fn write<D: Document>(
+    fn write<D: Document + Sync>(
         &self,
         subject: &str,
         document: &D,
         profile: &Profile,
         section: fn(&D, &Sources) -> Result<Section, ReportError>,
     ) {
-        self.output.write(subject, document, |sources| section(document, sources));
-        self.exports.write(profile, subject, || flame::svg(profile, subject));
+        rayon::join(
+            || self.output.write(subject, document, |sources| section(document, sources)),
+            || self.exports.write(profile, subject, || flame::svg(profile, subject)),
+        );
     }
 }

@@ -3,11 +3,11 @@
 use std::fmt;
 use std::ops::Add;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::units;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ratio {
     pub total: u64,
     pub covered: u64,
@@ -33,7 +33,7 @@ impl Ratio {
 
     /// `None` where there is nothing to cover.
     pub fn percent(self) -> Option<f64> {
-        (self.total > 0).then(|| (self.covered * 100) as f64 / self.total as f64)
+        (self.total > 0).then(|| self.covered as f64 * 100.0 / self.total as f64)
     }
 }
 

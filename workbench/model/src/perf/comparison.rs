@@ -7,7 +7,7 @@ use super::explain::Shapes;
 use super::{Count, Counter, Grown, growth_findings};
 use crate::document::serialize_tagged;
 use crate::profile::FunctionChange;
-use crate::{Check, Document, Frame, Profile, ProfileDiff, Verdict, units};
+use crate::{Check, Document, Verdict, units};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
@@ -83,8 +83,10 @@ impl Comparison {
             return Err(DifferentCounters { base: base.counter, head: head.counter });
         }
         let shapes = Shapes::new(&base.breakdown, &head.breakdown, base.counter != Counter::Pmu);
-        let changes =
-            ProfileDiff::new(&base.breakdown.profile, &head.breakdown.profile).functions();
+        let changes = FunctionChange::between(
+            &base.breakdown.profile.functions(),
+            &head.breakdown.profile.functions(),
+        );
         let functions: Vec<Change> =
             changes.into_iter().map(|function| shapes.explain(function)).collect();
         let own_functions = own_changes(&base, &head, &functions);
@@ -153,12 +155,9 @@ impl Comparison {
 }
 
 fn own_changes(base: &Count, head: &Count, all: &[Change]) -> Vec<Change> {
-    let [base, head] = [base, head].map(|side| side.breakdown.own_code());
-    let places = head.functions();
-    let places: FxHashMap<&str, _> = places.iter().map(|cost| (cost.name.as_str(), cost)).collect();
-    let has_own = |side: &Profile| side.frames().iter().any(|frame| frame.file.is_some());
-    let mut changes = ProfileDiff::new(&base, &head).functions();
-    changes.retain(|change| change.name != Frame::UNKNOWN_FUNCTION);
+    let [base, head] = [base, head].map(|side| side.breakdown.own_functions());
+    let places: FxHashMap<&str, _> = head.iter().map(|cost| (cost.name.as_str(), cost)).collect();
+    let changes = FunctionChange::between(&base, &head);
     let by_itself: FxHashMap<&str, i64> = all
         .iter()
         .map(|change| (change.function.name.as_str(), change.function.self_change()))
@@ -166,7 +165,7 @@ fn own_changes(base: &Count, head: &Count, all: &[Change]) -> Vec<Change> {
     let is_news = |change: &FunctionChange| {
         by_itself.get(change.name.as_str()) != Some(&change.self_change())
     };
-    if !has_own(&base) || !has_own(&head) || !changes.iter().any(is_news) {
+    if base.is_empty() || head.is_empty() || !changes.iter().any(is_news) {
         return Vec::new();
     }
     let located = |function: FunctionChange| {

@@ -13,7 +13,7 @@ pub use comparison::{Change, Comparison, DifferentCounters, SweepPoint};
 pub use growth::{Grown, growth_findings};
 
 use crate::profile::{FunctionCost, LineCost};
-use crate::{DeepCopy, Document, Frame, Profile, is_library_source};
+use crate::{DeepCopy, Document, Profile, is_library_source};
 
 /// What produced a count. Counts of different counters are never compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,17 +58,15 @@ pub struct Breakdown {
     pub copies: Vec<DeepCopy>,
 }
 
-impl Breakdown {
-    /// The user's own frames, as far as the names of their files tell.
-    fn own_code(&self) -> Profile {
-        self.profile.own_code(|file| !is_library_source(file) && !file.ends_with("<generated>"))
-    }
+/// As far as its name tells.
+fn is_own_file(file: &str) -> bool {
+    !is_library_source(file) && !file.ends_with("<generated>")
+}
 
+impl Breakdown {
     /// The user's own functions, each charged with the library code that it calls. None without debug info.
     pub fn own_functions(&self) -> Vec<FunctionCost> {
-        let mut functions = self.own_code().functions();
-        functions.retain(|cost| cost.name != Frame::UNKNOWN_FUNCTION);
-        functions
+        self.profile.own_functions(is_own_file)
     }
 
     /// `loose_lines` are the costs of lines in stacks that have no line numbers.

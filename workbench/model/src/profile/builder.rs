@@ -57,18 +57,19 @@ impl ProfileBuilder {
         node
     }
 
-    /// Adds a whole profile with its frames rewritten. A frame mapped to `None` is left out, and
-    /// its weight goes to its caller.
+    /// Adds a whole profile with its frames rewritten, in their order. A frame mapped to `None` is
+    /// left out, and its weight goes to its caller.
     pub fn add_profile(
         &mut self,
         profile: &Profile,
         mut rewrite: impl FnMut(&Frame) -> Option<Frame>,
     ) {
-        let frames: Vec<_> = profile
+        let frames = profile
             .frames
             .iter()
-            .map(|frame| rewrite(frame).map(|frame| self.intern(&frame)))
-            .collect();
+            .map(|frame| Some(FrameId(self.frames.insert_full(rewrite(frame)?).0 as u32)));
+        let frames: Vec<_> = frames.collect();
+        self.children.reserve(profile.nodes.len().saturating_sub(self.nodes.len()));
         let mut moved: Vec<Option<NodeId>> = Vec::with_capacity(profile.nodes.len());
         for node in &profile.nodes {
             let parent = node.parent.and_then(|parent| moved[parent.index()]);
@@ -85,10 +86,6 @@ impl ProfileBuilder {
 
     pub fn finish(self) -> Profile {
         Profile { unit: self.unit, frames: self.frames.into_iter().collect(), nodes: self.nodes }
-    }
-
-    pub(super) fn clear_weights(&mut self) {
-        self.nodes.iter_mut().for_each(|node| (node.weight, node.calls) = (0, 0));
     }
 
     fn unknown(&mut self) -> NodeId {

@@ -45,15 +45,34 @@ struct Group<'a> {
 impl Profile {
     /// Greatest own weight first.
     pub fn functions(&self) -> Vec<FunctionCost> {
-        let groups =
-            self.grouped(|frame| frame.function.as_str()).map(|(name, group)| FunctionCost {
-                name: name.to_owned(),
-                own: group.own,
-                total: group.total,
-                calls: group.calls,
-                file: group.heaviest.and_then(|(_, frame)| frame.file.clone()),
-                line: group.heaviest.and_then(|(_, frame)| frame.line),
-            });
+        self.functions_among(&vec![true; self.frames.len()])
+    }
+
+    /// The functions of [`Profile::own_code`], without the cost of making that tree.
+    pub fn own_functions(&self, is_own_file: impl Fn(&str) -> bool) -> Vec<FunctionCost> {
+        let mut functions = self.functions_among(&self.own_frames(is_own_file));
+        functions.retain(|cost| cost.name != Frame::UNKNOWN_FUNCTION);
+        functions
+    }
+
+    /// The weight of a frame that is not kept goes to the nearest of its callers that is.
+    fn functions_among(&self, is_kept: &[bool]) -> Vec<FunctionCost> {
+        let mut weights = self.weights();
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if let Some(parent) = node.parent.filter(|_| !is_kept[node.frame.index()]) {
+                weights[parent.index()] += std::mem::take(&mut weights[index]);
+            }
+        }
+        let names =
+            self.frames.iter().zip(is_kept).map(|(frame, kept)| kept.then_some(&frame.function));
+        let groups = self.grouped(names, &weights).map(|(name, group)| FunctionCost {
+            name: name.clone(),
+            own: group.own,
+            total: group.total,
+            calls: group.calls,
+            file: group.heaviest.and_then(|(_, frame)| frame.file.clone()),
+            line: group.heaviest.and_then(|(_, frame)| frame.line),
+        });
         let mut functions: Vec<_> =
             groups.filter(|cost| cost.total > 0 || cost.calls > 0).collect();
         functions.sort_by(|a, b| {
@@ -64,10 +83,14 @@ impl Profile {
 
     /// Greatest own weight first.
     pub fn lines(&self) -> Vec<LineCost> {
-        let groups = self.grouped(Frame::location).filter(|(_, group)| group.total > 0);
+        let groups = self.grouped(self.frames.iter().map(Frame::location), &self.weights());
         let mut lines: Vec<_> = groups
-            .filter_map(|(location, Group { own, total, .. })| {
-                location.map(|(file, line)| LineCost { file: file.to_owned(), line, own, total })
+            .filter(|(_, group)| group.total > 0)
+            .map(|((file, line), Group { own, total, .. })| LineCost {
+                file: file.to_owned(),
+                line,
+                own,
+                total,
             })
             .collect();
         lines.sort_by(|a, b| {
@@ -76,13 +99,14 @@ impl Profile {
         lines
     }
 
-    fn grouped<'a, K: Hash + Eq>(
-        &'a self,
-        key: impl Fn(&'a Frame) -> K,
-    ) -> impl Iterator<Item = (K, Group<'a>)> {
-        let mut keys = IndexSet::<K, FxBuildHasher>::default();
-        let group_of: Vec<usize> =
-            self.frames.iter().map(|frame| keys.insert_full(key(frame)).0).collect();
+    /// From a key for each frame that counts, and each node's own weight.
+    fn grouped<K: Hash + Eq>(
+        &self,
+        frame_keys: impl Iterator<Item = Option<K>>,
+        weights: &[u64],
+    ) -> std::vec::IntoIter<(K, Group<'_>)> {
+        let mut keys = IndexSet::<Option<K>, FxBuildHasher>::default();
+        let group_of: Vec<usize> = frame_keys.map(|key| keys.insert_full(key).0).collect();
         let mut groups = vec![Group::default(); keys.len()];
         let mut frame_weights = vec![0; self.frames.len()];
 
@@ -92,8 +116,8 @@ impl Profile {
         for (index, end, position) in self.depth_first() {
             let node = &self.nodes[index];
             let group = group_of[node.frame.index()];
-            frame_weights[node.frame.index()] += node.weight;
-            groups[group].own += node.weight;
+            frame_weights[node.frame.index()] += weights[index];
+            groups[group].own += weights[index];
             groups[group].calls += node.calls;
             if position >= covered_until[group] {
                 covered_until[group] = end;
@@ -106,7 +130,8 @@ impl Profile {
                 *heaviest = Some((weight, frame));
             }
         }
-        keys.into_iter().zip(groups)
+        Vec::from_iter(keys.into_iter().zip(groups).filter_map(|(key, group)| Some((key?, group))))
+            .into_iter()
     }
 
     /// The nodes in depth-first order: each one's index, the position after its last descendant, and its own.

@@ -1,19 +1,11 @@
-//! Two profiles laid over one another.
+//! How the functions of two profiles differ.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Profile, ProfileBuilder};
-use crate::Frame;
-
-/// Both sides by function name, on one tree: a node id means the same stack in each.
-#[derive(Clone, Debug)]
-pub struct ProfileDiff {
-    pub base: Profile,
-    pub head: Profile,
-}
+use super::FunctionCost;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FunctionChange {
@@ -27,48 +19,30 @@ pub struct FunctionChange {
 }
 
 impl FunctionChange {
-    pub fn self_change(&self) -> i64 {
-        self.head_self.wrapping_sub(self.base_self) as i64
-    }
-
-    pub fn total_change(&self) -> i64 {
-        self.head_total.wrapping_sub(self.base_total) as i64
-    }
-}
-
-impl ProfileDiff {
-    pub fn new(base: &Profile, head: &Profile) -> Self {
-        let name_only = |frame: &Frame| Some(Frame::named(&frame.function));
-        let mut tree = ProfileBuilder::new(head.unit());
-        tree.add_profile(base, name_only);
-        tree.add_profile(head, name_only);
-        tree.clear_weights();
-        let weighted = |side| {
-            let mut tree = tree.clone();
-            tree.add_profile(side, name_only);
-            tree.finish()
-        };
-        ProfileDiff { base: weighted(base), head: weighted(head) }
-    }
-
     /// The functions whose own weight differs, greatest difference first.
-    pub fn functions(&self) -> Vec<FunctionChange> {
-        let mut changes = BTreeMap::<String, FunctionChange>::new();
-        for cost in self.base.functions() {
-            let change = changes.entry(cost.name).or_default();
+    pub fn between(base: &[FunctionCost], head: &[FunctionCost]) -> Vec<Self> {
+        let mut changes = BTreeMap::<&str, FunctionChange>::new();
+        for cost in base {
+            let change = changes.entry(&cost.name).or_default();
             (change.base_self, change.base_total, change.base_calls) =
                 (cost.own, cost.total, cost.calls);
         }
-        for cost in self.head.functions() {
-            let change = changes.entry(cost.name).or_default();
+        for cost in head {
+            let change = changes.entry(&cost.name).or_default();
             (change.head_self, change.head_total, change.head_calls) =
                 (cost.own, cost.total, cost.calls);
         }
-        let changes = changes.into_iter().map(|(name, change)| FunctionChange { name, ..change });
-        let mut changes: Vec<_> = changes.filter(|change| change.self_change() != 0).collect();
+        let changes = changes.into_iter().filter(|(_, change)| change.self_change() != 0);
+        let mut changes: Vec<_> = changes
+            .map(|(name, change)| FunctionChange { name: name.to_owned(), ..change })
+            .collect();
         changes.sort_by_key(|change| {
             Reverse((change.self_change().unsigned_abs(), change.self_change()))
         });
         changes
+    }
+
+    pub fn self_change(&self) -> i64 {
+        self.head_self.wrapping_sub(self.base_self) as i64
     }
 }

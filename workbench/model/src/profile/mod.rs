@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use builder::ProfileBuilder;
 pub use costs::{FunctionCost, LineCost};
-pub use diff::{FunctionChange, ProfileDiff};
+pub use diff::FunctionChange;
 pub use line_weights::{LineWeight, LineWeights};
 pub use tree::{Call, CallId, CallTree, Callers, Change, FunctionId};
 
@@ -161,9 +161,13 @@ impl Profile {
         self.nodes.iter().map(|node| node.weight).sum()
     }
 
+    fn weights(&self) -> Vec<u64> {
+        self.nodes.iter().map(|node| node.weight).collect()
+    }
+
     /// Each node's weight with its descendants'.
     pub fn totals(&self) -> Vec<u64> {
-        let mut totals: Vec<u64> = self.nodes.iter().map(|node| node.weight).collect();
+        let mut totals = self.weights();
         for (index, node) in self.nodes.iter().enumerate().rev() {
             if let Some(parent) = node.parent {
                 totals[parent.index()] += totals[index];
@@ -173,18 +177,21 @@ impl Profile {
     }
 
     /// The frames in the user's own files alone, each charged with the library code that it calls.
-    /// A frame needs no line, since light stacks have none.
     pub fn own_code(&self, is_own_file: impl Fn(&str) -> bool) -> Profile {
-        let mut verdicts = FxHashMap::default();
-        for file in self.frames.iter().filter_map(|frame| frame.file.as_deref()) {
-            verdicts.entry(file).or_insert_with(|| is_own_file(file));
-        }
-        let is_own = |frame: &Frame| {
-            frame.file.as_deref().is_some_and(|file| verdicts[file]) && !frame.is_instrumentation()
-        };
+        let mut is_own = self.own_frames(is_own_file).into_iter();
         let mut builder = ProfileBuilder::new(self.unit);
-        builder.add_profile(self, |frame| is_own(frame).then(|| frame.clone()));
+        builder.add_profile(self, |frame| is_own.next()?.then(|| frame.clone()));
         builder.finish()
+    }
+
+    /// For each frame, whether it is the user's. It needs no line, since light stacks have none.
+    fn own_frames(&self, is_own_file: impl Fn(&str) -> bool) -> Vec<bool> {
+        let mut verdicts = FxHashMap::default();
+        let mut is_own_file = |file| *verdicts.entry(file).or_insert_with(|| is_own_file(file));
+        let own = self.frames.iter().map(|frame| {
+            frame.file.as_deref().is_some_and(&mut is_own_file) && !frame.is_instrumentation()
+        });
+        own.collect()
     }
 
     /// The same tree with one node for each stack of function names, whatever the lines.

@@ -63,13 +63,26 @@ proptest! {
     }
 
     #[test]
-    fn a_diff_shares_one_tree_and_accounts_for_the_whole_change(base in samples(), head in samples()) {
-        let diff = ProfileDiff::new(&profile(&base), &profile(&head));
-        prop_assert_eq!(diff.base.nodes().len(), diff.head.nodes().len());
-        prop_assert!(diff.base.node_ids().all(|id| diff.base.stack(id).eq(diff.head.stack(id))));
+    fn own_functions_are_charged_with_the_frames_inside_them(samples in samples()) {
+        let is_own = |frame: &Frame| frame.function.as_str() < "c";
+        let own_frames = |(stack, weight): &(Vec<Frame>, u64)| (stack.iter().filter(|frame| is_own(frame)).cloned().collect(), *weight);
+        let own: Samples = samples.iter().map(own_frames).collect();
+        let functions = profile(&samples).own_functions(|file| file < "c");
+        prop_assert_eq!(functions.iter().map(|cost| cost.own).sum::<u64>(), own_and_total(&own, is_own).1);
+        for cost in &functions {
+            prop_assert_eq!((cost.own, cost.total), own_and_total(&own, |frame| frame.function == cost.name));
+        }
+        let mut of_tree = profile(&samples).own_code(|file| file < "c").functions();
+        of_tree.retain(|cost| cost.name != Frame::UNKNOWN_FUNCTION);
+        prop_assert_eq!(functions, of_tree);
+    }
+
+    #[test]
+    fn a_diff_accounts_for_the_whole_change(base in samples(), head in samples()) {
+        let changes = FunctionChange::between(&profile(&base).functions(), &profile(&head).functions());
         let change = profile(&head).total() as i64 - profile(&base).total() as i64;
-        prop_assert_eq!(diff.functions().iter().map(FunctionChange::self_change).sum::<i64>(), change);
-        for change in diff.functions() {
+        prop_assert_eq!(changes.iter().map(FunctionChange::self_change).sum::<i64>(), change);
+        for change in changes {
             prop_assert_eq!((change.base_self, change.base_total), own_and_total(&base, |frame| frame.function == change.name));
             prop_assert_eq!((change.head_self, change.head_total), own_and_total(&head, |frame| frame.function == change.name));
         }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use nurl_wb_model::Measurement;
 use nurl_wb_model::perf::{Change, Comparison, Count};
 use nurl_wb_model::profile::{self, CallTree};
-use nurl_wb_model::{Measurement, ProfileDiff};
 use nurl_wb_reports::Sources;
 use nurl_wb_reports::perf::summary;
 
@@ -70,8 +70,7 @@ impl Difference {
             facts: Vec::new(),
             notes: Vec::new(),
             own_functions: Vec::new(),
-            functions: ProfileDiff::new(before, after)
-                .functions()
+            functions: profile::FunctionChange::between(&before.functions(), &after.functions())
                 .into_iter()
                 .map(change)
                 .collect(),

@@ -227,10 +227,9 @@ impl View for CompareView {
                 Binding::new("v", Action::Layout(None), "Go to the table, the graph").hint(other),
             );
             if !difference.own_functions.is_empty() {
-                let scope = if self.is_own_code { "all code" } else { "your code" };
-                keys.push(
-                    Binding::new("y", Action::OwnCode, "List your functions, or all").hint(scope),
-                );
+                let own = Binding::new("y", Action::OwnCode, "List your functions, or all");
+let scope = if self.is_own_code { "all code" } else { "your code" };
+keys.push(if self.pane == FUNCTIONS { own.hint(scope) } else { own });
             }
         }
         keys.push(
