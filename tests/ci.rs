@@ -169,3 +169,15 @@ fn the_coverage_of_shards_is_judged_together() {
         .collect();
     assert_eq!(never_ran, [format!("DA:{},0", knobs::line("CRASH"))]);
 }
+
+#[test]
+fn a_page_of_many_gates_draws_the_worst_in_full() {
+    let project = Project::new();
+    project.sh(r#""$WB" memgate true --budget 1GiB --json 0.json; for n in $(seq 59); do cp 0.json $n.json; done
+        ! "$WB" memgate true --budget 3KiB --json last.json"#);
+    project.wb(&["merge", ".", "--html", "page.html"]).exits(1).says("1 of 61 gates failed");
+    let page = project.read("page.html");
+    assert_eq!(page.matches("<svg class=\"plot\"").count(), 50);
+    assert_eq!(page.matches("<strong>true: memgate</strong> <span class=\"badge").count(), 61);
+    assert!(page.contains("<dt>budget</dt><dd>3.0 KiB</dd>"));
+}

@@ -65,7 +65,7 @@ fn saved_runs_are_compared_only_within_one_counter() {
         wb(&project, "perf compare @before after.json --json -").exits(0).json()["change"],
         102_000
     );
-    wb(&project, "perf compare @before ./base --fail-over 0").exits(0);
+    wb(&project, "perf compare @before ./base --fail-over 0").exits(0).says("as ./base (@before)");
     wb(&project, "perf compare @before").exits(2).says("needs a second run");
     wb(&project, "perf compare @before after.json --json after.json")
         .exits(2)
@@ -149,6 +149,7 @@ fn a_small_nurl_program_is_split_and_charted() {
         .iter()
         .map(|point| point["parts"].as_u64().unwrap())
         .collect();
+    assert!(compared["head"]["target"].as_str().unwrap().contains("its default"), "{compared:#}");
     assert!(parts.starts_with(&[1, 2, 3]) && compared["head"]["parts"].as_u64() > Some(1));
     assert!(compared["head"]["build_seconds"].as_f64().unwrap() > 0.0);
     assert!(function(&compared["head"], "step")["file"].as_str().unwrap().ends_with("/main.nu"));

@@ -115,8 +115,18 @@ impl CompareArgs {
                 comparison.percent_text()
             ));
         }
-        rayon::join(|| self.output.write(&subject, &comparison, |sources| compare_section(&comparison, sources)), || self.exports.write(&comparison.head.breakdown.profile, &subject, || differential::svg(&comparison)));
-outputs::write_text(&self.chart, || chart::svg(&comparison.sweep));
+        rayon::join(
+            || {
+                self.output
+                    .write(&subject, &comparison, |sources| compare_section(&comparison, sources))
+            },
+            || {
+                self.exports.write(&comparison.head.breakdown.profile, &subject, || {
+                    differential::svg(&comparison)
+                })
+            },
+        );
+        outputs::write_text(&self.chart, || chart::svg(&comparison.sweep));
         Ok(self
             .ci
             .write_with_markdown(&[check], |_| compare_markdown(&comparison, self.exports.top)))
@@ -127,7 +137,7 @@ outputs::write_text(&self.chart, || chart::svg(&comparison.sweep));
             let count: Count = store::load(word)?;
             let target = format!("{} ({})", count.target, word.display());
             // Its build may have come from the cache.
-Operand::Saved(Count { target, build_seconds: None, ..count }.into())
+            Operand::Saved(Count { target, build_seconds: None, ..count }.into())
         } else {
             Operand::Target(self.run.target(word)?.into())
         })

@@ -228,8 +228,8 @@ impl View for CompareView {
             );
             if !difference.own_functions.is_empty() {
                 let own = Binding::new("y", Action::OwnCode, "List your functions, or all");
-let scope = if self.is_own_code { "all code" } else { "your code" };
-keys.push(if self.pane == FUNCTIONS { own.hint(scope) } else { own });
+                let scope = if self.is_own_code { "all code" } else { "your code" };
+                keys.push(if self.pane == FUNCTIONS { own.hint(scope) } else { own });
             }
         }
         keys.push(
