@@ -149,7 +149,7 @@ fn a_small_nurl_program_is_split_and_charted() {
         .iter()
         .map(|point| point["parts"].as_u64().unwrap())
         .collect();
-    assert!(compared["head"]["target"].as_str().unwrap().contains("its default"), "{compared:#}");
+
     assert!(parts.starts_with(&[1, 2, 3]) && compared["head"]["parts"].as_u64() > Some(1));
     assert!(compared["head"]["build_seconds"].as_f64().unwrap() > 0.0);
     assert!(function(&compared["head"], "step")["file"].as_str().unwrap().ends_with("/main.nu"));
@@ -179,4 +179,12 @@ fn a_nurl_program_is_compared_across_flags_and_revisions() {
     project.wb(&against_commit).exits(0).says("runs the same");
     project.write("main.nu", NURL.replace("fib 15", "fib 18"));
     project.wb(&against_commit).exits(1).says("outputs differ");
+}
+
+#[test]
+fn the_default_build_is_told_from_the_sweep_s_build_in_as_many_parts() {
+    let project = Project::new();
+    project.write("main.nu", include_str!("../programs/primes.nu"));
+    let compared = wb(&project, "perf compare main.nu --sweep 2").exits(0);
+    compared.says("main.nu in its default 2 parts runs").says("none of them is head");
 }

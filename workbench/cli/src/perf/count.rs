@@ -29,6 +29,8 @@ impl CountArgs {
         let count = perf::count(&target, &CountOptions { counter: self.counter.asked() })?;
         console.print(count_text(&count, self.shared.exports.top, &Sources::default()));
         self.shared.write(&target.name, &count, &count.breakdown.profile, count_section);
+        // Freeing a large profile frame by frame would only delay the exit.
+        std::mem::forget(count);
         Ok(Outcome::Pass)
     }
 }

@@ -76,27 +76,9 @@ impl Breakdown {
         programs: Vec<ProgramCost>,
         notes: Vec<String>,
     ) -> Self {
-        let mut lines = profile.lines();
-        if !loose_lines.is_empty() {
-            lines.extend(loose_lines);
-            lines.sort_by(|a, b| (a.line, &a.file).cmp(&(b.line, &b.file)));
-            lines.dedup_by(|next, kept| {
-                let same = (next.line, &next.file) == (kept.line, &kept.file);
-                if same {
-                    (kept.own, kept.total) = (kept.own + next.own, kept.total + next.total);
-                }
-                same
-            });
-            lines.sort_by_key(|cost| std::cmp::Reverse(cost.own));
-        }
-        Breakdown {
-            notes,
-            programs,
-            functions: profile.functions(),
-            lines,
-            profile,
-            copies: Vec::new(),
-        }
+        let (functions, lines) =
+            rayon::join(|| profile.functions(), || profile.lines_with(&loose_lines));
+        Breakdown { notes, programs, functions, lines, profile, copies: Vec::new() }
     }
 }
 

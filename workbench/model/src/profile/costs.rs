@@ -1,10 +1,11 @@
 //! A profile summed by function and by source line.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::hash::Hash;
 
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use super::Profile;
@@ -83,19 +84,32 @@ impl Profile {
 
     /// Greatest own weight first.
     pub fn lines(&self) -> Vec<LineCost> {
+        self.lines_with(&[])
+    }
+
+    /// The same, with the costs of further lines added.
+    pub fn lines_with(&self, more: &[LineCost]) -> Vec<LineCost> {
         let groups = self.grouped(self.frames.iter().map(Frame::location), &self.weights());
-        let mut lines: Vec<_> = groups
+        let costs = groups
             .filter(|(_, group)| group.total > 0)
-            .map(|((file, line), Group { own, total, .. })| LineCost {
+            .map(|(place, group)| (place, group.own, group.total));
+        let more = more.iter().map(|cost| ((cost.file.as_str(), cost.line), cost.own, cost.total));
+        // By file first, so that the long paths are not compared for each line.
+        let mut files = FxHashMap::<&str, BTreeMap<u32, (u64, u64)>>::default();
+        for ((file, line), own, total) in costs.chain(more) {
+            let sums = files.entry(file).or_default().entry(line).or_default();
+            *sums = (sums.0 + own, sums.1 + total);
+        }
+        let mut lines = Vec::new();
+        for (file, costs) in BTreeMap::from_iter(files) {
+            lines.extend(costs.into_iter().map(|(line, (own, total))| LineCost {
                 file: file.to_owned(),
                 line,
                 own,
                 total,
-            })
-            .collect();
-        lines.sort_by(|a, b| {
-            (Reverse(a.own), &a.file, a.line).cmp(&(Reverse(b.own), &b.file, b.line))
-        });
+            }));
+        }
+        lines.sort_by_key(|cost| Reverse(cost.own));
         lines
     }
 
