@@ -1,7 +1,5 @@
 //! A normal user's project, home and temporary folder, whoever runs the suite.
 
-#![allow(dead_code, reason = "not every module has its tests yet")]
-
 use std::ffi::OsStr;
 use std::fs::Permissions;
 use std::os::unix::ffi::OsStrExt;

@@ -159,7 +159,9 @@ fn what_git_refuses_is_passed_on_whole() {
     // Only root can give a folder away, so for any other user git is told to pretend.
     let foreign = |words: &str| {
         let pretence = (!suite_is_root()).then_some(("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1"));
-        Ran::of(desk.line(&format!("nurl-wb {words}")).envs(pretence))
+        Ran::of(
+            desk.line(&format!("nurl-wb {words}")).envs(pretence).env("GIT_CONFIG_NOSYSTEM", "1"),
+        )
     };
     foreign(AGAINST_HEAD).exits(2).says("dubious ownership").says("safe.directory");
     foreign("coverage ./app --diff HEAD").exits(2).says("dubious ownership");

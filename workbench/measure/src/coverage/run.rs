@@ -15,7 +15,7 @@ use super::{Error, Options, changes, included_nurl_files, only};
 use crate::{Executable, MeasureError, Mode, Target};
 
 pub(crate) const RUST_ADVICE: &str =
-    "Rust has no gcov; give `nurl-wb coverage report` the file from `cargo llvm-cov --lcov`";
+    "for Rust, give `nurl-wb coverage report` the file from `cargo llvm-cov --lcov`";
 
 /// Runs the targets one after another. A program that fails is listed in [`Coverage::failures`].
 pub fn run(targets: &[Target], options: &Options) -> Result<Coverage, MeasureError> {
