@@ -77,12 +77,22 @@ impl Lexer<'_> {
                     line_ended = true;
                     self.at += 1;
                 }
-                b'/' if self.peek(1) == b'/' => {
-                    let rest = &self.text.as_bytes()[self.at..];
-                    self.at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
-                }
+                b'/' if self.peek(1) == b'/' => self.skip_comment(),
                 _ => return line_ended,
             }
+        }
+    }
+
+    /// Where lines end in a lone CR, the first comment would hide the rest of the file.
+    fn skip_comment(&mut self) {
+        let (start, rest) = (self.at, &self.text.as_bytes()[self.at..]);
+        let comment = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
+        self.at += comment.len();
+        if memchr::memchr(b'\r', comment.trim_ascii_end()).is_some() {
+            let message = "this comment goes on past a lone CR, which ends no line";
+            let error =
+                Diagnostic::error(Code::StrayCharacter, self.span_from(start).sigil(), message);
+            self.diagnostics.push(error.help("save the file with LF or CRLF line ends"));
         }
     }
 
@@ -204,7 +214,8 @@ impl Lexer<'_> {
         self.at += 2;
         let span = self.span_from(self.at - 2);
         let message = format!("`{}` is not an arrow", &self.text[self.at - 2..self.at]);
-        self.diagnostics.push(Diagnostic::error(Code::AsciiArrow, span, message).fix(span, "→"));
+        let error = Diagnostic::error(Code::AsciiArrow, span, message);
+        self.diagnostics.push(error.help("write `→`, or let `nurl fmt` do it").fix(span, "→"));
         Arrow
     }
 

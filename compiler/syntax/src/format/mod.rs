@@ -6,7 +6,7 @@ mod tests;
 
 use self::spacing::Spacing;
 use crate::TokenKind::{self, *};
-use crate::{Diagnostic, Interner, SourceFile, Token, lex, sym};
+use crate::{Code, Diagnostic, Interner, SourceFile, Token, lex, sym};
 
 /// A file that starts with this line keeps its own layout.
 const OPT_OUT: &str = "// nurl fmt: off";
@@ -21,6 +21,7 @@ pub fn format(file: &SourceFile) -> Result<Option<String>, Vec<Diagnostic>> {
     }
     let mut faults = Vec::new();
     let tokens = lex(file, &mut Interner::default(), &mut faults);
+    faults.retain(|fault| fault.code != Code::AsciiArrow);
     if !faults.is_empty() {
         return Err(faults);
     }
@@ -66,6 +67,8 @@ impl Printer<'_> {
             CloseBrace => self.depth = self.depth.saturating_sub(1),
             OpenParen if self.depth == 0 => self.parentheses += 1,
             CloseParen if self.depth == 0 => self.parentheses = self.parentheses.saturating_sub(1),
+            // No keyboard has it, so `->` and `=>` may be typed for it.
+            Arrow => return self.out.push('→'),
             Str if text.contains('\r') => return self.string_with_returns(text),
             _ => {}
         }

@@ -70,8 +70,20 @@ fn a_file_saved_on_windows_gives_the_same_form() {
 
 #[test]
 fn what_cannot_be_lexed_is_refused_unless_it_opts_out() {
-    assert_eq!(with_file("@ f -> v {}", format).unwrap_err()[0].code, crate::Code::AsciiArrow);
-    assert_eq!(with_file("// nurl fmt: off\r\n@ f -> v {}", format), Ok(None));
+    assert_eq!(with_file("@ f → v { 1, 2 }", format).unwrap_err()[0].code, Code::StrayCharacter);
+    assert_eq!(with_file("// nurl fmt: off\r\n@ f → v { 1, 2 }", format), Ok(None));
+}
+
+#[test]
+fn ascii_arrows_become_the_arrow() {
+    check("@ f->v { ?? `->` { _ => {} } }  // ->", "@ f → v { ?? `->` { _ → {} } }  // ->\n");
+}
+
+#[test]
+fn a_comment_does_not_swallow_lines_that_end_in_a_lone_cr() {
+    let faults = with_file("// a\r@ main → v {}\r", format).unwrap_err();
+    assert!(faults.len() == 1 && faults[0].message.contains("lone CR"), "{faults:?}");
+    check("// a\r\r\n1\r2", "// a\n1 2\n");
 }
 
 #[test]
@@ -85,6 +97,7 @@ fn any_run_of_tokens_keeps_its_tokens_and_comments_and_is_settled_after_one_pass
             let mut names = Interner::default();
             let tokens = lex(file, &mut names, &mut Vec::new());
             let spelling = |token: &Token| match token.kind {
+                Arrow => String::new(),
                 Str => names[token.symbol].to_owned(),
                 _ => file.text()[file.range(token.span)].to_owned(),
             };
