@@ -112,14 +112,12 @@ fn objections(folder: &Path, modules: &mut Vec<String>) -> Option<String> {
     (!said.is_empty()).then_some(said)
 }
 
-#[test]
-fn mutated_programs_are_refused_or_compiled() {
-    let (mut originals, folder) = (Vec::new(), tempfile::tempdir().unwrap());
-    corpus(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests"), &mut originals);
-    let (first, count) =
-        (setting("NURL_MUTATIONS_FROM", 0), setting("NURL_MUTATIONS", USUAL_SLICE));
+/// How many of these mutations are accepted, and what went wrong.
+fn try_seeds(originals: &[Original], seeds: impl Iterator<Item = u64>) -> (u64, Vec<String>) {
+    let folder = tempfile::tempdir().unwrap();
     let (mut modules, mut accepted, mut failures) = (Vec::new(), 0, Vec::new());
-    for seed in first..first + count {
+    let mut seeds = seeds.peekable();
+    while let Some(seed) = seeds.next() {
         let mut random = Rng::with_seed(seed);
         let original = &originals[random.usize(..originals.len())];
         let source = mutated(original, &mut random);
@@ -132,10 +130,29 @@ fn mutated_programs_are_refused_or_compiled() {
             }
             Err(fault) => failures.push(format!("seed {seed}: {fault}\n{source}")),
         }
-        if modules.len() == BATCH || seed + 1 == first + count && !modules.is_empty() {
+        if modules.len() == BATCH || seeds.peek().is_none() && !modules.is_empty() {
             failures.extend(objections(folder.path(), &mut modules));
         }
     }
+    (accepted, failures)
+}
+
+#[test]
+fn mutated_programs_are_refused_or_compiled() {
+    let mut originals = Vec::new();
+    corpus(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests"), &mut originals);
+    let (first, count) =
+        (setting("NURL_MUTATIONS_FROM", 0), setting("NURL_MUTATIONS", USUAL_SLICE));
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let (accepted, failures): (Vec<_>, Vec<_>) = std::thread::scope(|scope| {
+        let share = |core| {
+            let (originals, seeds) = (&originals, (first..first + count).skip(core).step_by(cores));
+            scope.spawn(move || try_seeds(originals, seeds))
+        };
+        let workers: Vec<_> = (0..cores).map(share).collect();
+        workers.into_iter().map(|worker| worker.join().unwrap()).unzip()
+    });
+    let (accepted, failures) = (accepted.iter().sum::<u64>(), failures.concat());
     println!("{count} mutations of {} programs, {accepted} accepted", originals.len());
     assert!(failures.is_empty(), "{} failures:\n\n{}", failures.len(), failures.join("\n=====\n"));
     assert!(accepted * 50 > count, "too few mutations reach the back end");
