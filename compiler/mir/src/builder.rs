@@ -204,6 +204,15 @@ impl Builder {
         Operand::Local(result)
     }
 
+    /// Calls with all of this function's own arguments, and returns what that gives.
+    pub fn forward_to(&mut self, callee: Callee) {
+        let Function { ref params, result, result_flag, .. } = self.function;
+        let args = params.iter().map(|&param| Operand::Local(param)).collect();
+        let call = Call { callee, args, result, result_flag, unwind: None };
+        self.emit(StatementKind::Call(Box::new(call)));
+        self.terminate(Terminator::Return);
+    }
+
     pub fn terminate(&mut self, terminator: Terminator) {
         let block = &mut self.function.blocks[self.block];
         (block.terminator, block.span) = (terminator, self.span);

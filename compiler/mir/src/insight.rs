@@ -114,13 +114,15 @@ impl<'a> Reader<'a> {
             }
             StatementKind::Assign(_, Rvalue::Take(place, vacancy))
                 if *vacancy != Vacancy::Lent
-                    && self.owns(place.ty)
+                    && self.program.can_own(place.ty)
                     && self.name(place).is_some() =>
             {
                 let condition = when(depends_on_flag, ", where it is owned");
                 (EventKind::Move, format!("{}{condition}", self.describe(place, "a value")))
             }
-            StatementKind::Drop { place, flag, fields_only, .. } if self.owns(place.ty) => {
+            StatementKind::Drop { place, flag, fields_only, .. }
+                if self.program.can_own(place.ty) =>
+            {
                 let what = match place.as_local().and_then(|local| self.evicted.get(&local)) {
                     Some(old) => format!("the old value of {}", self.describe(old, "a place")),
                     None if *fields_only => {
@@ -133,7 +135,7 @@ impl<'a> Reader<'a> {
                     what + when(flag.is_some() || depends_on_flag, ", where it is owned"),
                 )
             }
-            StatementKind::Clone { from, .. } if self.owns(from.ty) => {
+            StatementKind::Clone { from, .. } if self.program.can_own(from.ty) => {
                 let what = self.describe(from, "a borrowed value");
                 let condition = when(depends_on_flag, ", where it is only borrowed");
                 match is_deep(self.program, from.ty) {
@@ -147,10 +149,6 @@ impl<'a> Reader<'a> {
             _ => return,
         };
         self.sketch.events.push(Event { span: statement.span, kind, text });
-    }
-
-    fn owns(&self, ty: Ty) -> bool {
-        ty == Ty::TEXT || self.program.needs_drop(ty)
     }
 
     fn describe(&self, place: &Place, unnamed: &str) -> String {
@@ -297,7 +295,7 @@ fn inferred(context: &Context, id: FuncId) -> Vec<String> {
             Passing::Lent => "borrows",
             Passing::Inout => continue,
         };
-        if param.ty == Ty::TEXT || program.needs_drop(param.ty) {
+        if program.can_own(param.ty) {
             facts.push(format!("{verb} {}", name(index)));
         }
     }
@@ -308,7 +306,7 @@ fn inferred(context: &Context, id: FuncId) -> Vec<String> {
         false => format!("lent from {}", lenders.join(" or ")),
     };
     match (result.owned, result.lent) {
-        _ if function.result != Ty::TEXT && !program.needs_drop(function.result) => {}
+        _ if !program.can_own(function.result) => {}
         (true, true) => facts.push(format!("result owned or {lent}")),
         (false, true) => facts.push(format!("result {lent}")),
         (true, false) => facts.push("result owned".into()),

@@ -9,6 +9,7 @@ mod context;
 mod coverage;
 mod generate;
 mod graph;
+mod initialisers;
 mod insight;
 mod ir;
 mod library;
@@ -24,7 +25,7 @@ mod verify;
 use std::os::unix::ffi::OsStrExt;
 
 use cranelift_entity::{EntityRef, EntitySet};
-use nurl_sema::{FuncId, FunctionKind, Program};
+use nurl_sema::{FuncId, FunctionKind, GlobalId, Program};
 use nurl_syntax::flat_name;
 
 pub use coverage::{Coverage, Graph, outline};
@@ -89,10 +90,13 @@ fn lower_all<T>(
     // A library's host may recover. In a program, only lowering shows whether anything does.
     let mut unwinds = program.main().is_none() || options.shared;
     while program.declarations_are_sound() {
-        let (reported, vtables) = (program.diagnostics.len(), program.vtables.len());
+        // Lowering can lead to more instances, which may change what it has relied on.
+        let relied_on = |program: &Program| (program.vtables.len(), program.writes_byte_views);
+        let (reported, assumed) = (program.diagnostics.len(), relied_on(program));
         let mut build = Build {
             context: Context::new(program, options, unwinds),
             knowledge: Default::default(),
+            initialisers: Vec::new(),
             graphs: Vec::new(),
             counters: 0,
             finished: 0,
@@ -101,8 +105,7 @@ fn lower_all<T>(
             sketches: sketches.then(Vec::new),
         };
         build.run();
-        let is_outdated =
-            build.must_start_again() || build.context.program.vtables.len() != vtables;
+        let is_outdated = build.must_start_again() || relied_on(build.context.program) != assumed;
         // No further attempt would report a faulty declaration again.
         if !is_outdated || !build.context.program.declarations_are_sound() {
             return (!build.context.program.has_errors()).then(|| finish(build));
@@ -116,6 +119,7 @@ fn lower_all<T>(
 struct Build<'a, 'p> {
     context: Context<'a, 'p>,
     knowledge: ownership::Knowledge,
+    initialisers: Vec<(GlobalId, FuncId)>,
     graphs: Vec<Graph>,
     counters: u32,
     /// The functions before this one have their bodies.
@@ -130,7 +134,13 @@ struct Build<'a, 'p> {
 impl Build<'_, '_> {
     fn run(&mut self) {
         self.context.program.roots().to_vec().into_iter().for_each(|root| self.lower(root));
+        for global in self.context.program.globals.keys() {
+            self.context.initialiser_of(global).into_iter().for_each(|call| self.lower(call));
+        }
         self.complete();
+        if !self.context.program.has_errors() && !self.must_start_again() {
+            self.initialisers = self.context.order_initialisers();
+        }
     }
 
     /// It began on the assumption that nothing recovers.
@@ -251,7 +261,8 @@ impl Build<'_, '_> {
         let args = coverage
             .map(|(_, template, counters)| [Operand::Static(template), Operand::Static(counters)]);
         let entry = self.context.function(Origin::Entry);
-        self.context.module.functions[entry] = generate::entry(&mut self.context, args);
+        self.context.module.functions[entry] =
+            generate::entry(&mut self.context, &self.initialisers, args);
         let exports = self.context.options.shared.then(|| generate::exports(&mut self.context));
         self.complete();
         if let Some((coverage, template, counters)) = coverage {

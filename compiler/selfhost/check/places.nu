@@ -76,7 +76,12 @@
         ^ ( reject c `E0307` ( here c ) `'$' has no such slot` type )
     } {}
     : i index ( value_at c ( advance c ) )
-    ? > index 0 { ^ ( field_of c object index token ) } {}
+    ? > index 0 {
+        ? | . . c tree is_unsafe ( zero_is_valid c ( member_type c type index ) ) {} {
+            ( refuse c token `selecting a payload that has no zero` )
+        }
+        ^ ( field_of c object index token )
+    } {}
     = . . c tree last_tag_selector object
     object
 }

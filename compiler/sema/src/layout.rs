@@ -4,9 +4,6 @@ use nurl_syntax::with_stack;
 
 use crate::{Ty, TyKind, Types};
 
-/// The bytes of an enum's tag, and of each payload slot.
-const SLOT: u64 = 8;
-
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub size: u64,
@@ -15,10 +12,11 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub const SLOT: u64 = SLOT;
+    /// The bytes of an enum's tag, and of each payload slot.
+    pub const SLOT: u64 = 8;
 
     pub fn slot_offset(slot: u32) -> u64 {
-        SLOT * (1 + u64::from(slot))
+        Self::SLOT * (1 + u64::from(slot))
     }
 }
 
@@ -50,7 +48,7 @@ impl Types {
             TyKind::Text | TyKind::Pointer(_) => scalar(8),
             TyKind::Enum(_) => Layout {
                 size: Layout::slot_offset(self.slot_count(ty)),
-                align: SLOT,
+                align: Layout::SLOT,
                 offsets: vec![0],
             },
             _ => {

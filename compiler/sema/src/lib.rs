@@ -3,9 +3,12 @@
 //! [`Program::load`] reads every file's declarations. [`Program::check`] then types the program's own
 //! functions and whatever they reach, each generic instance on its own.
 
+mod bodies;
 mod check;
 mod declarations;
+mod disposers;
 mod dynamic;
+mod foreign;
 mod functions;
 mod globals;
 mod layout;
@@ -73,6 +76,8 @@ pub struct Program<'p> {
     pub functions: cranelift_entity::PrimaryMap<FuncId, Function>,
     pub globals: cranelift_entity::PrimaryMap<GlobalId, Global>,
     pub vtables: cranelift_entity::PrimaryMap<VtableId, Vtable>,
+    /// Some function writes to a `( Slice u )`, which may view a literal.
+    pub writes_byte_views: bool,
     options: Options,
     provider: &'p dyn SourceProvider,
     root: Option<FileId>,
@@ -106,6 +111,7 @@ impl<'p> Program<'p> {
             functions: Default::default(),
             globals: Default::default(),
             vtables: Default::default(),
+            writes_byte_views: false,
             options,
             provider,
             root: None,

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use nurl_syntax::{Span, sym, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::declarations::DeclId;
+use crate::declarations::{DeclId, StructId};
 use crate::{FuncId, Layout, Program, Ty, TyKind};
 
 /// A function that the compiler calls on a handle, found by its name.
@@ -53,12 +53,15 @@ impl Lifecycle {
 }
 
 #[derive(Default)]
-pub(crate) struct Cache(RefCell<Vec<Option<Lifecycle>>>);
+pub(crate) struct Cache {
+    by_type: RefCell<Vec<Option<Lifecycle>>>,
+    hooks: RefCell<FxHashMap<(StructId, Hook), Option<DeclId>>>,
+}
 
 impl Program<'_> {
     #[inline]
     pub fn lifecycle(&self, ty: Ty) -> Lifecycle {
-        let known = self.lifecycles.0.borrow().get(ty.as_u32() as usize).copied().flatten();
+        let known = self.lifecycles.by_type.borrow().get(ty.as_u32() as usize).copied().flatten();
         known.unwrap_or_else(|| self.learn_lifecycle(ty))
     }
 
@@ -66,7 +69,7 @@ impl Program<'_> {
     fn learn_lifecycle(&self, ty: Ty) -> Lifecycle {
         let index = ty.as_u32() as usize;
         let lifecycle = with_stack(|| self.compute_lifecycle(ty));
-        let mut cache = self.lifecycles.0.borrow_mut();
+        let mut cache = self.lifecycles.by_type.borrow_mut();
         if cache.len() <= index {
             cache.resize(index + 1, None);
         }
@@ -76,6 +79,11 @@ impl Program<'_> {
 
     pub fn needs_drop(&self, ty: Ty) -> bool {
         self.lifecycle(ty).needs_drop
+    }
+
+    /// Whether a variable, temporary or result of this type can own something.
+    pub fn can_own(&self, ty: Ty) -> bool {
+        ty == Ty::TEXT || self.needs_drop(ty)
     }
 
     /// Whether an enum keeps this payload on the heap. One with a destructor goes there whatever its size,
@@ -223,25 +231,12 @@ impl Program<'_> {
         })
     }
 
-    /// Whether a value can hold a handle that the cycle collector traces.
-    pub(crate) fn may_form_cycle(&self, ty: Ty) -> bool {
+    /// Whether visiting a value with this hook can reach a shared handle that has it.
+    pub fn is_visited_by(&self, ty: Ty, hook: Hook) -> bool {
         self.contains(ty, |part| {
             matches!(self.types[part], TyKind::Closure { .. } | TyKind::Dyn(_))
-                || self.hook_of(part, Hook::Share).is_some()
-                    && self.hook_of(part, Hook::Trace).is_some()
+                || self.hook_of(part, Hook::Share).is_some() && self.hook_of(part, hook).is_some()
         })
-    }
-
-    /// Whether visiting a value with this hook can reach a handle that has it.
-    pub fn is_visited_by(&self, ty: Ty, hook: Hook) -> bool {
-        match hook {
-            Hook::Trace => self.may_form_cycle(ty),
-            _ => self.contains(ty, |part| {
-                matches!(self.types[part], TyKind::Closure { .. } | TyKind::Dyn(_))
-                    || self.hook_of(part, Hook::Share).is_some()
-                        && self.hook_of(part, hook).is_some()
-            }),
-        }
     }
 
     /// Only `unsafe` code may build one or write its fields.
@@ -264,7 +259,7 @@ impl Program<'_> {
 
     pub(crate) fn hook_of(&self, ty: Ty, hook: Hook) -> Option<DeclId> {
         let TyKind::Struct(id, _) = self.types[ty] else { return None };
-        let hooks = &self.instances.hooks;
+        let hooks = &self.lifecycles.hooks;
         if let Some(&known) = hooks.borrow().get(&(id, hook)) {
             return known;
         }
@@ -294,7 +289,7 @@ impl Program<'_> {
         self.settle(instance)
     }
 
-    fn destructor_of(&self, ty: Ty) -> Option<DeclId> {
+    pub(crate) fn destructor_of(&self, ty: Ty) -> Option<DeclId> {
         self.impls
             .method_for(&self.types, sym::DROP_METHOD, ty)
             .filter(|method| method.trait_name == sym::DROP)
@@ -310,5 +305,3 @@ impl Program<'_> {
         self.settle(method).flatten()
     }
 }
-
-pub(crate) type Hooks = RefCell<FxHashMap<(crate::declarations::StructId, Hook), Option<DeclId>>>;

@@ -98,7 +98,7 @@ impl Entry<'_, '_> {
     }
 
     fn arm(&self, values: Vec<i64>, body: ExprId) -> Arm {
-        Arm { values, tests: Vec::new(), bindings: Vec::new(), guard: None, body, span: self.span }
+        Arm::plain(values, body, self.span)
     }
 
     fn call(&mut self, id: FuncId, args: Vec<ExprId>) -> ExprId {

@@ -34,6 +34,16 @@ impl Body {
     pub(crate) fn add(&mut self, kind: ExprKind, ty: Ty, span: Span) -> ExprId {
         self.exprs.push(Expr { kind, ty, span })
     }
+
+    /// The statement that gives a block its value, or else the expression itself.
+    pub fn tail(&self, mut value: ExprId) -> ExprId {
+        while let ExprKind::Block(statements) = &self[value].kind
+            && let Some(&last) = statements.last()
+        {
+            value = last;
+        }
+        value
+    }
 }
 
 impl Index<ExprId> for Body {
@@ -179,6 +189,13 @@ pub struct Arm {
     pub span: Span,
 }
 
+impl Arm {
+    /// One with no test, binding or guard.
+    pub(crate) fn plain(values: Vec<i64>, body: ExprId, span: Span) -> Self {
+        Self { values, tests: Vec::new(), bindings: Vec::new(), guard: None, body, span }
+    }
+}
+
 /// See docs/library-internals.md.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Intrinsic {
@@ -197,6 +214,8 @@ pub enum Intrinsic {
     Exchange,
     Reallocates,
     Replaces(Ty),
+    /// `Replaces`, of the bytes behind a view.
+    WritesBytes,
     Removes(Ty),
     Crosses(Marker),
     Catch,

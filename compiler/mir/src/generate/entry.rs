@@ -1,6 +1,6 @@
 //! C's `main`, or a library's constructor.
 
-use nurl_sema::{FuncId, GlobalId, Initialiser, Ty};
+use nurl_sema::{FuncId, GlobalId, Ty};
 use nurl_syntax::Span;
 
 use crate::builder::Builder;
@@ -8,7 +8,11 @@ use crate::context::Context;
 use crate::ir::*;
 
 /// `coverage` has the addresses of the data file's template and of the counters.
-pub(crate) fn entry(context: &mut Context, coverage: Option<[Operand; 2]>) -> Function {
+pub(crate) fn entry(
+    context: &mut Context,
+    initialisers: &[(GlobalId, FuncId)],
+    coverage: Option<[Operand; 2]>,
+) -> Function {
     let main = context.program.main().filter(|_| !context.options.shared);
     let (name, result, linkage) = if main.is_some() {
         ("main", Ty::I32, Linkage::Exported)
@@ -26,7 +30,7 @@ pub(crate) fn entry(context: &mut Context, coverage: Option<[Operand; 2]>) -> Fu
         let args = [Ty::I32, Ty::ADDRESS].map(|ty| Operand::Local(builder.param(ty)));
         context.call_library(&mut builder, "__program_start", &args, None);
     }
-    for (global, function) in initialising_calls(context) {
+    for &(global, function) in initialisers {
         let (place, value) =
             (context.global(global), context.call_instance(&mut builder, function, &[]));
         builder.assign(place, Rvalue::Use(value));
@@ -40,13 +44,4 @@ pub(crate) fn entry(context: &mut Context, coverage: Option<[Operand; 2]>) -> Fu
         builder.convert(status, Ty::I32)
     };
     builder.finish(status)
-}
-
-/// The globals that a call initialises, each with its function.
-fn initialising_calls(context: &Context) -> Vec<(GlobalId, FuncId)> {
-    let call = |(id, global): (_, &nurl_sema::Global)| match global.value()? {
-        (_, Initialiser::Call(function)) => Some((id, function)),
-        _ => None,
-    };
-    context.program.globals.iter().filter_map(call).collect()
 }

@@ -36,16 +36,7 @@ pub(crate) fn add_simd_copies(context: &mut Context, id: FnId, level: Simd) {
         let level = context.call_runtime(&mut builder, probe, &[], nurl_sema::Ty::I32);
         let is_supported = builder.is_nonzero(level);
         let unsupported = builder.enter_if(is_supported);
-        let args = original.params.iter().map(|&param| Operand::Local(param)).collect();
-        let call = Call {
-            callee: Callee::Function(copy),
-            args,
-            result: original.result,
-            result_flag: original.result_flag,
-            unwind: None,
-        };
-        builder.emit(StatementKind::Call(Box::new(call)));
-        builder.terminate(Terminator::Return);
+        builder.forward_to(Callee::Function(copy));
         builder.block = unsupported;
     }
     builder.terminate(Terminator::Goto(body));

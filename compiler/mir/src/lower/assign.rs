@@ -31,7 +31,9 @@ impl Lowerer<'_, '_, '_> {
             (&site.root, &self.body[target].kind),
             (Root::Raw { .. }, ExprKind::Deref(..))
         );
+        let pins = self.spanned(target, |lowerer| lowerer.pin_payloads(target, &site.place));
         let value = self.stored_value(&site, source, is_raw_element);
+        pins.into_iter().for_each(|pin| self.builder.note(Note::Use(pin)));
         if let Root::Variable(var) = site.root {
             self.learn_lenders(var, &value.lenders);
         }

@@ -98,10 +98,7 @@ impl Lowerer<'_, '_, '_> {
     }
 
     pub fn is_indirect(&self, var: VarId) -> bool {
-        matches!(
-            self.builder.function.locals[self.binding(var).local].role,
-            Role::Variable(Variable { indirect: true, .. })
-        )
+        self.builder.function.locals[self.binding(var).local].is_indirect()
     }
 
     pub fn variable(&mut self, var: VarId) -> Site {

@@ -159,6 +159,7 @@ impl Lowerer<'_, '_, '_> {
                 self.declare_effects(operands[0], &[Effect::Replace])
             }
             (Intrinsic::Replaces(_), _) => self.declare_effects(operands[0], &[Effect::Write]),
+            (Intrinsic::WritesBytes, _) => self.declare_effects(operands[0], &[Effect::WriteBytes]),
             (&Intrinsic::Removes(element), _) if self.context.program.needs_drop(element) => {
                 self.declare_effects(operands[0], &[Effect::Replace, Effect::Reallocate])
             }

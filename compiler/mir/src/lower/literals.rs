@@ -293,7 +293,11 @@ impl Lowerer<'_, '_, '_> {
         for (index, value) in values.iter().enumerate().rev() {
             unite(&mut lenders, &value.lenders);
             let operand = self.release(value);
-            if let Some(value) = operand.local() {
+            // The ownership check follows a literal's text too, but only from a local.
+            let is_marked =
+                matches!(operand, Operand::Text(_)) && self.context.program.writes_byte_views;
+            if is_marked || operand.local().is_some() {
+                let value = self.builder.in_local(operand);
                 self.builder.note(Note::Stored { value, owner: self.builder.place(owner) });
             }
             let ty = self.builder.ty(operand);

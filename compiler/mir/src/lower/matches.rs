@@ -219,14 +219,8 @@ impl Lowerer<'_, '_, '_> {
         else {
             return;
         };
-        let mut tail = arm.body;
-        while let ExprKind::Block(statements) = &self.body[tail].kind
-            && let Some(&last) = statements.last()
-        {
-            tail = last;
-        }
         let lifecycle = self.lifecycle(self.body.vars[payload].ty);
-        let is_payload = matches!(self.body[tail].kind, ExprKind::Var(var) if var == payload);
+        let is_payload = matches!(self.body[self.body.tail(arm.body)].kind, ExprKind::Var(var) if var == payload);
         if is_payload
             && lifecycle.needs_drop
             && !self.is_closure

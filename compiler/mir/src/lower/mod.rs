@@ -11,9 +11,11 @@ mod closures;
 mod control;
 mod convention;
 mod defers;
+mod frees;
 mod intrinsics;
 mod literals;
 mod matches;
+mod payloads;
 mod places;
 mod returns;
 mod scalars;
@@ -222,9 +224,8 @@ impl Lowerer<'_, '_, '_> {
         ty.is_integer() || ty.is_float() || ty == Ty::BOOL
     }
 
-    /// Whether a variable, temporary or result of this type can own something.
     fn can_own(&self, ty: Ty) -> bool {
-        ty == Ty::TEXT || self.context.program.needs_drop(ty)
+        self.context.program.can_own(ty)
     }
 
     fn mark_line(&mut self, span: Span) {

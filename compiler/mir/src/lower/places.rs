@@ -2,6 +2,7 @@
 
 use nurl_sema::typed::{ExprId, ExprKind, Intrinsic, VarId};
 use nurl_sema::{Ty, TyKind};
+use nurl_syntax::with_stack;
 
 use super::Lowerer;
 use super::values::{Evaluated, Lender, Value, Want, unite};
@@ -43,8 +44,12 @@ impl Lowerer<'_, '_, '_> {
             ExprKind::Global(global) => {
                 Site { place: self.context.global(global), root: Root::Held(Vec::new()) }
             }
-            ExprKind::Field(object, index) => {
-                self.site(object).project(Projection::Field(index, ty))
+            ExprKind::Field(..) => {
+                let site = self.field(id);
+                if !self.lifecycle(ty).zero_is_valid {
+                    self.require_payloads(id, &site.place);
+                }
+                site
             }
             ExprKind::Deref(pointer, index) => {
                 let fresh = matches!(self.body[pointer].kind, ExprKind::Var(var) if self.binding(var).is_fresh_block);
@@ -85,6 +90,13 @@ impl Lowerer<'_, '_, '_> {
             }
             _ => return None,
         })
+    }
+
+    /// A path of fields is taken as a whole, since the type at its end says whether a payload on it may be idle.
+    fn field(&mut self, id: ExprId) -> Site {
+        let ExprKind::Field(object, index) = self.body[id].kind else { return self.site(id) };
+        self.mark_line(self.body[id].span);
+        with_stack(|| self.field(object)).project(Projection::Field(index, self.body[id].ty))
     }
 
     /// The expression's place, or that of a temporary with its value.

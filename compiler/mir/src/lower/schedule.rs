@@ -153,16 +153,7 @@ impl Context<'_, '_> {
         function.attributes.inline = true;
         function.result_flag =
             convention.result.is_mixed().then(|| function.add_local(Ty::BYTE, Role::Flag));
-        let args = function.params.iter().map(|&param| Operand::Local(param)).collect();
-        let call = Call {
-            callee,
-            args,
-            result: function.result,
-            result_flag: function.result_flag,
-            unwind: None,
-        };
-        builder.emit(StatementKind::Call(Box::new(call)));
-        builder.terminate(Terminator::Return);
+        builder.forward_to(callee);
     }
 
     fn check_impls_agree(&mut self, method: FuncId) {

@@ -52,7 +52,7 @@ pub(super) fn dies_with(loan: &Loan, path: Path) -> Option<Path> {
         Kind::Handle => true,
         Kind::View => !rest.is_empty(),
         Kind::Reference => rest.may_have_inside(),
-        Kind::Content | Kind::Own | Kind::Code => false,
+        Kind::Content | Kind::Own | Kind::Code | Kind::ReadOnly => false,
     })
 }
 
@@ -95,7 +95,7 @@ impl Analysis<'_> {
             for loan in self.state.loans(current.root) {
                 let Some(rest) = current.path.after(loan.at) else { continue };
                 let leads_on = match loan.kind {
-                    Kind::Code => false,
+                    Kind::Code | Kind::ReadOnly => false,
                     Kind::Own => access != Access::Store,
                     _ => {
                         access == Access::Read
@@ -133,7 +133,10 @@ impl Analysis<'_> {
             visits += usize::from(lifecycle.holds_views);
             match types[ty] {
                 _ if !lifecycle.holds_views => {}
-                _ if path.open || found.len() > MAX_VIEW_PATHS || visits > 8 * MAX_VIEW_PATHS => {
+                _ if path.is_open()
+                    || found.len() > MAX_VIEW_PATHS
+                    || visits > 8 * MAX_VIEW_PATHS =>
+                {
                     found.push((path.opened(), ty))
                 }
                 TyKind::Text | TyKind::Pointer(_) => found.push((path.inside(), Ty::TEXT)),
@@ -230,13 +233,14 @@ impl Analysis<'_> {
 
     /// Loans of this kind, for a pointer to the memory at `target`.
     pub fn point_at(&self, kind: Kind, target: Location) -> Vec<Loan> {
-        let targets = self
-            .aliases(target, Access::Change)
-            .into_iter()
-            .filter(|&alias| self.is_storage(alias));
-        targets
-            .map(|alias| Loan::new(Path::EMPTY.inside(), kind, alias, Ty::TEXT, self.span))
-            .collect()
+        let aliases = self.aliases(target, Access::Change);
+        let targets = aliases.iter().filter(|&&alias| self.is_storage(alias));
+        let loan = |&alias| Loan::new(Path::EMPTY.inside(), kind, alias, Ty::TEXT, self.span);
+        let mut loans: Vec<_> = targets.map(loan).collect();
+        if kind == Kind::View && self.program.writes_byte_views {
+            loans.extend(aliases.iter().find_map(|&alias| self.mark_at(alias)));
+        }
+        loans
     }
 
     /// The usual case: nothing is moved or ended, and each argument that a use could lead to is known to be read.
@@ -316,6 +320,9 @@ impl Analysis<'_> {
         let mut next = 0;
         while let Some(&alias) = pending.get(next) {
             next += 1;
+            if effect == Effect::WriteBytes {
+                self.refuse_write_to_literal(alias);
+            }
             if !self.is_storage(alias) {
                 continue;
             }
@@ -338,6 +345,13 @@ impl Analysis<'_> {
     }
 
     pub fn export_effect(&mut self, effect: Effect, location: Location) {
+        self.record_effect(effect, location);
+        if effect.may_end_loans() {
+            self.cross_all_but(location.root);
+        }
+    }
+
+    pub fn record_effect(&mut self, effect: Effect, location: Location) {
         let is_consumed =
             matches!(location.root, Root::Argument(index) if self.consumes[index as usize]);
         let only_on_panic = self.is_unwinding && is_consumed && effect == Effect::Replace;
@@ -345,17 +359,17 @@ impl Analysis<'_> {
         if self.exported.insert((exported, location)) {
             self.summary.add_effect(exported, location);
         }
-        if effect != Effect::Write {
-            self.mark_crossed(|loan| {
-                loan.target.root.is_external() && loan.target.root != location.root
-            });
-        }
+    }
+
+    /// Only a caller knows whether its other places are apart from the one that has `changed`.
+    pub fn cross_all_but(&mut self, changed: Root) {
+        self.mark_crossed(|loan| loan.target.root != changed && loan.target.root.is_external());
     }
 
     pub fn mark_crossed(&mut self, selected: impl Fn(&Loan) -> bool) {
         let is_derived = |loan: &Loan| !loan.target.path.is_empty() && loan.kind.can_end();
         self.state.rewrite(
-            |loan| !loan.crossed && is_derived(loan) && selected(loan),
+            |loan| selected(loan) && !loan.crossed && is_derived(loan),
             |_, loan, loans| loans.push(Loan { crossed: true, ..loan }),
         );
     }
@@ -366,7 +380,9 @@ impl Analysis<'_> {
             Effect::Reallocate => Cause::Reallocated,
             Effect::Replace => Cause::Replaced,
             Effect::Consume => Cause::Moved,
-            Effect::Write | Effect::VacateOnPanic | Effect::DropOnPanic => return,
+            Effect::Write | Effect::WriteBytes | Effect::VacateOnPanic | Effect::DropOnPanic => {
+                return;
+            }
         };
         let (ended, path) = (Some(Ending { cause, span: self.span }), location.path);
         let is_affected = |loan: &Loan| {
@@ -383,7 +399,7 @@ impl Analysis<'_> {
             // A cut path cannot show that the loan by which the effect arrived lies above it.
             let is_the_way_in = through.contains(&holder)
                 && loan.at.holder().is_empty()
-                && (path.open || loan.target.path.open);
+                && (path.is_open() || loan.target.path.is_open());
             let rest = loan.target.path.after(path);
             let ends = match (cause, loan.kind) {
                 _ if is_the_way_in => false,

@@ -4,10 +4,10 @@ use nurl_sema::Ty;
 use smallvec::{SmallVec, smallvec};
 
 use super::Analysis;
-use super::access::{Access, Locations};
+use super::access::Locations;
 use super::errors::Use;
 use super::path::Path;
-use super::state::{Cause, Ending, Kind, Loan, Location, Root, State};
+use super::state::{Ending, Kind, Loan, Location, Root, State};
 use super::summary::{Summary, argument_bit};
 use crate::ir::*;
 
@@ -85,7 +85,10 @@ impl Analysis<'_> {
         let mut args: SmallVec<[_; 8]> = call
             .args
             .iter()
-            .map(|arg| arg.local().map_or_else(|| self.scratch(Vec::new()), Root::Local))
+            .map(|&arg| match arg {
+                Operand::Local(local) => Root::Local(local),
+                _ => self.scratch(Vec::from_iter(self.mark_of(arg))),
+            })
             .collect();
         let passed = args.clone();
         self.state.remove(result);
@@ -117,11 +120,11 @@ impl Analysis<'_> {
     }
 
     /// Whether it takes and gives numbers, and touches nothing else.
-    fn only_computes(&self, call: &Call) -> bool {
+    fn only_computes(&mut self, call: &Call) -> bool {
         let is_plain = |local: Local| !self.is_tracked(self.function.ty(local));
-        matches!(call.callee, Callee::Function(id) if self.knowledge.summaries[id].as_ref().is_some_and(Summary::is_inert))
-            && is_plain(call.result)
+        is_plain(call.result)
             && call.args.iter().filter_map(|arg| arg.local()).all(is_plain)
+            && matches!(call.callee, Callee::Function(id) if self.summary_of(id).is_some_and(Summary::is_inert))
     }
 
     /// Returns what a panic in the call would leave without a value.
@@ -161,9 +164,8 @@ impl Analysis<'_> {
 
     /// Adds the loans of the callee's result to `result`.
     pub fn apply(&mut self, callee: FnId, args: &[Root], result: Root) {
-        let knowledge = self.knowledge;
         let is_opaque = !matches!(self.module.functions[callee].origin, Origin::Instance(_));
-        let summary = knowledge.summaries[callee].as_ref();
+        let summary = self.summary_of(callee);
         let reads = summary.map_or(if is_opaque { u64::MAX } else { 0 }, |summary| summary.reads);
         for (index, &arg) in (0..).zip(args) {
             self.check_use(
@@ -175,7 +177,7 @@ impl Analysis<'_> {
         let run_results = summary.runs.iter().map(|_| self.scratch(Vec::new())).collect();
         let frame = Frame { args, run_results, result };
         if !summary.effects.is_empty() || !summary.runs.is_empty() {
-            self.apply_effects(summary, &frame);
+            self.apply_effects(callee, summary, &frame);
         }
         for &(marker, location, ty) in &summary.crossings {
             self.cross(marker, frame.map(location), ty);
@@ -227,7 +229,11 @@ impl Analysis<'_> {
         let target = frame.map(loan.target);
         let here = |loan: Loan| Loan { at: Path::EMPTY, span: self.span, ..loan };
         let mut loans = match loan.kind {
-            _ if matches!(loan.target.root, Root::Result | Root::Gone | Root::Code(_)) => {
+            _ if matches!(
+                loan.target.root,
+                Root::Result | Root::Gone | Root::Code(_) | Root::Literal
+            ) =>
+            {
                 vec![here(Loan { target, ..*loan })]
             }
             Kind::Handle => self.borrow(target, loan.ty),
@@ -244,7 +250,7 @@ impl Analysis<'_> {
                     })
                     .collect()
             }
-            Kind::Content | Kind::Code => self.contents(target, loan.ty),
+            Kind::Content | Kind::Code | Kind::ReadOnly => self.contents(target, loan.ty),
         };
         if let Some(Ending { cause, .. }) = loan.ended {
             loans.iter_mut().for_each(|loan| {
@@ -252,100 +258,5 @@ impl Analysis<'_> {
             });
         }
         loans
-    }
-
-    /// The call holds each argument, and what the callee derives from it, across its effects on the others.
-    fn apply_effects(&mut self, summary: &Summary, frame: &Frame) {
-        let mut pins = Vec::new();
-        for &(kind, location) in &summary.fragile {
-            let targets = self.point_at(kind, frame.map(location));
-            pins.push((location.root, self.scratch(targets)));
-        }
-        self.replay_runs(summary, frame);
-        for &(effect, location) in &summary.effects {
-            let effect = match effect {
-                Effect::DropOnPanic if self.is_unwinding => Effect::Replace,
-                Effect::DropOnPanic => continue,
-                _ => effect,
-            };
-            let start = frame.map(location);
-            // The callee has checked an argument's loans against its effects on that same argument.
-            let is_dropped = effect == Effect::Replace
-                && matches!(start.root, Root::Local(_))
-                && self.may_own(start.root)
-                && (start.path.is_empty() || !self.views_itself(start.root));
-            let spared = pins
-                .iter()
-                .filter(|pin| pin.0 == location.root)
-                .map(|pin| pin.1)
-                .chain(is_dropped.then_some(start.root));
-            let spared: Vec<_> =
-                spared.map(|root| (root, self.state.loans(root).to_vec())).collect();
-            match effect {
-                Effect::VacateOnPanic => self.call.vacated.extend(self.storage_of(start)),
-                Effect::Consume => self.consume_capture(start),
-                _ => {
-                    let variable = if let Root::Local(temp) = start.root {
-                        self.read_from[temp].map(Root::Local)
-                    } else {
-                        None
-                    };
-                    self.affect(effect, start, &[start.root, variable.unwrap_or(start.root)]);
-                }
-            }
-            spared.into_iter().for_each(|(root, loans)| self.fill(root, loans));
-        }
-        // A closure that consumes or assigns a capture has finished with what it held there.
-        let is_ended = |loan: &&Loan| {
-            !loan.is_live()
-                && loan
-                    .ended
-                    .is_some_and(|ending| ending.cause != Cause::Moved && ending.span == self.span)
-        };
-        let held = (0..).zip(frame.args).flat_map(|(index, &arg)| {
-            self.loans_held(arg, summary.reads & argument_bit(index) != 0)
-        });
-        if let Some(loan) = held.into_iter().find(|loan| is_ended(&loan)) {
-            self.report_aliased(&loan);
-        }
-        for pin in pins.iter().map(|pin| pin.1).chain(frame.run_results.iter().copied()) {
-            match self.state.loans(pin).iter().find(|loan| loan.ended.is_some()) {
-                Some(&loan) => self.report_aliased(&loan),
-                None => self.check_use(pin.whole(), Use::Bits),
-            }
-        }
-    }
-
-    fn views_itself(&self, root: Root) -> bool {
-        self.state
-            .loans(root)
-            .iter()
-            .any(|loan| loan.kind == Kind::View && loan.target.root == root)
-    }
-
-    /// An argument's loans. One that the callee reads also holds the views in the variables that it refers to.
-    fn loans_held(&self, arg: Root, is_read: bool) -> Vec<Loan> {
-        let mut held = self.state.loans(arg).to_vec();
-        let mut next = 0;
-        while let Some(&loan) = held.get(next).filter(|_| is_read) {
-            next += 1;
-            for inner in self.loans_within(loan.target).filter(|_| loan.kind == Kind::Reference) {
-                if matches!(inner.kind, Kind::View | Kind::Reference) && !held.contains(&inner) {
-                    held.push(inner);
-                }
-            }
-        }
-        held
-    }
-
-    fn consume_capture(&mut self, capture: Location) {
-        for alias in self.aliases(capture, Access::Read).into_iter().skip(1) {
-            if alias.root.is_external() {
-                self.export_effect(Effect::Consume, alias);
-            } else if self.may_own(alias.root) && !alias.path.may_have_inside() {
-                self.end_loans(Effect::Consume, alias, &[]);
-                self.mark_moved(alias, Move::Consumed, true);
-            }
-        }
     }
 }

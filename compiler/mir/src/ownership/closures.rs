@@ -89,7 +89,8 @@ impl Analysis<'_> {
         }
         let views = self.contents(value, ty).into_iter().map(|loan| loan.under(value.path));
         let loans = self.state.loans(arg).iter().copied().chain(views);
-        let is_known = |root: Root| root.is_external() || matches!(root, Root::Code(_));
+        let is_known =
+            |root: Root| root.is_external() || matches!(root, Root::Code(_) | Root::Literal);
         loans
             .map(|loan| {
                 if is_known(loan.target.root) {

@@ -29,12 +29,12 @@ pub(super) enum Use {
 impl Analysis<'_> {
     /// An error in an argument is not repeated for its call.
     pub fn report(&mut self, cause: Span, error: Diagnostic) {
-        if !self.errors.iter().any(|(known, other)| {
+        if !self.findings.errors.iter().any(|(known, other)| {
             *known == cause
                 || error.span.contains(other.span)
                 || other.code == Code::ChangedWhileIterating && other.span.contains(cause)
         }) {
-            self.errors.push((cause, error));
+            self.findings.errors.push((cause, error));
         }
     }
 

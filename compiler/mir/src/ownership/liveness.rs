@@ -79,24 +79,3 @@ impl Liveness {
         live.contains(&block)
     }
 }
-
-impl Note {
-    fn for_each_local(&self, visit: impl FnMut(Local)) {
-        let locals = match *self {
-            Note::Use(ref place)
-            | Note::Effect(_, ref place)
-            | Note::Crosses(_, ref place)
-            | Note::Consumed(ref place) => [place.local(), None],
-            Note::Iterate(local) | Note::Owns(local, _) | Note::Forget(local) => {
-                [Some(local), None]
-            }
-            Note::Loan { value, ref owner, .. } | Note::Stored { value, ref owner } => {
-                [Some(value), owner.local()]
-            }
-            Note::Closure { value, environment, .. } => [Some(value), environment],
-            Note::Adopt { from, to } | Note::Detached { alias: to, from } => [Some(from), Some(to)],
-            Note::EndTemporaries(_) => [None; 2],
-        };
-        locals.into_iter().flatten().for_each(visit);
-    }
-}

@@ -7,9 +7,12 @@
 mod access;
 mod calls;
 mod closures;
+mod conduits;
 mod destructors;
+mod effects;
 mod errors;
 mod exits;
+mod literals;
 mod liveness;
 mod path;
 mod state;
@@ -30,7 +33,6 @@ use self::summary::Summary;
 use crate::context::Context;
 use crate::graph::{Component, solve};
 use crate::ir::*;
-use crate::lower::Convention;
 
 /// Above this many holders, it pays to find those that no longer matter.
 const MANY_HOLDERS: usize = 24;
@@ -74,26 +76,52 @@ pub(crate) fn check(
             );
         }
     }
-    let (mut errors, mut is_settled) = (Vec::new(), false);
-    while !is_settled {
-        is_settled = true;
-        errors.clear();
-        for (&instance, &id) in instances.iter().zip(&ids) {
-            let (summary, found) = Analysis::run(
-                context.program,
-                &context.module,
-                knowledge,
-                (id, instance),
-                context.convention(instance),
-            );
-            is_settled &=
-                !component.is_cyclic || knowledge.summaries[id].as_ref() == Some(&summary);
-            knowledge.summaries[id] = Some(summary);
-            errors.extend(found.into_iter().map(|error| (instance, error)));
+    let findings = settle(context, knowledge, component, &ids);
+    for (&instance, Findings { errors, .. }) in instances.iter().zip(findings) {
+        if !context.refused.contains(&instance) {
+            errors.into_iter().for_each(|(_, error)| context.program.report_in(instance, error));
         }
     }
-    errors.retain(|(instance, _)| !context.refused.contains(instance));
-    errors.into_iter().for_each(|(instance, error)| context.program.report_in(instance, error));
+}
+
+/// Analyses each member, and again whenever a summary that it relied on has grown since.
+fn settle(
+    context: &Context,
+    knowledge: &mut Knowledge,
+    component: &Component<FuncId>,
+    ids: &[FnId],
+) -> Vec<Findings> {
+    let mut all: Vec<_> = ids.iter().map(|_| Findings::default()).collect();
+    // A turn is a place in the endless round of the members.
+    let (mut grown_at, mut last_growth) = (FxHashMap::default(), 0);
+    for turn in 0.. {
+        let (member, previous_turn) = (turn % ids.len(), turn.checked_sub(ids.len()));
+        let (id, instance) = (ids[member], component.members[member]);
+        if let Some(previous_turn) = previous_turn {
+            let has_grown = |callee| grown_at.get(callee).is_some_and(|&at| at >= previous_turn);
+            if !component.is_cyclic || last_growth < previous_turn {
+                break;
+            } else if !all[member].consulted.iter().any(has_grown) {
+                continue;
+            }
+        }
+        let (summary, findings) = Analysis::run(context, knowledge, id, instance);
+        if component.is_cyclic && knowledge.summaries[id].as_ref() != Some(&summary) {
+            last_growth = turn;
+            grown_at.insert(id, turn);
+        }
+        (knowledge.summaries[id], all[member]) = (Some(summary), findings);
+    }
+    all
+}
+
+/// What one analysis of a function leaves, beside its summary.
+#[derive(Default)]
+struct Findings {
+    /// Each with its cause, since one mistake is reported once.
+    errors: Vec<(Span, Diagnostic)>,
+    /// The functions whose summaries it relied on.
+    consulted: Vec<FnId>,
 }
 
 struct Analysis<'a> {
@@ -113,25 +141,27 @@ struct Analysis<'a> {
     /// Of the statement being analysed.
     span: Span,
     summary: Summary,
-    /// The effects that the summary has been given. Each call that is passed a large struct repeats dozens.
+    /// The effects that the summary has been given.
     exported: FxHashSet<(Effect, Location)>,
+    passages: FxHashSet<conduits::Passage>,
     call: calls::Progress,
-    /// Each with its cause, since one mistake is reported once.
-    errors: Vec<(Span, Diagnostic)>,
+    findings: Findings,
 }
 
 impl<'a> Analysis<'a> {
     fn run(
-        program: &'a Program<'a>,
-        module: &'a Module,
+        context: &'a Context,
         knowledge: &'a Knowledge,
-        (id, instance): (FnId, FuncId),
-        convention: &Convention,
-    ) -> (Summary, Vec<Diagnostic>) {
+        id: FnId,
+        instance: FuncId,
+    ) -> (Summary, Findings) {
+        let (program, module) = (&*context.program, &context.module);
+        let convention = context.convention(instance);
         let (function, source) = (&module.functions[id], &program.functions[instance]);
         let hidden_params = function.params.len() - convention.params.len();
         let consumes = std::iter::repeat_n(false, hidden_params)
             .chain(convention.params.iter().map(|param| param.passing.takes_ownership()));
+        let summary = knowledge.summaries[id].clone().unwrap_or_default();
         let mut analysis = Analysis {
             program,
             module,
@@ -144,16 +174,19 @@ impl<'a> Analysis<'a> {
             is_unwinding: false,
             liveness: None,
             span: function.span,
-            summary: knowledge.summaries[id].clone().unwrap_or_default(),
-            exported: FxHashSet::default(),
+            exported: summary.effects.iter().copied().collect(),
+            summary,
+            passages: FxHashSet::default(),
             call: Default::default(),
-            errors: Vec::new(),
+            findings: Findings::default(),
         };
         // Raw code may read anything that it is given.
         if source.is_unsafe() || function.is_foreign() {
             analysis.summary.reads = u64::MAX;
         }
+        analysis.mark_foreign_result();
         if !function.is_foreign() && !knowledge.dispatch.contains_key(&id) {
+            analysis.read_from.resize(function.locals.len());
             analysis.enter();
             let initial = std::mem::take(&mut analysis.state);
             solve(
@@ -163,7 +196,13 @@ impl<'a> Analysis<'a> {
                 State::join,
             );
         }
-        (analysis.summary, analysis.errors.into_iter().map(|error| error.1).collect())
+        (analysis.summary, analysis.findings)
+    }
+
+    /// `None` for a function that is not analysed yet, or never is.
+    fn summary_of(&mut self, callee: FnId) -> Option<&'a Summary> {
+        self.findings.consulted.push(callee);
+        self.knowledge.summaries[callee].as_ref()
     }
 
     fn block(&mut self, id: BlockId, state: State, reach: &mut dyn FnMut(BlockId, &State)) {

@@ -30,6 +30,8 @@ pub(super) enum Root {
     Scratch(u32),
     /// No storage: the loan only says which function a closure is.
     Code(FnId),
+    /// No storage either: the loan only says that text may be a literal's.
+    Literal,
 }
 
 impl Root {
@@ -47,7 +49,7 @@ impl Root {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Location {
     pub root: Root,
     pub path: Path,
@@ -80,6 +82,7 @@ pub(super) enum Kind {
     /// It owns what the caller passed.
     Own,
     Code,
+    ReadOnly,
 }
 
 impl Kind {

@@ -2,7 +2,9 @@
 
 use nurl_sema::{Marker, Ty};
 use nurl_syntax::Span;
+use smallvec::SmallVec;
 
+use super::path::Path;
 use super::state::{Ending, Kind, Loan, Location, Root, insert};
 use crate::ir::Effect;
 
@@ -43,19 +45,22 @@ pub(super) fn argument_bit(index: u32) -> u64 {
 }
 
 fn add_place<T: Copy + PartialEq>(places: &mut Vec<(T, Location)>, tag: T, mut location: Location) {
-    let root = location.root;
+    let (root, head) = (location.root, location.path.head());
     let is_like = |other: &(T, Location)| other.0 == tag && other.1.root == root;
-    if places.iter().any(|other| is_like(other) && other.1.path.covers(location.path)) {
-        return;
+    let mut kin = SmallVec::<[_; MAX_PLACES]>::new();
+    let is_near = |path: Path| path.starts_with(head) || path.is_open();
+    for other in places.iter().filter(|other| is_near(other.1.path) && is_like(other)) {
+        if other.1.path.covers(location.path) {
+            return;
+        }
+        kin.extend((other.1.path.head() == head).then_some(other.1.path));
     }
-    let kin: Vec<_> = places
-        .iter()
-        .filter(|other| is_like(other) && other.1.path.head() == location.path.head())
-        .collect();
     if kin.len() >= MAX_PLACES {
-        location.path = kin.iter().fold(location.path, |path, other| path.widened(other.1.path));
+        location.path = kin.into_iter().fold(location.path, Path::widened);
     }
-    places.retain(|other| !(is_like(other) && location.path.covers(other.1.path)));
+    if location.path.is_open() {
+        places.retain(|other| !(is_like(other) && location.path.covers(other.1.path)));
+    }
     places.push((tag, location));
 }
 

@@ -54,6 +54,7 @@ impl Analysis<'_> {
                         );
                     }
                 }
+                (Kind::ReadOnly, _) => {}
                 (Kind::Content, _) => {
                     let crossing = (
                         marker,
@@ -72,9 +73,9 @@ impl Analysis<'_> {
     }
 
     /// A shared handle guards what it holds, so a change behind one is no change to the capture.
-    fn changes_captures(&self, function: FnId) -> bool {
+    fn changes_captures(&mut self, function: FnId) -> bool {
         let (Some(summary), Some(types)) =
-            (&self.knowledge.summaries[function], self.knowledge.captured_types.get(&function))
+            (self.summary_of(function), self.knowledge.captured_types.get(&function))
         else {
             return false;
         };

@@ -95,7 +95,10 @@ impl Analysis<'_> {
     ) -> (Vec<Loan>, Vec<(Path, Root)>) {
         let (mut loans, mut owners) = (Vec::new(), Vec::new());
         for (at, operand) in parts.into_iter().filter(|_| self.is_tracked(ty)) {
-            let Some(root) = operand.local().map(Root::Local) else { continue };
+            let Some(root) = operand.local().map(Root::Local) else {
+                loans.extend(self.mark_of(operand).map(|mark| mark.under(at)));
+                continue;
+            };
             loans.extend(self.state.loans(root).iter().map(|loan| loan.under(at)));
             owners.extend(self.may_own(root).then_some((at, root)));
         }
@@ -112,10 +115,7 @@ impl Analysis<'_> {
 
     /// How far the place lies into one variable or temporary, unless a pointer leads elsewhere on the way.
     fn inline_steps(&self, place: &Place) -> Option<usize> {
-        let is_indirect = matches!(
-            self.function.locals[place.local()?].role,
-            Role::Variable(Variable { indirect: true, .. })
-        );
+        let is_indirect = self.function.locals[place.local()?].is_indirect();
         let steps = place.path.get(usize::from(is_indirect)..).unwrap_or_default();
         (!steps.iter().any(|step| matches!(step, Projection::Deref(_)))).then_some(steps.len())
     }

@@ -119,7 +119,7 @@ fn required(program: &Program, function: &Function) -> Option<Inlining> {
 fn chosen(program: &Program, function: &Function, node: &Node) -> Inlining {
     let limit = match () {
         _ if takes_closure(program, function) && !function.is_generated() => SMALL_WITH_CLOSURE,
-        _ if node.allocates && !is_own(program, function) => SMALL_WITH_ALLOCATION,
+        _ if node.allocates && !function.is_own(program) => SMALL_WITH_ALLOCATION,
         _ => SMALL,
     };
     match () {
@@ -134,11 +134,6 @@ fn chosen(program: &Program, function: &Function, node: &Node) -> Inlining {
 
 fn takes_closure(program: &Program, function: &Function) -> bool {
     function.params.iter().any(|&param| program.types.is_closure(function.ty(param)))
-}
-
-/// Whether the program's author wrote it.
-pub(super) fn is_own(program: &Program, function: &Function) -> bool {
-    !function.is_generated() && !program.sources.in_library(function.span)
 }
 
 /// Adds what may be inlined into `id` to its size.
@@ -156,7 +151,7 @@ fn absorb_callees(module: &Module, program: &Program, plan: &mut Plan, id: FnId)
         if plan[callee].inlining == Inlining::Never
             && plan[callee].uses == 1
             && site != Site::Cold
-            && (is_often_called && is_own(program, function) || takes_closure(program, function))
+            && (is_often_called && function.is_own(program) || takes_closure(program, function))
             && (1..=CALLED_ONCE).contains(&plan[callee].size)
             && plan[id].size < FULL
             && !plan[callee].closes_cycle

@@ -15,7 +15,7 @@ use nurl_syntax::Span;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub use self::inlining::Inlining;
-use self::inlining::{Plan, is_own};
+use self::inlining::Plan;
 use crate::ir::*;
 
 /// The most in a part, where the program's size decides. It takes clang much longer than starting does.
@@ -145,7 +145,7 @@ impl Cutter<'_> {
         let mut is_own_type =
             |ty: Ty| *own_types.entry(ty).or_insert_with(|| self.program.mentions_own_type(ty));
         let is_shareable = match function.origin {
-            Origin::Instance(_) => !is_own(self.program, function),
+            Origin::Instance(_) => !function.is_own(self.program),
             Origin::Glue(Glue::Environment(..) | Glue::Object(..)) => false,
             Origin::Glue(_) => true,
             _ => false,

@@ -65,6 +65,7 @@ impl Flags {
     /// Also returns how many vary. Only those need to be followed through the function.
     fn of(function: &Function) -> (Self, usize) {
         let (mut given, mut is_tested) = (vec![0; function.locals.len()], SecondaryMap::new());
+        is_tested.resize(function.locals.len());
         let mut addressed = Vec::new();
         for block in function.blocks.values() {
             for Statement { kind, .. } in &block.statements {

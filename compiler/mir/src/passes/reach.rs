@@ -6,44 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::graph::components;
 use crate::ir::*;
 
-impl Operand {
-    pub fn function(self) -> Option<FnId> {
-        if let Operand::Function(id) = self { Some(id) } else { None }
-    }
-}
-
-impl Static {
-    pub fn referenced_functions(&self) -> impl Iterator<Item = FnId> {
-        let entries =
-            if let Contents::Table(entries) = &self.contents { &entries[..] } else { &[] };
-        entries.iter().filter_map(|entry| entry.function())
-    }
-}
-
-impl Function {
-    pub fn for_each_input(&self, mut visit: impl FnMut(Operand)) {
-        self.statements().for_each(|statement| statement.kind.for_each_input(&mut visit));
-    }
-
-    /// Once for each place that names one.
-    pub fn referenced_functions(&self) -> Vec<FnId> {
-        let mut found = Vec::new();
-        self.for_each_input(|operand| found.extend(operand.function()));
-        found
-    }
-}
-
-impl Module {
-    /// Leaves an empty function in its place for a while.
-    pub(crate) fn take(&mut self, id: FnId) -> Function {
-        let Function { origin, span, .. } = self.functions[id];
-        std::mem::replace(
-            &mut self.functions[id],
-            Function::declared(origin, String::new(), span, nurl_sema::Ty::VOID),
-        )
-    }
-}
-
 pub(crate) fn keep_reached(module: &mut Module, roots: Vec<FnId>) {
     let (mut statics, mut seen) = (Vec::new(), FxHashSet::default());
     let successors = |id: FnId| {

@@ -94,10 +94,6 @@ enum Descriptors {
 }
 
 impl Sandbox<'_> {
-    fn is_programs(&self, function: &Function) -> bool {
-        !function.is_generated() && !self.program.sources.in_library(function.span)
-    }
-
     fn named_by(&self, statement: &Statement) -> Vec<FnId> {
         let mut named = Vec::new();
         statement.kind.for_each_input(|operand| match operand {
@@ -109,16 +105,16 @@ impl Sandbox<'_> {
 
     fn judge(&mut self, id: FnId) {
         let (program, function) = (self.program, &self.module.functions[id]);
-        let is_programs = self.is_programs(function);
-        if is_programs && let Some(why) = unchecked::of_function(program, function) {
+        let is_own = function.is_own(self.program);
+        if is_own && let Some(why) = unchecked::of_function(program, function) {
             self.refuse_unchecked(Some(id), function.span, why);
         }
         for statement in function.statements() {
             for named in self.named_by(statement) {
                 let callee = &self.module.functions[named];
-                if is_programs
+                if is_own
                     && !callee.is_generated()
-                    && !self.is_programs(callee)
+                    && !callee.is_own(self.program)
                     && let Some(reason) = unchecked::of_callee(program, callee)
                 {
                     self.refuse_unchecked(Some(id), statement.span, reason);
@@ -152,7 +148,7 @@ impl Sandbox<'_> {
                         beyond.needs.push((capability, path.clone()));
                     }
                 }
-            } else if self.is_programs(function) {
+            } else if function.is_own(self.program) {
                 beyond.returns.push(path);
             } else {
                 for next in function.statements().flat_map(|statement| self.named_by(statement)) {
@@ -182,17 +178,17 @@ impl Sandbox<'_> {
 
     /// The program's own declaration may give any type, and any library, to any name.
     fn needs_of(&self, foreign: &Function, descriptors: Descriptors) -> Vec<Capability> {
-        let is_programs = self.is_programs(foreign);
+        let is_own = foreign.is_own(self.program);
         let listed = match (foreign_functions().get(&*foreign.name), descriptors) {
             // The build's options put these calls in.
             _ if matches!(foreign.origin, Origin::Runtime(_)) => None,
             (Some(&Reach::Outside(capability)), _) => Some(capability),
-            _ if is_programs => None,
+            _ if is_own => None,
             (Some(Reach::Inside), _) => None,
             (Some(Reach::Descriptor), Descriptors::Need(capability)) => capability,
             _ => Some(Capability::Ffi),
         };
-        listed.into_iter().chain(is_programs.then_some(Capability::Ffi)).collect()
+        listed.into_iter().chain(is_own.then_some(Capability::Ffi)).collect()
     }
 
     fn refuse_call(&mut self, caller: FnId, span: Span, needs: &[(Capability, Vec<FnId>)]) {
@@ -200,7 +196,7 @@ impl Sandbox<'_> {
         let callee = &self.module.functions[path[0]];
         let subject = match callee.origin {
             Origin::Glue(Glue::Drop(ty)) => format!("dropping this `{}`", self.program.spell(ty)),
-            _ if self.is_programs(callee) => format!("the C function `{}`", callee.name),
+            _ if callee.is_own(self.program) => format!("the C function `{}`", callee.name),
             _ => format!("`{}`", callee.name),
         };
         let capabilities: Vec<_> = needs.iter().map(|need| need.0).collect();

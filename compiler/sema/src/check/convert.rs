@@ -156,16 +156,6 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// The statement that gives a block its value.
-    pub(super) fn tail(&self, mut value: ExprId) -> ExprId {
-        while let ExprKind::Block(statements) = &self.typed(value).kind
-            && let Some(&last) = statements.last()
-        {
-            value = last;
-        }
-        value
-    }
-
     /// A result must have the declared width already, or be a literal that fits, on every path.
     fn has_width_of(&self, value: ExprId, to: Ty) -> bool {
         let mut pending = vec![value];

@@ -7,7 +7,7 @@ use super::Checker;
 use super::calls::Call;
 use super::convert::Boundary;
 use crate::names::{Item, Namespace};
-use crate::typed::{AtomicOp, BitOp, ExprId, ExprKind, Intrinsic, LaneOp, MachineOp, Ordering};
+use crate::typed::{ExprId, ExprKind, Intrinsic};
 use crate::{Checked, Hook, Marker, Ty, TyKind};
 
 const PREDICATES: [&str; 7] = [
@@ -95,14 +95,10 @@ impl Checker<'_, '_> {
             "__stored_in" => self.typed_by_last(call, Intrinsic::StoredIn, 2)?,
             "__exchange" => self.typed_by_last(call, Intrinsic::Exchange, 2)?,
             "__reallocates" => self.plain(call, Intrinsic::Reallocates, &[any], Ty::VOID)?,
-            "__replaces" | "__removes" => {
+            "__replaces" => self.replaces(call)?,
+            "__removes" => {
                 let element = self.type_argument(call)?;
-                let effect = if name == "__removes" {
-                    Intrinsic::Removes(element)
-                } else {
-                    Intrinsic::Replaces(element)
-                };
-                self.plain(call, effect, &[any], Ty::VOID)?
+                self.plain(call, Intrinsic::Removes(element), &[any], Ty::VOID)?
             }
             "__sends" => self.plain(call, Intrinsic::Crosses(Marker::Send), &[any], Ty::VOID)?,
             "__shares" => self.plain(call, Intrinsic::Crosses(Marker::Sync), &[any], Ty::VOID)?,
@@ -134,7 +130,7 @@ impl Checker<'_, '_> {
         Ok(Some(value))
     }
 
-    fn misuse(&self, call: Call, wanted: &str) -> Diagnostic {
+    pub(super) fn misuse(&self, call: Call, wanted: &str) -> Diagnostic {
         Diagnostic::error(
             Code::BadOperand,
             call.callee.span,
@@ -142,7 +138,7 @@ impl Checker<'_, '_> {
         )
     }
 
-    fn type_argument(&mut self, call: Call) -> Checked<Ty> {
+    pub(super) fn type_argument(&mut self, call: Call) -> Checked<Ty> {
         match self.type_arguments(call)?[..] {
             [only] => Ok(only),
             _ => Err(self.misuse(call, "one type argument").into()),
@@ -150,7 +146,12 @@ impl Checker<'_, '_> {
     }
 
     /// The arguments after the first `skipped`, which are literals read elsewhere.
-    fn operands(&mut self, call: Call, skipped: usize, wanted: Operands) -> Checked<Vec<ExprId>> {
+    pub(super) fn operands(
+        &mut self,
+        call: Call,
+        skipped: usize,
+        wanted: Operands,
+    ) -> Checked<Vec<ExprId>> {
         if call.args.len() != skipped + wanted.len() {
             return Err(self.wrong_count(call, skipped + wanted.len()).into());
         }
@@ -186,6 +187,15 @@ impl Checker<'_, '_> {
         Ok(self.add(ExprKind::Intrinsic(intrinsic, operands.into()), Ty::VOID, call.span))
     }
 
+    fn replaces(&mut self, call: Call) -> Checked<ExprId> {
+        let (element, operands) = (self.type_argument(call)?, self.operands(call, 0, &[None])?);
+        let is_byte_view = element == Ty::BYTE && !self.program.needs_drop(self.ty(operands[0]));
+        self.program.writes_byte_views |= is_byte_view;
+        let effect =
+            if is_byte_view { Intrinsic::WritesBytes } else { Intrinsic::Replaces(element) };
+        Ok(self.add(ExprKind::Intrinsic(effect, operands.into()), Ty::VOID, call.span))
+    }
+
     fn address(&mut self, call: Call) -> Checked<ExprId> {
         let ty = self.operands(call, 0, &[None]).map(|operands| self.ty(operands[0]))?;
         let place = self.inout_argument(call.args[0].value, ty, Span::NONE)?;
@@ -217,7 +227,9 @@ impl Checker<'_, '_> {
         let program = &*self.program;
         Ok(match name {
             "mem_drop_runs_code" => types.iter().any(|&ty| program.lifecycle(ty).drop_runs_code),
-            "mem_cyclic" | "mem_rc_nested" => types.iter().any(|&ty| program.may_form_cycle(ty)),
+            "mem_cyclic" | "mem_rc_nested" => {
+                types.iter().any(|&ty| program.is_visited_by(ty, Hook::Trace))
+            }
             "mem_resource" => types.iter().any(|&ty| program.holds_resource(ty)),
             "__same_type" => types.first() == types.last(),
             "__sanitizes" => self.word(call, 0, |word| match word {
@@ -240,7 +252,7 @@ impl Checker<'_, '_> {
         })
     }
 
-    fn word<T>(
+    pub(super) fn word<T>(
         &self,
         call: Call,
         position: usize,
@@ -254,114 +266,5 @@ impl Checker<'_, '_> {
                 Err(self.misuse(call, &format!("a known word as argument {}", position + 1)).into())
             }
         }
-    }
-
-    fn small_literal(&self, call: Call, position: usize) -> Checked<u8> {
-        match call.args.get(position).map(|arg| &self.syntax[arg.value].kind) {
-            Some(&Syntax::Int(value @ 0..=255)) => Ok(value as u8),
-            _ => Err(self
-                .misuse(call, &format!("a small integer literal as argument {}", position + 1))
-                .into()),
-        }
-    }
-
-    /// The first operand after `skipped` literals, then `rest` more of the type that it implies.
-    fn operands_like_first(
-        &mut self,
-        call: Call,
-        skipped: usize,
-        rest: usize,
-    ) -> Checked<(Vec<ExprId>, Ty)> {
-        let mut operands = self.operands(call, skipped, &vec![None; 1 + rest])?;
-        let ty = match self.program.types[self.ty(operands[0])] {
-            TyKind::Pointer(target) => target,
-            _ => self.ty(operands[0]),
-        };
-        for operand in &mut operands[1..] {
-            *operand = self.convert(*operand, ty, Boundary::Argument(Span::NONE))?;
-        }
-        Ok((operands, ty))
-    }
-
-    fn machine_op(&mut self, call: Call, name: &str) -> Checked<Option<ExprId>> {
-        let word = Some(Ty::U64);
-        let (op, (operands, result)) = match name {
-            "__reinterpret" => (
-                MachineOp::Reinterpret,
-                (self.operands(call, 0, &[None])?, self.type_argument(call)?),
-            ),
-            "__bits" => {
-                let op = self.word(call, 0, BitOp::named)?;
-                let is_unary = matches!(
-                    op,
-                    BitOp::TrailingZeros | BitOp::LeadingZeros | BitOp::Ones | BitOp::SwapBytes
-                );
-                let (operands, ty) = self.operands_like_first(call, 1, usize::from(!is_unary))?;
-                (
-                    MachineOp::Bits(op),
-                    (
-                        operands,
-                        if matches!(op, BitOp::MulOverflows | BitOp::AddOverflows) {
-                            Ty::BOOL
-                        } else {
-                            ty
-                        },
-                    ),
-                )
-            }
-            "__atomic" => {
-                let (op, ordering) =
-                    (self.word(call, 0, AtomicOp::named)?, self.word(call, 1, Ordering::named)?);
-                let (operands, ty) = self.operands_like_first(
-                    call,
-                    2,
-                    usize::from(op != AtomicOp::Load) + usize::from(op == AtomicOp::CompareSwap),
-                )?;
-                (
-                    MachineOp::Atomic(op, ordering),
-                    (operands, if op == AtomicOp::Store { Ty::VOID } else { ty }),
-                )
-            }
-            "__lanes" => (
-                MachineOp::Lanes(self.word(call, 0, LaneOp::named)?, self.small_literal(call, 1)?),
-                self.operands_like_first(call, 2, 1)?,
-            ),
-            "__shuffle" => {
-                let bits = self.small_literal(call, 0)?;
-                let lanes = (3..call.args.len())
-                    .map(|position| self.small_literal(call, position))
-                    .collect::<Checked<Vec<_>>>()?;
-                let (operands, _) = self.operands_like_first(
-                    Call { args: &call.args[..call.args.len().min(3)], ..call },
-                    1,
-                    1,
-                )?;
-                let result = self
-                    .program
-                    .types
-                    .intern(TyKind::Vector { bits: u16::from(bits) * lanes.len() as u16 });
-                (MachineOp::Shuffle(bits, lanes.into()), (operands, result))
-            }
-            "__splat" => (
-                MachineOp::Splat(self.small_literal(call, 0)?),
-                (self.operands(call, 1, &[word])?, self.type_argument(call)?),
-            ),
-            "__lane" => (
-                MachineOp::Lane(self.small_literal(call, 0)?),
-                (self.operands(call, 1, &[None, word])?, Ty::U64),
-            ),
-            "__with_lane" => {
-                let operands = self.operands(call, 1, &[None, word, word])?;
-                let ty = self.ty(operands[0]);
-                (MachineOp::WithLane(self.small_literal(call, 0)?), (operands, ty))
-            }
-            "__lane_mask" => (MachineOp::LaneMask, (self.operands(call, 0, &[None])?, Ty::U64)),
-            _ => return Ok(None),
-        };
-        Ok(Some(self.add(
-            ExprKind::Intrinsic(Intrinsic::Machine(op), operands.into()),
-            result,
-            call.span,
-        )))
     }
 }

@@ -7,6 +7,7 @@ mod casts;
 mod convert;
 mod intrinsics;
 mod literals;
+mod machine;
 mod operators;
 mod patterns;
 mod places;
@@ -161,6 +162,10 @@ impl<'a, 'p> Checker<'a, 'p> {
 
     fn typed(&self, id: ExprId) -> &Expr {
         &self.frame.body[id]
+    }
+
+    fn tail(&self, id: ExprId) -> ExprId {
+        self.frame.body.tail(id)
     }
 
     fn ty(&self, id: ExprId) -> Ty {

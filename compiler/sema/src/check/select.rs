@@ -46,14 +46,7 @@ impl Checker<'_, '_> {
                 checker.expr(arm.body)
             })?;
             polls.push(poll);
-            arms.push(Arm {
-                values: vec![index],
-                tests: Vec::new(),
-                bindings: Vec::new(),
-                guard: None,
-                body,
-                span: arm.name.span,
-            });
+            arms.push(Arm::plain(vec![index], body, arm.name.span));
         }
 
         let mut round = Vec::new();
@@ -62,14 +55,7 @@ impl Checker<'_, '_> {
         let mut rest = match otherwise {
             Some(block) => {
                 let (body, span) = (self.expr(block)?, self.syntax[block].span);
-                arms.push(Arm {
-                    values: Vec::new(),
-                    tests: Vec::new(),
-                    bindings: Vec::new(),
-                    guard: None,
-                    body,
-                    span,
-                });
+                arms.push(Arm::plain(Vec::new(), body, span));
                 self.choose(chosen, polls.len(), operator)
             }
             None => {

@@ -141,14 +141,7 @@ impl Checker<'_, '_> {
                 body = self.followed_by(body, part, span)?;
                 bindings.push((position, var));
             }
-            arms.push(Arm {
-                values: vec![tag],
-                tests: Vec::new(),
-                bindings,
-                guard: None,
-                body,
-                span,
-            });
+            arms.push(Arm { bindings, ..Arm::plain(vec![tag], body, span) });
         }
         let Some(ty) = arms.first().map(|arm| self.ty(arm.body)) else {
             return self.word_shown("", span);

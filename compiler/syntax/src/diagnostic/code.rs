@@ -87,6 +87,7 @@ codes! {
     NotThreadSafe "E0418"
     NeedsUnsafe "E0419"
     DynImplsDisagree "E0420"
+    WriteToLiteral "E0421"
 
     UnusedValue "W0001"
     LiteralWraps "W0002"

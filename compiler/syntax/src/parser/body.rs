@@ -12,7 +12,7 @@ use crate::diagnostic::grouping;
 use crate::{Code, Diagnostic, SourceMap, Span, Symbol, Token, sym, with_stack};
 
 /// Limit on nested expressions. An else-if chain nests once per arm.
-pub const MAX_NESTING: usize = 20_000;
+const MAX_NESTING: usize = 20_000;
 
 /// What the grammar needs to know of the rest of the program.
 pub trait Grammar {

@@ -7,9 +7,8 @@ mod patterns;
 mod recovery;
 mod types;
 
-pub use body::{Grammar, MAX_NESTING, parse_body};
+pub use body::{Grammar, parse_body};
 pub use items::{parse_variants, scan_declarations};
-pub use types::MAX_TYPE_NESTING;
 
 use crate::ast::{Name, TokenIndex};
 use crate::diagnostic::quoted;

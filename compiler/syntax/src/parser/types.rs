@@ -5,7 +5,7 @@ use crate::TokenKind::*;
 use crate::ast::{Mode, Name, Param, Type, TypeKind, TypeParam};
 use crate::{Code, Diagnostic, Span, sym};
 
-pub const MAX_TYPE_NESTING: usize = 128;
+const MAX_TYPE_NESTING: usize = 128;
 
 impl Cursor<'_> {
     pub(super) fn ty(&mut self) -> Parsed<Type> {

@@ -1,11 +1,16 @@
 //! The intermediate representation: a graph of blocks, with every intermediate value in a local.
 
+mod notes;
+mod walk;
+
 use cranelift_entity::{PrimaryMap, entity_impl};
 pub use nurl_sema::typed::{BinaryOp, MachineOp};
-use nurl_sema::{FuncId, Hook, Marker, Ty, VtableId};
+use nurl_sema::{FuncId, Hook, Program, Ty, VtableId};
 pub use nurl_syntax::ast::Simd;
 use nurl_syntax::{Span, Symbol};
 use thin_vec::ThinVec;
+
+pub use self::notes::{Effect, Move, Note, RawLoan, Vacancy};
 
 macro_rules! ids {
     ($($name:ident $prefix:literal)*) => {$(
@@ -30,6 +35,15 @@ pub struct Module {
     pub unwinds: bool,
     /// Of a shared library.
     pub library: Option<crate::Library>,
+}
+
+impl Module {
+    /// Leaves an empty function in its place for a while.
+    pub(crate) fn take(&mut self, id: FnId) -> Function {
+        let Function { origin, span, .. } = self.functions[id];
+        let empty = Function::declared(origin, String::new(), span, Ty::VOID);
+        std::mem::replace(&mut self.functions[id], empty)
+    }
 }
 
 /// What a function is made from.
@@ -117,6 +131,11 @@ impl Function {
     /// Whether the compiler wrote it, so that it has no place in any source.
     pub fn is_generated(&self) -> bool {
         self.span == Span::NONE
+    }
+
+    /// Whether the program's author wrote it.
+    pub(crate) fn is_own(&self, program: &Program) -> bool {
+        !self.is_generated() && !program.sources.in_library(self.span)
     }
 
     pub fn statements(&self) -> impl Iterator<Item = &Statement> {
@@ -279,6 +298,10 @@ impl Operand {
         }
     }
 
+    pub fn function(self) -> Option<FnId> {
+        if let Operand::Function(id) = self { Some(id) } else { None }
+    }
+
     pub fn ty(self, function: &Function) -> Ty {
         match self {
             Operand::Local(local) => function.ty(local),
@@ -319,44 +342,6 @@ impl From<Base> for Operand {
             Base::Static(id) => Self::Static(id),
         }
     }
-}
-
-impl Rvalue {
-    pub fn for_each_input(&self, mut visit: impl FnMut(Operand)) {
-        match self {
-            &Self::Use(operand) | &Self::Not(operand) | &Self::Convert(operand) => visit(operand),
-            Self::Read(place) | Self::Take(place, _) | Self::Bits(place) | Self::Address(place) => {
-                visit(place.base.into())
-            }
-            Self::Aggregate(parts) => parts.iter().for_each(|part| visit(part.1)),
-            &Self::Binary(_, left, right) | &Self::Offset(left, right) => {
-                [left, right].into_iter().for_each(visit)
-            }
-            Self::Machine(_, operands) => operands.iter().copied().for_each(visit),
-        }
-    }
-}
-
-/// What a place is once its value is taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Vacancy {
-    /// Unusable until refilled.
-    Moved(Move),
-    /// A borrow of the new holder.
-    Demoted,
-    /// Unchanged: it is known to be a borrow, which is only passed on.
-    Lent,
-    /// About to go out of scope.
-    Unseen,
-    /// About to be refilled. It may have been moved already.
-    Evicted,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Move {
-    Rebound,
-    Consumed,
-    Stored,
 }
 
 #[derive(Clone, Debug)]
@@ -417,77 +402,6 @@ pub enum Callee {
     },
 }
 
-/// Tells the ownership check what the bits alone do not.
-#[derive(Clone, Debug)]
-pub enum Note {
-    Use(Place),
-    /// Another round of a foreach needs the elements.
-    Iterate(Local),
-    /// The value came out of raw memory that belongs to `owner`.
-    Loan {
-        value: Local,
-        owner: Place,
-        kind: RawLoan,
-    },
-    Stored {
-        value: Local,
-        owner: Place,
-    },
-    Effect(Effect, Place),
-    Crosses(Marker, Place),
-    /// The value is this function with the captures in `environment`.
-    Closure {
-        value: Local,
-        environment: Option<Local>,
-        function: FnId,
-    },
-    /// `to` borrowed all of `from`, and now owns it instead.
-    Adopt {
-        from: Local,
-        to: Local,
-    },
-    /// On this path `alias` borrows nothing of `from`.
-    Detached {
-        alias: Local,
-        from: Local,
-    },
-    /// On this path the local does, or does not, own its value.
-    Owns(Local, bool),
-    /// Its value lives on where the check cannot follow.
-    Forget(Local),
-    /// Only a copy was consumed, but the program said that this is gone.
-    Consumed(Place),
-    /// The temporaries from this one on are finished.
-    EndTemporaries(Local),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RawLoan {
-    Element,
-    ElementAddress,
-    View,
-    /// No loan: it is a former element, with the views that those hold.
-    Taken,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Effect {
-    /// Plain data changes.
-    Write,
-    /// Plain elements leave.
-    Shrink,
-    /// The buffer may move.
-    Reallocate,
-    /// The value here may be dropped.
-    Replace,
-    /// A closure consumes its capture.
-    Consume,
-    /// A panic leaves the place without its value.
-    VacateOnPanic,
-    /// A panic drops this consumed argument, which a return would have stored or handed back.
-    DropOnPanic,
-}
-
 #[derive(Clone, Debug)]
 pub enum Terminator {
     Goto(BlockId),
@@ -505,99 +419,6 @@ pub enum Terminator {
     /// Returns with a panic under way, and no result.
     Resume,
     Unreachable,
-}
-
-impl Terminator {
-    pub fn successors(&self) -> impl Iterator<Item = BlockId> {
-        (0..).map_while(move |index| match (self, index) {
-            (&Self::Goto(next) | &Self::Branch { then: next, .. }, 0) => Some(next),
-            (&Self::Branch { otherwise, .. }, 1) => Some(otherwise),
-            (Self::Switch { cases, otherwise, .. }, _) if index <= cases.len() => {
-                Some(cases.get(index).map_or(*otherwise, |case| case.1))
-            }
-            _ => None,
-        })
-    }
-
-    pub fn retarget(&mut self, mut change: impl FnMut(BlockId) -> BlockId) {
-        match self {
-            Self::Goto(next) => *next = change(*next),
-            Self::Branch { then, otherwise, .. } => {
-                (*then, *otherwise) = (change(*then), change(*otherwise))
-            }
-            Self::Switch { cases, otherwise, .. } => {
-                cases.iter_mut().for_each(|case| case.1 = change(case.1));
-                *otherwise = change(*otherwise);
-            }
-            _ => {}
-        }
-    }
-
-    pub fn operand(&self) -> Option<Operand> {
-        match *self {
-            Self::Branch { condition: operand, .. } | Self::Switch { value: operand, .. } => {
-                Some(operand)
-            }
-            _ => None,
-        }
-    }
-}
-
-impl StatementKind {
-    pub fn unwind(&self) -> Option<BlockId> {
-        match self {
-            Self::Call(call) => call.unwind,
-            Self::Drop { unwind, .. } | Self::Clone { unwind, .. } => *unwind,
-            _ => None,
-        }
-    }
-
-    /// Each local that it assigns as a whole.
-    pub fn for_each_output(&self, visit: impl FnMut(Local)) {
-        let outputs = match self {
-            Self::Assign(to, _) => [to.as_local(), None],
-            Self::Call(call) => [Some(call.result), call.result_flag],
-            &Self::Clone { to, .. } => [Some(to), None],
-            _ => [None; 2],
-        };
-        outputs.into_iter().flatten().for_each(visit);
-    }
-
-    /// Each operand and place that it reads or takes the address of, as an operand.
-    pub fn for_each_input(&self, mut visit: impl FnMut(Operand)) {
-        let base = |place: &Place| Operand::from(place.base);
-        match self {
-            Self::Assign(to, value) => {
-                if to.as_local().is_none() {
-                    visit(base(to));
-                }
-                value.for_each_input(visit);
-            }
-            Self::Call(call) => {
-                visit(match call.callee {
-                    Callee::Function(id) => Operand::Function(id),
-                    Callee::Pointer(code) | Callee::Closure { code, .. } => code,
-                });
-                call.args.iter().copied().for_each(visit);
-            }
-            &Self::Count(counters, _) => visit(Operand::Static(counters)),
-            Self::Drop { place, flag, .. } => {
-                [base(place)].into_iter().chain(flag.map(Operand::Local)).for_each(visit)
-            }
-            Self::Clone { from, .. } => visit(base(from)),
-            Self::Live(_) | Self::Dead(_) | Self::Note(_) | Self::Line => {}
-        }
-    }
-}
-
-impl Block {
-    /// Unwind edges included.
-    pub fn successors(&self) -> impl Iterator<Item = BlockId> {
-        self.statements
-            .iter()
-            .filter_map(|statement| statement.kind.unwind())
-            .chain(self.terminator.successors())
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
