@@ -17,7 +17,7 @@ $ `../support/owners.nu`
 
     // What has a zero still gives it, even from inside what has none.
     : ?H nobody @ ?H { F }
-    : ~ ?[i empty @ ?[i { F }
+    : ~ ? [i empty @ ?[i { F }
     ( say . . nobody 1 k ) ( say . . empty 1 length )  // out: 0 | 0
     ( attempt \ → v { ( len . . nobody 1 t ) } )  // out: the option is `F`, so it has no payload
 

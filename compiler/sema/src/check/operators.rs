@@ -89,12 +89,29 @@ impl Checker<'_, '_> {
         let Some(ty) = self.common_type(left, right)?.filter(|&ty| applies(ty)) else {
             return Err(self.bad_operands(op, left, right, span).into());
         };
+        if op.is_comparison() {
+            self.warn_of_compared_literal([left, right], span);
+        }
         let (left, right) = (self.converted(left, ty), self.converted(right, ty));
         Ok(self.add(
             ExprKind::Binary(op, left, right),
             if op.is_comparison() { Ty::BOOL } else { ty },
             span,
         ))
+    }
+
+    /// A named constant may be meant as a sentinel, and `0` is a test for null.
+    fn warn_of_compared_literal(&mut self, operands: [ExprId; 2], span: Span) {
+        let is_quoted = |&id: &ExprId| {
+            matches!(self.typed(id).kind, ExprKind::Text(_))
+                && self.program.sources.text(self.span(id)).starts_with('`')
+        };
+        if operands.iter().all(|&id| self.ty(id) == Ty::TEXT) && operands.iter().any(is_quoted) {
+            let message = "this compares two addresses, not the text";
+            let warning = Diagnostic::warning(Code::ComparedAddresses, span, message);
+            self.program
+                .report(warning.help("`( nurl_str_eq a b )` is 1 for equal text, and else 0"));
+        }
     }
 
     /// The type in which both operands are taken.

@@ -98,6 +98,7 @@ codes! {
     RedundantFree "W0007"
     SkippedDestructor "W0008"
     NotExported "W0009"
+    ComparedAddresses "W0010"
 }
 
 impl Code {
