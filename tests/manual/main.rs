@@ -28,7 +28,7 @@ use crate::page::{Page, Step};
 const TOP: &str = env!("CARGO_MANIFEST_DIR");
 
 /// How many commands the manual shows that are run, and that `excuses.rs` lets off.
-const TOTALS: (usize, usize) = (203, 58);
+const TOTALS: (usize, usize) = (207, 58);
 
 static PAGES: LazyLock<Vec<Page>> = LazyLock::new(|| {
     let files = walkdir::WalkDir::new(Path::new(TOP).join("docs")).sort_by_file_name();
