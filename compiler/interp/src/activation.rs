@@ -44,9 +44,15 @@ impl Activation {
     }
 }
 
-/// What runs next on this thread has no caller to show.
-pub fn forget_callers() {
-    CURRENT.set(ptr::null());
+/// The C function that this thread is in will not return. What runs next has no caller to show, and gets the stack's rest.
+pub fn abandon_callers() {
+    // SAFETY: an activation is current only while its `enter` runs.
+    let Some(activation) = (unsafe { CURRENT.replace(ptr::null()).as_ref() }) else { return };
+    let (next, frame) = activation.position.get();
+    // SAFETY: an activation leaves for C only through an operation, which notes the one after it.
+    if let Op::CallForeign { frame: arguments, .. } = unsafe { &*next.sub(1) } {
+        activation.stack.give_back_from(frame.wrapping_add(*arguments as usize));
+    }
 }
 
 pub fn thread_words() -> u64 {

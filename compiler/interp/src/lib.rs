@@ -89,9 +89,9 @@ impl Loaded {
         unsafe { libc::exit(status as i32) }
     }
 
-    /// Runs a later program of a [`Session`], from inside the one before it.
+    /// Runs a later program of a [`Session`], from inside a C function that the one before it called, and that will not return.
     pub fn resume(self) {
-        activation::forget_callers();
+        activation::abandon_callers();
         foreign::redirect_frees();
         self.main.call(&[0, 0]);
     }

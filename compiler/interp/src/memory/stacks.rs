@@ -50,12 +50,24 @@ impl Stack {
         STACKS.with(|stacks| stacks.spare.extend(stacks.in_use.remove(&self.user)));
     }
 
+    /// For a user that will never go on: the room from `unused` up becomes a stack for the next. A stack of its own
+    /// would need page tables of its own, which each later `fork` would copy.
+    pub fn give_back_from(&self, unused: *mut u8) {
+        if unused as u64 - self.bottom() <= MAX_FRAME {
+            STACKS.with(|stacks| stacks.spare.push(unused as u64));
+        }
+    }
+
+    fn bottom(&self) -> u64 {
+        self.start - (self.start - heap::END) % STACK_SIZE
+    }
+
     pub fn start(&self) -> *mut u8 {
         self.start as *mut u8
     }
 
     /// The highest address at which any frame fits.
     pub fn last_frame(&self) -> *mut u8 {
-        (self.start + STACK_SIZE - MAX_FRAME) as *mut u8
+        (self.bottom() + STACK_SIZE - MAX_FRAME) as *mut u8
     }
 }
