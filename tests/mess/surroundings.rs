@@ -197,6 +197,13 @@ fn a_closed_pipe_changes_neither_the_verdict_nor_the_files() {
 }
 
 #[test]
+fn a_program_that_prints_for_ever_into_a_closed_pipe_is_explained() {
+    let desk = Desk::new();
+    let endless = "nurl-wb run sh --timeout 3 -- -c 'while echo more; do sleep 0.1; done'";
+    desk.line(endless).with_closed_pipe().exits(1).says("nothing reads the program's output");
+}
+
+#[test]
 fn outputs_that_fail_are_all_named_and_cost_no_other() {
     let desk = project();
     let full = || File::options().write(true).open("/dev/full").unwrap();
