@@ -30,7 +30,7 @@ fn a_bad_target_is_named_with_its_cause() {
         ("absent.nu", "No such file"),
         ("./notes.txt", "not a .nu file, a Linux executable or a #! script"),
         ("./script", "no execute permission"),
-        ("./folder", "not a file"),
+        ("./folder", "it is a folder"),
     ] {
         measure(&project, &[target]).exits(2).says(target).says(cause);
     }

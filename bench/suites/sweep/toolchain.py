@@ -74,7 +74,7 @@ FUNCTION_JOBS = {
     "`doctest`, with its build": first("doctest examples.nu"),
     "`doctest`, once built": nurl("doctest examples.nu"),
     "`build --shared`": first("--shared functions.nu"),
-    "`fuzz`, with its build": first("fuzz --runs 20 functions.nu"),
+    "`fuzz`, five calls of each, with its build": first("fuzz --runs 5 functions.nu"),
     "`repl`, two entries for each": nurl("repl < entries"),
 }
 

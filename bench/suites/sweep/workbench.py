@@ -95,7 +95,7 @@ NURL_JOBS = {
     "`coverage`": wb("coverage main.nu"),
     "`coverage --tests`, a test for 100 lines": wb("coverage --tests tests"),
     "`perf count`": wb("perf count main.nu"),
-    "`perf compare`": wb("perf compare main.nu"),
+    "`perf compare`, which builds afresh": wb("perf compare main.nu", waits=True),
     "`mem`": wb("mem main.nu"),
     "`leakgate`": wb("leakgate main.nu"),
 }
