@@ -88,7 +88,7 @@ def prepare_nurl(lines: int) -> None:
 # The first job fills the cache for the others, but for their tests.
 NURL_JOBS = {
     "`report`, with its builds": wb("report main.nu", once=True, waits=True),
-    "`report`, once built": wb("report main.nu", waits=True),
+    "`report`, once built: ten runs": wb("report main.nu"),
     "`build`": wb("build main.nu"),
     "`run`": wb("run main.nu"),
     "`sanitize`": wb("sanitize main.nu"),
