@@ -30,12 +30,16 @@ unsafe @ read_line → String {
 
 unsafe @ __read_stdin_bytes → !( Vec u ) IoErr { ( read_to_end \ * u to i room → i { ( nurl_stdin_read to room ) } 0 ) }
 
-/// The next `n` bytes of standard input, or fewer at its end.
+/// The next `n` bytes of standard input, or fewer at its end; panics on an error.
 unsafe @ read_n_bytes i n → ( Vec u ) {
     : ( Vec u ) bytes ( vec_new [u] )
-    ( __read_up_to bytes n __READ_CHUNK \ * u to i room → i { ( nurl_stdin_read to room ) } )
+    : b was_read ( __read_up_to bytes n __READ_CHUNK \ * u to i room → i { ( nurl_stdin_read to room ) } )
+    ? was_read {} { ( __fail_unless_closed `cannot read standard input` ) }
     bytes
 }
+
+// After a failed read that no result can report. An input that is not open, as under `nohup`, has only ended.
+@ __fail_unless_closed s message → v { ? != ( nurl_errno_get ) __EBADF { ( nurl_panic message ) } {} }
 
 // Appends to `bytes` until it has `limit` of them or `reader` ends; F on an error.
 // Memory follows what arrives, starting with `first`, so a huge limit costs nothing.

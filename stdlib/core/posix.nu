@@ -74,6 +74,7 @@ unsafe & `c` @ nurl_dirent_name s entry → s
 : i __EPERM 1
 : i __ENOENT 2
 : i __EINTR 4
+: i __EBADF 9
 : i __EAGAIN 11
 : i __EACCES 13
 : i __EEXIST 17

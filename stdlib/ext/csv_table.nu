@@ -97,11 +97,15 @@ inline @ __csv_cell CSVTable t _Span row i col → ( Slice u ) {
     ( __csv_sort [i] t asc \ _Span row → i { ( slice_parse_int ( __csv_cell t row col ) ) } \ i a i b → i { ( cmp_int a b ) } )
 }
 
-/// Sorts the rows by the float that starts a column's cells. Equal rows keep their order.
+/// Sorts the rows by the float that starts a column's cells, with NaN last. Equal rows keep their order.
 ///     : CSVTable t ( csv_table_from_string ( string_from `x\n1.5\n2e1\n3` ) ) ( csv_table_sort_by_float t 0 F )
 ///     ( csv_table_view t 0 0 )  // => `2e1`
 @ csv_table_sort_by_float CSVTable t i col b asc → v {
-    ( __csv_sort [f] t asc \ _Span row → f { ( slice_parse_float ( __csv_cell t row col ) ) } \ f a f b → i { ( cmp_float a b ) } )
+    ( __csv_sort [f] t asc \ _Span row → f { ( slice_parse_float ( __csv_cell t row col ) ) } \ f a f b → i {
+        // `cmp_float` takes NaN as equal to every number, which would leave the numbers out of order too.
+        : i by_nan - ( nurl_is_nan a ) ( nurl_is_nan b )
+        ? == by_nan 0 ( cmp_float a b ) ? asc by_nan - 0 by_nan
+    } )
 }
 
 /// Sorts the rows by the bytes of a column. Equal rows keep their order.

@@ -2,7 +2,7 @@
 
 $ `stdlib/core/string.nu`
 
-/// The options that a program takes, and what was last parsed. Queries use an option's long name.
+/// The options that a program takes, and all that has been parsed. Queries use an option's long name.
 : ArgParser { String prog String about ( Vec _Option ) options ( Vec String ) positionals String error }
 
 // A flag has no metavar, and an empty value for each time that it was given.

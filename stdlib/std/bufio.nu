@@ -2,7 +2,7 @@
 
 $ `stdlib/std/fs.nu`
 
-/// A buffered reader. Copies share it. A failed read counts as the end.
+/// A buffered reader. Copies share it. A failed read panics.
 : BufReader { ( Shared _Reader ) state }
 
 % Resource BufReader {}
@@ -17,8 +17,10 @@ unsafe @ __reader_of sink _Descriptor owned i fd → BufReader {
 // Whether there are unread bytes, after reading more if there were none.
 unsafe @ __reader_fill * _Reader reader → b {
     ? & == . reader start . reader end ! . reader ended {
+        : i count ( __read_some . reader fd ( raw_block_ptr . reader buffer ) __READ_CHUNK )
+        ? < count 0 { ( __fail_unless_closed `a BufReader cannot read its input` ) } {}
         = . reader start 0
-        = . reader end ( __max ( __read_some . reader fd ( raw_block_ptr . reader buffer ) __READ_CHUNK ) 0 )
+        = . reader end ( __max count 0 )
         = . reader ended == . reader end 0
     } {}
     < . reader start . reader end

@@ -122,13 +122,16 @@ unsafe @ __read_descriptor i fd → !( Vec u ) IoErr {
 /// Removes an empty directory.
 @ dir_remove s path → !v IoErr { ( __io_status ( __c_rmdir path ) ) }
 
-/// Removes a directory and everything in it. A link is removed, never followed.
+/// Removes a directory and everything in it. A link is removed, never followed. A path that ends in `.` or `..` is refused.
 @ dir_remove_all s path → !v IoErr {
     // With a final slash, even lstat would follow a link.
     : String bare ( string_from path )
     ( __trim_final_slashes bare )
     : s target ( string_data bare )
     ? ! ( stat_is_dir \ ( fs_lstat target ) ) { ^ ( file_delete target ) } {}
+    // `rmdir` would refuse these too, but only once they were emptied, and `link/.` follows the link.
+    : s rooted ( nurl_str_cat `/` target )
+    ? | ( nurl_str_ends rooted `/.` ) ( nurl_str_ends rooted `/..` ) { ^ @ !v IoErr { F Other } } {}
     : ( Vec String ) names \ ( dir_list target )
     ~ name names { \ ( dir_remove_all ( nurl_str_cat3 target `/` ( string_data name ) ) ) }
     ( dir_remove target )

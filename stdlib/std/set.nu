@@ -52,6 +52,14 @@ inline @ set_contains [A] ( Set A ) st A key ( @ i A ) hash_fn ( @ b A A ) eq_fn
     ( map_fold [A _Member B] . st map init \ B result A key _Member member → B { ( f result key ) } )
 }
 
+// Members that arrive in slot order pile up into one run in a table that is still growing, in quadratic time.
+// So a result that may have this many gets its slots first. A smaller one has the order that `set_add` alone gives.
+: i __PRESIZED_MEMBERS 4096
+
+@ __set_for_at_most [A] i count → ( Set A ) {
+    @ ( Set A ) { ( __map_with_slots [A _Member] ? < count __PRESIZED_MEMBERS 0 + / * count 4 3 2 ) }
+}
+
 // Adds to `out` the members of `from` whose presence in `other` is `wanted`.
 @ __set_add_where [A] ( Set A ) out ( Set A ) from ( Set A ) other b wanted ( @ i A ) hash_fn ( @ b A A ) eq_fn → v {
     : ~ i index ( __map_next [A _Member] . from map 0 )
@@ -65,7 +73,7 @@ inline @ set_contains [A] ( Set A ) st A key ( @ i A ) hash_fn ( @ b A A ) eq_fn
 
 /// The members of either set.
 @ set_union [A] ( Set A ) a ( Set A ) b ( @ i A ) hash_fn ( @ b A A ) eq_fn → ( Set A ) {
-    : ( Set A ) out ( set_new [A] )
+    : ( Set A ) out ( __set_for_at_most [A] + ( set_len [A] a ) ( set_len [A] b ) )
     : ( Set A ) nothing ( set_new [A] )
     ( __set_add_where [A] out a nothing F hash_fn eq_fn )
     ( __set_add_where [A] out b nothing F hash_fn eq_fn )
@@ -74,14 +82,14 @@ inline @ set_contains [A] ( Set A ) st A key ( @ i A ) hash_fn ( @ b A A ) eq_fn
 
 /// The members of both sets.
 @ set_intersect [A] ( Set A ) a ( Set A ) b ( @ i A ) hash_fn ( @ b A A ) eq_fn → ( Set A ) {
-    : ( Set A ) out ( set_new [A] )
+    : ( Set A ) out ( __set_for_at_most [A] ( __min ( set_len [A] a ) ( set_len [A] b ) ) )
     ( __set_add_where [A] out a b T hash_fn eq_fn )
     out
 }
 
 /// The members of `a` that are not in `b`.
 @ set_diff [A] ( Set A ) a ( Set A ) b ( @ i A ) hash_fn ( @ b A A ) eq_fn → ( Set A ) {
-    : ( Set A ) out ( set_new [A] )
+    : ( Set A ) out ( __set_for_at_most [A] ( set_len [A] a ) )
     ( __set_add_where [A] out a b F hash_fn eq_fn )
     out
 }

@@ -8,6 +8,9 @@ $ `stdlib/std/time_text.nu`
 : Time { i year i month i day i hour i min i sec i ns i wday }
 
 : i __DAY 86400
+
+// The Unix seconds of a year further from 0 may not fit an `i`.
+: i __FARTHEST_YEAR 292277022656
 // The days in 400 years, and from 1 March of the year 0 to 1970.
 : i __ERA 146097
 : i __EPOCH_DAY 719468
@@ -100,7 +103,7 @@ inline @ __floor_mod i n i divisor → i { - n * ( __floor_div n divisor ) divis
 ///     ( time_make 2000 2 29 0 0 0 )  // => T 951782400
 ///     ( time_make 1900 2 29 0 0 0 )  // => F BadFormat
 @ time_make i year i month i day i hour i min i sec → !i ParseErr {
-    : b is_date & >= day 1 <= day ( days_in_month year month )
+    : b is_date & ( __is_between year - 0 __FARTHEST_YEAR __FARTHEST_YEAR ) & >= day 1 <= day ( days_in_month year month )
     : b is_time & ( __is_between hour 0 23 ) & ( __is_between min 0 59 ) ( __is_between sec 0 60 )
     ? ! & is_date is_time { ^ @ !i ParseErr { F BadFormat } } {}
     @ !i ParseErr { T ( time_to_unix @ Time { year month day hour min sec } ) }
@@ -121,8 +124,9 @@ inline @ __floor_mod i n i divisor → i { - n * ( __floor_div n divisor ) divis
 /// -1, 0 or 1 as `a` is before, at or after `b`.
 ///     ( time_cmp @ Time { 2024 1 1 0 0 0 5 } @ Time { 2024 1 1 } )  // => 1
 @ time_cmp Time a Time b → i {
-    : i seconds ( time_diff_seconds a b )
-    ( __sign ? != seconds 0 seconds - . a ns . b ns )
+    : i left ( time_to_unix a )
+    : i right ( time_to_unix b )
+    ? < left right -1 ? > left right 1 ( __sign - . a ns . b ns )
 }
 
 /// The whole seconds from `b` to `a`.

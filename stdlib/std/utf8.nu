@@ -32,6 +32,7 @@ inline @ __utf8_width i cp → i { ? < cp 0x80 1 ? < cp 0x800 2 ? < cp 0x10000 3
 }
 
 /// The code point at byte `pos`. Invalid input gives U+FFFD of width 1, and the end gives width 0.
+/// It measures the text up to `pos`, so a loop is better off with `utf8_codepoints`.
 ///     . ( utf8_decode `a€` 1 ) cp  // => 8364
 ///     . ( utf8_decode `a€` 2 ) ok  // => 0
 unsafe @ utf8_decode s str i pos → Utf8Dec { ( utf8_decode_n str ( strnlen str ( __max + pos 4 0 ) ) pos ) }

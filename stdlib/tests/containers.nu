@@ -198,6 +198,21 @@ unsafe @ raw_memory → v {
     ( set_free [String] right )
 }
 
+// A result that grew while it was filled in slot order would take quadratic time, so it has its slots from the start.
+@ large_sets → v {
+    : ( @ i i ) hash \ i key → i { key }
+    : ( @ b i i ) same \ i a i b → b { == a b }
+    : ( Set i ) many ( set_new [i] )
+    ( range_each 0 5000 \ i k → v { ( set_add [i] many k hash same ) } )
+    : ( Set i ) few ( set_new [i] )
+    ( set_add [i] few 0 hash same ) ( set_add [i] few -1 hash same )
+    ( is ( set_len [i] ( set_union [i] many few hash same ) ) `5001` )
+    ( is ( set_len [i] ( set_intersect [i] many many hash same ) ) `5000` )
+    ( is ( set_len [i] ( set_diff [i] many few hash same ) ) `4999` )
+    ( is ( set_cap [i] ( set_union [i] many many hash same ) ) `16384` )
+    ( is ( set_cap [i] ( set_diff [i] many many hash same ) ) `8192` )
+}
+
 @ queues → v {
     : ( Deque String ) ring ( deque_new [String] )
     ( range_each 0 20 \ i k → v { ? & k 1 { ( deque_push_back [String] ring ( show k ) ) } { ( deque_push_front [String] ring ( show k ) ) } } )
@@ -401,6 +416,7 @@ unsafe @ raw_memory → v {
     ( maps ) ( blame `maps` )
     ( map_with_churn ) ( blame `map_with_churn` )
     ( sets ) ( blame `sets` )
+    ( large_sets ) ( blame `large_sets` )
     ( queues ) ( blame `queues` )
     ( iterators ) ( blame `iterators` )
     ( sorting ) ( blame `sorting` )

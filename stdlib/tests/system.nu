@@ -42,11 +42,22 @@ unsafe @ read_pieces → v {
     ( log_warn_kv1 `say "hi"` `line` `a\nb` )
 }
 
+@ read_bad_inputs → v {
+    ( dup2 ( open `.` 0 ) 0 )
+    ( panics `a BufReader cannot read its input` \ → v { ( bufreader_read_line ( bufreader_stdin ) ) } )
+    ( panics `cannot read standard input` \ → v { ( read_n_bytes 1 ) } )
+    ( close 0 )
+    ( is ( bufreader_read_line ( bufreader_stdin ) ) `F` )
+    ( is ( read_n_bytes 1 ) `[]` )
+    ( finish )
+}
+
 @ play s role → v {
     ? ( eq_string role `read` ) { ( read_pieces ) }
     ? ( eq_string role `errors` ) { ( write_errors ) }
     ? ( eq_string role `copy` ) { ( write_bytes ( read_all_stdin_bytes ) ) }
     ? ( eq_string role `missing` ) { ( nurl_read_file `no such file` ) }
+    ? ( eq_string role `unreadable` ) { ( read_bad_inputs ) }
     ? ( eq_string role `exec` ) {
         ( nurl_print `before ` )
         ( posix_execvp ( words `echo after` ) 0 )
@@ -73,6 +84,7 @@ unsafe @ read_pieces → v {
     ( is ( output_stdout_len ( child `copy` ( string_data large ) ) ) `1000000` )
     ( is ( output_stdout ( child `exec` ( string_data large ) ) ) `'before after\n'` )
     ( is ( output_stderr ( child `missing` `` ) ) `'nurl: cannot read no such file: No such file or directory\n'` )
+    ( is ( output_stdout ( child `unreadable` `` ) ) `'4 checks, 0 failed\n'` )
     : Output crashed ( child `panic` `` )
     ( is ( output_stdout crashed ) `'flushed'` )
     ( is ( nurl_str_starts ( output_stderr crashed ) `nurl panic: (no message)\n` ) `1` )
@@ -144,6 +156,9 @@ unsafe @ read_pieces → v {
     ( is ( res_is_err [BufReader IoErr] ( bufreader_open `tree` ) ) `T` )
     ( is ( fs_copy_file `tree` `copy` ) `F i/o error` )
     ( fs_symlink `outside` `shortcut` )
+    ( is ( dir_remove_all `shortcut/.` ) `F i/o error` )
+    ( is ( dir_remove_all `tree/ä b/../` ) `F i/o error` )
+    ( is & ( file_exists `outside/kept.nu` ) ( file_exists `tree/a.nu` ) `T` )
     ( is ( dir_remove_all `shortcut/` ) `T` )
     ( is ( dir_remove_all `tree` ) `T` )
     ( is ( glob `**/*.nu` ) `['outside/kept.nu']` )
@@ -314,6 +329,12 @@ unsafe @ handles → v {
 
 @ nested i depth → String { ( string_concat ( string_repeat ( text `[` ) depth ) ( string_repeat ( text `]` ) depth ) ) }
 
+@ sorted_as_floats s column b ascending → ( Vec String ) {
+    : CSVTable table ( csv_table_from_string ( text column ) )
+    ( csv_table_sort_by_float table 0 ascending )
+    ( vec_map [i String] ( range 0 ( csv_table_n_rows table ) ) \ i row → String { ( opt_unwrap [String] ( csv_table_get table row 0 ) ) } )
+}
+
 @ formats → v {
     : JsonWriter w ( json_writer )
     : ( Vec u ) out ( vec_new [u] )
@@ -349,6 +370,8 @@ unsafe @ handles → v {
     ( is ( read_file `stock.csv` ) `T 'name,n\n"a,b",2\nc,2\nopen\n'` )
     ( is ( csv_table_view stock 3 0 ) `''` )
     ( csv_table_free stock )
+    ( is ( sorted_as_floats `x\n3\nNaN\n1\nnan\ninf\n2` T ) `['1' '2' '3' 'inf' 'NaN' 'nan']` )
+    ( is ( sorted_as_floats `x\n3\nNaN\n1\nnan\ninf\n2` F ) `['inf' '3' '2' '1' 'NaN' 'nan']` )
     ( is ( csv_table_n_rows ( csv_table_from_string_dialect ( string_new ) ( csv_dialect_excel ) ) ) `0` )
 
     : ( Vec String ) bad_patterns ( words `*a a|+ [a [z-a] a\\ [a-\\d]` )
@@ -367,6 +390,9 @@ unsafe @ handles → v {
     ( is ( time_parse_iso `1970-01-01 00:00:00-0130` ) `T 5400` )
     ( is ( time_parse_iso `1970-01-01T00:00:00Zx` ) `F trailing garbage` )
     ( is ( time_add_seconds @ Time { 1 1 1 } -1 ) `0000-12-31T23:59:59Z` )
+    ( is ( time_cmp ( time_from_unix INT_MAX ) ( time_from_unix -5 ) ) `1` )
+    ( is ( time_make 999999999999999 1 1 0 0 0 ) `F bad format` )
+    ( is ( time_make -292277022657 1 1 0 0 0 ) `F bad format` )
     ( env_set `TZ` `EST5EDT,M3.2.0,M11.1.0` )
     ( is - ( tz_offset 1720000000 ) ( tz_offset 1700000000 ) `3600` )
 
