@@ -518,6 +518,9 @@ inline @ __lower_block v128 block → v128 {
     ( __lanes `or` 8 block ( __lanes `and` 8 is_upper ( __splat [v128] 8 32 ) ) )
 }
 
+// A use of a borrow, so that the checker refuses a caller whose closure has ended it.
+inline @ __still_lent [A] A borrow → v {}
+
 inline @ __min i a i b → i { ? < b a b a }
 
 inline @ __max i a i b → i { ? > b a b a }

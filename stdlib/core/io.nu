@@ -34,7 +34,7 @@ unsafe @ __read_stdin_bytes → !( Vec u ) IoErr { ( read_to_end \ * u to i room
 unsafe @ read_n_bytes i n → ( Vec u ) {
     : ( Vec u ) bytes ( vec_new [u] )
     : b was_read ( __read_up_to bytes n __READ_CHUNK \ * u to i room → i { ( nurl_stdin_read to room ) } )
-    ? was_read {} { ( __fail_unless_closed `cannot read standard input` ) }
+    ? | was_read ( __would_block -1 ) {} { ( __fail_unless_closed `cannot read standard input` ) }
     bytes
 }
 

@@ -81,6 +81,7 @@ unsafe & `c` @ nurl_dirent_name s entry → s
 : i __EPIPE 32
 : i __O_CLOEXEC 0x80000
 : i __O_NONBLOCK 0x800
+: i __DUPLICATE_CLOEXEC 1030
 : i __POLLIN 1
 : i __POLLOUT 4
 

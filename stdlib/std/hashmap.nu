@@ -280,9 +280,12 @@ inline unsafe @ map_remove [K V] ( HashMap K V ) m K key ( @ i K ) hash_fn ( @ b
     values
 }
 
+// A view that ends when the slots may move.
+unsafe @ __map_view [K V] ( HashMap K V ) m → ( Slice __Table ) { ( __view_of m @ ( Slice __Table ) { # *__Table . m ctl 1 } ) }
+
 /// An iterator, as in `std/iter`, over copies of the entries. It borrows `m`.
 unsafe @ map_iter [K V] ( HashMap K V ) m → ( @ ?( Pair K V ) i ) {
-    : ( Slice __Table ) view ( __view_of m @ ( Slice __Table ) { # *__Table . m ctl 1 } )
+    : ( Slice __Table ) view ( __map_view [K V] m )
     : _Counter position ( __counter 0 )
     ^ \ i command → ?( Pair K V ) {
         : *__Table table . view data
@@ -329,12 +332,14 @@ unsafe @ __map_fill_like [K V] ( HashMap K V ) copy ( HashMap K V ) m i index K 
 
 /// A copy whose keys and values the closures make. A copied key must hash as its original.
 @ map_clone_with [K V] ( HashMap K V ) m ( @ K K ) clone_k ( @ V V ) clone_v → ( HashMap K V ) {
+    : ( Slice __Table ) view ( __map_view [K V] m )
     : ( HashMap K V ) copy ( __map_outline [K V] m )
     : ~ i index ( __map_next [K V] m 0 )
     ~ >= index 0 {
         ( __map_fill_like [K V] copy m index ( clone_k ( __map_key [K V] m index ) ) ( clone_v ( __map_value [K V] m index ) ) )
         = index ( __map_next [K V] m + index 1 )
     }
+    ( __still_lent [( Slice __Table )] view )
     copy
 }
 

@@ -79,9 +79,18 @@ unsafe @ __launch s cmd ( Vec s ) args i input i output i errors → !i ProcessE
 unsafe @ __child_pipe inout _Descriptor ours b we_write → !_Descriptor ProcessErr {
     : ~ _Ends ends @ _Ends {}
     ? != ( __c_pipe2 ends __O_CLOEXEC ) 0 { ^ @ !_Descriptor ProcessErr { F ProcessIo } } {}
-    = ours @ _Descriptor { ? we_write . ends wr . ends rd }
+    = ours ( __above_standard ? we_write . ends wr . ends rd )
+    : _Descriptor theirs ( __above_standard ? we_write . ends rd . ends wr )
+    ? | < . ours fd 0 < . theirs fd 0 { ^ @ !_Descriptor ProcessErr { F ProcessIo } } {}
     ( fcntl . ours fd __F_SETFL __O_NONBLOCK )
-    @ !_Descriptor ProcessErr { T @ _Descriptor { ? we_write . ends rd . ends wr } }
+    @ !_Descriptor ProcessErr { T theirs }
+}
+
+// A pipe may get the number of a standard stream that is closed, and would then be taken for that stream.
+unsafe @ __above_standard i fd → _Descriptor {
+    ? > fd 2 { ^ @ _Descriptor { fd } } {}
+    : _Descriptor low @ _Descriptor { fd }
+    @ _Descriptor { ( fcntl fd __DUPLICATE_CLOEXEC 3 ) }
 }
 
 @ __launch_piped s cmd ( Vec s ) args inout _Descriptor input inout _Descriptor output i errors → !i ProcessErr {

@@ -28,7 +28,6 @@ unsafe @ __scheduler → *_Scheduler { ( __static [_Scheduler] ( mem_addr __sche
 : i __EPOLL_DELETE 2
 : i __EPOLL_ONCE 0x40000000
 : i __EVENTS_PER_POLL 256
-: i __DUPLICATE_CLOEXEC 1030
 
 // C's `struct epoll_event` is packed on x86-64 only. Either way its data is the last eight bytes.
 : ~ i __event_size 0

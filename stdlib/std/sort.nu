@@ -15,9 +15,11 @@ $ `stdlib/core/slice.nu`
 inline unsafe @ sort_by [A] ( Vec A ) v ( @ i A A ) cmp → v {
     ( __replaces [u] v )
     : ( Slice A ) elements ( slice_from_vec [A] v )
+    : ?A first ( vec_get [A] v 0 )
     ( __quicksort [A] . elements data . elements len cmp )
-    // Using the view here makes the checker refuse a comparator that grows the Vec.
-    ( slice_len [A] elements )
+    // Using these here makes the checker refuse a comparator that grows the Vec, or drops one of its elements.
+    ( __still_lent [( Slice A )] elements )
+    ( __still_lent [? A] first )
 }
 
 // A loop, not a recursion, so that it is inlined and the comparator with it. Elements move only by

@@ -4,6 +4,14 @@ $ `support.nu`
 
 @ comparator_grows_the_vec ( Vec i ) xs → v { ( sort_by [i] xs \ i a i b → i { ( vec_push [i] xs 1 ) 0 } ) }
 
+@ comparator_replaces_an_element ( Vec String ) xs → v {
+    ( sort_by [String] xs \ String a String b → i { ( vec_put [String] xs 0 ( string_new ) ) ( cmp_string a b ) } )
+}
+
+@ copier_grows_the_map ( HashMap i i ) map ( @ i i ) hash ( @ b i i ) same → v {
+    ( map_clone_with [i i] map \ i key → i { ( map_set [i i] map + key 1 0 hash same ) key } \ i value → i { value } )
+}
+
 @ update_grows_the_vec inout ( Vec i ) xs → v { ( vec_update [i] xs 0 \ inout i x → v { ( vec_push [i] xs 1 ) = x 1 } ) }
 
 @ equality_grows_the_map ( HashMap i i ) map ( @ i i ) hash ( @ b i i ) same → v {

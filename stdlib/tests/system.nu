@@ -52,12 +52,19 @@ unsafe @ read_pieces → v {
     ( finish )
 }
 
+@ run_with_closed_streams → v {
+    ( close 0 ) ( close 1 )
+    : Output both ( res_unwrap [Output ProcessErr] ( process_run_shell `printf out; printf err >&2` ) )
+    ( eprintln_fmt2 `{}|{}` ( output_stdout both ) ( output_stderr both ) )
+}
+
 @ play s role → v {
     ? ( eq_string role `read` ) { ( read_pieces ) }
     ? ( eq_string role `errors` ) { ( write_errors ) }
     ? ( eq_string role `copy` ) { ( write_bytes ( read_all_stdin_bytes ) ) }
     ? ( eq_string role `missing` ) { ( nurl_read_file `no such file` ) }
     ? ( eq_string role `unreadable` ) { ( read_bad_inputs ) }
+    ? ( eq_string role `closed` ) { ( run_with_closed_streams ) }
     ? ( eq_string role `exec` ) {
         ( nurl_print `before ` )
         ( posix_execvp ( words `echo after` ) 0 )
@@ -85,6 +92,7 @@ unsafe @ read_pieces → v {
     ( is ( output_stdout ( child `exec` ( string_data large ) ) ) `'before after\n'` )
     ( is ( output_stderr ( child `missing` `` ) ) `'nurl: cannot read no such file: No such file or directory\n'` )
     ( is ( output_stdout ( child `unreadable` `` ) ) `'4 checks, 0 failed\n'` )
+    ( is ( output_stderr ( child `closed` `` ) ) `'out|err\n'` )
     : Output crashed ( child `panic` `` )
     ( is ( output_stdout crashed ) `'flushed'` )
     ( is ( nurl_str_starts ( output_stderr crashed ) `nurl panic: (no message)\n` ) `1` )
