@@ -61,7 +61,7 @@
 
 // The result of the function or closure that the `^` or `\` at `token` leaves.
 @ result_for_exit inout Compiler c i token → i {
-    ? != . . . c tree context first_deferred NONE { ( report c `E0314` token `a defer cannot return` ) } {}
+    ? . . . c tree context is_defer { ( report c `E0314` token `a defer cannot return` ) } {}
     . . . c tree context result
 }
 

@@ -31,7 +31,7 @@
     ( expect c Arrow `'→'` )
     : i result ( parse_type c )
     : ( Vec i ) parameters ( add_parameters c declared )
-    : i body ( check_body c @ Context { result T NONE } )
+    : i body ( check_body c @ Context { result T } )
     ( close_names c names )
     : ( Vec i ) captures ( no_items )
     ~ id ( variables_used_since c first_node first_variable ) {

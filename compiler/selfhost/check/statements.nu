@@ -8,7 +8,7 @@
     = . . c tree is_unsafe | . . function prefixes is_unsafe . . function prefixes is_raw
     : Cursor outer ( enter_instance c id . function body )
     ( add_parameters c . signature parameters )
-    = . . c tree body ( check_body c @ Context { . signature result F NONE } )
+    = . . c tree body ( check_body c @ Context { . signature result } )
     ( leave c outer )
 }
 
@@ -112,10 +112,10 @@
     : i sigil ( advance c )
     : Context outer . . c tree context
     ? . outer is_closure { ^ ( reject c `E0314` sigil `a closure cannot defer` ) } {}
-    ? != . outer first_deferred NONE { ^ ( unsupported c sigil `a defer inside a defer` ) } {}
+    ? . outer is_defer { ^ ( unsupported c sigil `a defer inside a defer` ) } {}
     : i first_node ( node_count c )
     : i first_variable ( variable_count c )
-    = . . c tree context @ Context { . outer result F first_variable }
+    = . . c tree context @ Context { . outer result F T }
     : i body ( scoped c ( check_block c ) )
     = . . c tree context outer
     = . . c tree has_defers T

@@ -83,8 +83,7 @@
 : Context {
     i result
     b is_closure
-    // The variables before this one are outside the defer; NONE outside any.
-    i first_deferred
+    b is_defer
     b is_in_loop
     b loop_has_break
 }
@@ -144,8 +143,8 @@
 }
 
 // `refuse`, for where a node is due.
-@ unsupported inout Compiler c i token s what i name = 0 → i {
-    ( refuse c token what name )
+@ unsupported inout Compiler c i token s what → i {
+    ( refuse c token what )
     ( placeholder c )
 }
 

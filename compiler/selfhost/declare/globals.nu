@@ -35,7 +35,6 @@
         Fraction ? ( is_float type ) → = . global value value
         Truth ? | == type BOOL ( is_integer c type ) → = . global value # i == value TRUE_NAME
         Whole ? & == value 0 ! ( is_float type ) → {}
-        Whole ? ! ( is_integer c type ) → ( report c `E0301` ( here c ) `expected '$', found 'i'` type )
         _ → = . global value ( wrapped c type ? ( is_integer c type ) ( fold_initialiser c id ) ( bad_initialiser c ( here c ) ) )
     }
     ( leave c outer )

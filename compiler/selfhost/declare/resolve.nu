@@ -42,7 +42,7 @@
     : Prefixes prefixes . declaration prefixes
     : b tunes_code | . prefixes is_inline . prefixes is_simd
     : b is_misplaced ?? . declaration sort {
-        FunctionItem → & . prefixes is_simd | . prefixes is_inline != . declaration generics NONE
+        FunctionItem → | & . prefixes is_simd . prefixes is_inline & tunes_code != . declaration generics NONE
         ForeignItem | ImplItem | MethodItem → | tunes_code . prefixes is_raw
         StructItem → | tunes_code . prefixes is_unsafe
         EnumItem | GlobalItem | TraitItem → | | tunes_code . prefixes is_unsafe . prefixes is_raw

@@ -30,7 +30,7 @@
 
 : Type { TypeKind kind i first i second i depth }
 
-// The last three are filled on demand, and are as long as `records`.
+// `layouts` and `lifecycles` run beside `records`, and are filled on demand. A layout has a range of `members`.
 : Types { Table table ( Vec Type ) records ( Vec Layout ) layouts ( Vec Lifecycle ) lifecycles ( Vec Member ) members }
 
 @ types_new → Types {

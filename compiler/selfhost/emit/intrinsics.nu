@@ -56,7 +56,7 @@
 @ lower_duplicate inout Compiler c Value value → Value {
     ? ! ( can_own c . value type ) { ^ value } {}
     ? ( has_trait c . value type LACKS_COPY ) { ( give_up_on c `'mem_dup' of a type that has no deep copy` ) } {}
-    ( made_value . value type ( copy_unless c value NO ) YES 0 )
+    ( owner_of c value NO )
 }
 
 // Sets two runs of elements aside, stores a length, and only then drops them.

@@ -68,7 +68,7 @@
     ~ index ( up_to ( vec_len [Value] parts ) ) {
         : ~ Value part ( vec_at [Value] parts index )
         ? & ! is_lent ( needs_drop c . part type ) {
-            : b is_kept & & takes_parameters != ( whole_parameter c part ) 0 ! . part is_alias
+            : b is_kept & takes_parameters ( names_parameter c part )
             = part ( without_idle_lenders c ( acquire c part ? is_kept Keep ? & borrows_argument ! has_finaliser Copy Store ) )
             = owns | owns == . part owned YES
             ( vec_put [Value] parts index part )
@@ -77,6 +77,8 @@
     }
     ( made_value type ( constant c type 0 ) ? | is_lent ! ( needs_drop c type ) NO ? owns YES EITHER lenders )
 }
+
+@ names_parameter inout Compiler c Value part → b { & != ( whole_parameter c part ) 0 ! . part is_alias }
 
 @ could_be_owned inout Compiler c Value part → b { & ( needs_drop c . part type ) != . part owned EITHER }
 
@@ -87,7 +89,7 @@
 
 @ borrows_only_from_outside inout Compiler c ( Vec Value ) parts b takes_parameters → b {
     ~ part parts {
-        : b is_taken & & takes_parameters != ( whole_parameter c part ) 0 ! . part is_alias
+        : b is_taken & takes_parameters ( names_parameter c part )
         ? & ( could_be_owned c part ) | is_taken ( overlaps . part lenders ~ . . c round outside ) { ^ F } {}
     }
     ( borrows_a_part c parts )

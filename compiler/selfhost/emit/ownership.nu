@@ -150,7 +150,12 @@ inline @ hold inout Compiler c Value value → Value {
     ? ( has_trait c . value type RUNS_CODE ) {
         ( give_up_on c `a borrowed value with a destructor where an owner is needed` )
     } {}
-    ( made_value . value type ( copy_unless c value . value owned ) YES 0 )
+    ( owner_of c value . value owned )
+}
+
+// The value if `is_owned` holds, and otherwise a deep copy, which still views what the value does.
+@ owner_of inout Compiler c Value value i is_owned → Value {
+    ( without_idle_lenders c ( made_value . value type ( copy_unless c value is_owned ) YES . value lenders ) )
 }
 
 // The value's operand if `test` holds, and otherwise a deep copy.

@@ -81,7 +81,10 @@
 
 // An integer or `b` as another.
 @ resize inout Compiler c i operand i from i to → i {
-    ? == ( width_of c from ) ( width_of c to ) { ^ operand } {}
+    ? == ( width_of c from ) ( width_of c to ) {
+        // `equals` folds a constant by its number, which changes with the sign.
+        ^ ? ( is_constant c operand ) ( constant c to ( wrapped c to . ( operand_at c operand ) number ) ) operand
+    } {}
     : s instruction ? > ( width_of c from ) ( width_of c to ) `trunc $ to ^` ? ( is_signed c from ) `sext $ to ^` `zext $ to ^`
     ( compute c to instruction operand to )
 }

@@ -9,3 +9,7 @@
 @ no_else b p → v { ? p {} }  // error: E0107
 raw : | Choice { One }  // error: E0112
 inline : i K 1  // error: E0112
+
+inline @ same [A] A x → A { x }  // error: E0112
+
+: f WHOLE 1  // error: E0212

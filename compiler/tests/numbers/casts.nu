@@ -10,4 +10,7 @@ $ `../support/say.nu`
     ( say # u64 1.0e19 ) ( say # i -9223372036854775808.0 )  // out: -8446744073709551616 | -9223372036854775808
     ( ask == # Suit 2 Spades ) ( say # u Hearts ) ( say # i @ Meters { -4 1 } )  // out: T | 1 | -4
     ( say . # Meters 0 n ) ( sayf # f 0 )  // out: 0 | 0
+    : u byte 200
+    : i8 minus_one -1
+    ( ask ?? # i8 byte { -56 → T _ → F } ) ( ask ?? # u minus_one { 255 → T _ → F } )  // out: T | T
 }

@@ -2,6 +2,10 @@ $ `../../support/owners.nu`
 
 : Parsed { String source s word }
 
+@ same Parsed parsed → Parsed { parsed }
+
+@ consume sink Parsed parsed → v { ( tell . parsed word ) }
+
 @ main → v {
     : String t ( st )
     : s view ( string_data t )
@@ -15,4 +19,7 @@ $ `../../support/owners.nu`
     : String first ( vec_at [String] texts 0 )
     ~ n ( vec_iota 0 9 ) { ( vec_push [String] texts ( st ) ) }
     ( len first )  // out: 2
+    // A copy still views the temporary.
+    ( consume ( mem_dup @ Parsed { ( st ) ( string_data ( st ) ) } ) )  // out: ab
+    ( consume ( same @ Parsed { ( st ) ( string_data ( st ) ) } ) )  // out: ab
 }
