@@ -6,9 +6,8 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use serde_json::Value;
-use support::{NURL, NURL_WB, Project, Ran};
+use support::{NURL, NURL_WB, NURLC, Project, Ran};
 
-const NURLC: &str = env!("CARGO_BIN_EXE_nurlc");
 const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/examples/logstat");
 
 fn emit(project: &Project, flags: &[&str]) -> String {

@@ -8,10 +8,8 @@ use std::fs::File;
 
 use nurl_syntax::Code;
 use serde_json::{Value, json};
-use support::{Project, Ran};
+use support::{NURL, NURLC, Project, Ran};
 
-const NURL: &str = env!("CARGO_BIN_EXE_nurl");
-const NURLC: &str = env!("CARGO_BIN_EXE_nurlc");
 const EXPLANATIONS: &str = include_str!("../compiler/syntax/src/diagnostic/explanations.md");
 const LINTS: [Code; 4] =
     [Code::UnusedBinding, Code::NeedlessMutable, Code::RedundantFree, Code::SkippedDestructor];

@@ -2,10 +2,7 @@
 
 mod support;
 
-use support::{Project, Ran};
-
-const NURL: &str = env!("CARGO_BIN_EXE_nurl");
-const NURLC: &str = env!("CARGO_BIN_EXE_nurlc");
+use support::{NURL, NURLC, Project, Ran};
 
 fn run(project: &Project, program: &str) -> Ran {
     Ran::of(project.command(NURL).args(["run", "-O0", program]).env("LIBRARY_PATH", project.root()))

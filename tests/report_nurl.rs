@@ -2,7 +2,7 @@
 
 mod support;
 
-use support::{NURL_WB, Project, Ran, oracles};
+use support::{NURL_WB, Project, Ran, line_of, oracles};
 
 const SOURCE: &str = include_str!("programs/primes.nu");
 
@@ -13,7 +13,7 @@ fn project() -> Project {
 }
 
 fn line(mark: &str) -> usize {
-    1 + SOURCE.lines().position(|line| line.ends_with(&format!("// {mark}"))).unwrap()
+    line_of(SOURCE, &format!("// {mark}"))
 }
 
 #[test]

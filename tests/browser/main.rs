@@ -6,7 +6,7 @@ mod support;
 
 use chromium::Browser;
 use serde_json::json;
-use support::Project;
+use support::{Project, line_of};
 
 const SHOP: &str = include_str!("shop.c");
 const MARKUP_FILE: &str = "<img src=x onerror=alert(3)>'&#: é.c";
@@ -15,7 +15,7 @@ const LOOP_LINE: usize = 3003;
 const CHOSEN: &str = "#source .chosen";
 
 fn line(mark: &str) -> usize {
-    1 + SHOP.lines().position(|line| line.ends_with(&format!("// {mark}"))).unwrap()
+    line_of(SHOP, &format!("// {mark}"))
 }
 
 /// `weigh` is at the end of a file too long to be stored whole, and `spin` in a file named like markup.
@@ -93,7 +93,7 @@ fn overview(browser: &mut Browser) {
     browser.sees("#source .chosen mark", "direct-leak: 77 bytes in 1 block");
     browser.sees("#source .code", "</script><img src=x onerror=alert(1)><!--");
 
-    let caller = 1 + SHOP.lines().position(|line| line.contains("lose(77)")).unwrap();
+    let caller = line_of(SHOP, "lose(77)");
     browser.click(".stack a", &format!("src/shop.c:{caller}"));
     assert_at(browser, "src/shop.c", caller);
     browser.eval("history.back()");
@@ -208,7 +208,7 @@ fn every_link_leads_to_its_line(browser: &mut Browser) {
 #[test]
 fn a_hidden_copy_is_a_lead_and_is_marked_in_the_source() {
     const SOURCE: &str = include_str!("copies.nu");
-    let copied = 1 + SOURCE.lines().position(|line| line.ends_with("// COPY")).unwrap();
+    let copied = line_of(SOURCE, "// COPY");
     let project = Project::new();
     project.write("copies.nu", SOURCE);
     let ran = project.wb(&["report", "copies.nu", "--skip", "crash,sanitize,leakgate,compare"]);

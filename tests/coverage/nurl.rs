@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use crate::agreement::Counts;
-use crate::support::Project;
+use crate::support::{NURL, Project};
 use crate::{branches, file, items, lines, measured, paths};
 
 #[track_caller]
@@ -89,9 +89,8 @@ fn split_and_optimised_builds_count_the_same() {
     project.write("main.nu", FLOW);
     let counts = ["NURL_SPLIT=0 \"$NURL\" -O0", "NURL_SPLIT=3 NURL_SPLIT_MIN=0 \"$NURL\" -O2"].map(
         |build| {
-            let nurl = env!("CARGO_BIN_EXE_nurl");
             project
-                .sh(&format!("NURL='{nurl}'; rm -f main.gcda; {build} --coverage main.nu; ./main"));
+                .sh(&format!("NURL='{NURL}'; rm -f main.gcda; {build} --coverage main.nu; ./main"));
             assert_as_commented(&project, &measured(&project, &["report", "."]), "main.nu");
             Counts::of_workbench(&project, "main.gcda")
         },
@@ -218,6 +217,6 @@ fn the_library_is_left_out_when_it_is_read_from_a_folder_too() {
     let project = Project::new();
     project.write("main.nu", "$ `stdlib/core/vec.nu`\n@ main → v { ( vec_iota 0 3 ) }\n");
     let library = env!("CARGO_MANIFEST_DIR");
-    project.sh(&format!("NURL_STDLIB='{library}' $WB coverage main.nu --json counts.json"));
+    project.sh(&format!("NURL_STDLIB='{library}' \"$WB\" coverage main.nu --json counts.json"));
     assert_eq!(paths(&project.json("counts.json")), ["main.nu"]);
 }

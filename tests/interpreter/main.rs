@@ -20,11 +20,3 @@ fn project(source: &str) -> Project {
 fn interpret(project: &Project, args: &[&str]) -> Ran {
     project.nurl(&[&["run", "--backend=interp", "app.nu"], args].concat())
 }
-
-/// The number of the one line that holds `text`.
-#[track_caller]
-fn line_of(source: &str, text: &str) -> usize {
-    let lines: Vec<_> = (1..).zip(source.lines()).filter(|line| line.1.contains(text)).collect();
-    assert_eq!(lines.len(), 1, "{text}");
-    lines[0].0
-}

@@ -1,6 +1,7 @@
 //! The interpreter's checks of memory.
 
-use crate::{interpret, line_of, project};
+use crate::support::line_of;
+use crate::{interpret, project};
 
 const MISUSE: &str = include_str!("programs/misuse.nu");
 

@@ -7,7 +7,7 @@ mod support;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use support::{NURL, Project, Ran};
+use support::{NURL, NURLC, Project, Ran};
 
 const STRICT_CC: &str = "gcc -Wall -Wextra -Werror";
 const PROGRAMS: [&str; 4] = ["containers", "system", "concurrency", "oracle"];
@@ -99,7 +99,7 @@ fn the_address_sanitizer_guards_the_spare_capacity_of_a_vec() {
 fn the_checker_refuses_each_misuse_of_the_raw_core() {
     let project = project();
     let misuses = project.read("tests/refused.nu").matches("\n@ ").count() - 1;
-    let mut check = project.command(env!("CARGO_BIN_EXE_nurlc"));
+    let mut check = project.command(NURLC);
     let ran = Ran::of(check.args(["--check", "tests/refused.nu"])).exits(1);
     assert_eq!(ran.stderr.matches(" [E04").count(), misuses, "{}", ran.stderr);
 }

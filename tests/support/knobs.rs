@@ -1,6 +1,6 @@
 //! A C program that leaks, grows, slows down or crashes on request.
 
-use super::Project;
+use super::{Project, line_of};
 
 const SOURCE: &str = include_str!("../programs/knobs.c");
 
@@ -13,5 +13,5 @@ pub fn project(flags: &str) -> Project {
 
 /// The number of the line that ends in `/* MARK */`.
 pub fn line(mark: &str) -> usize {
-    1 + SOURCE.lines().position(|line| line.ends_with(&format!("/* {mark} */"))).unwrap()
+    line_of(SOURCE, &format!("/* {mark} */"))
 }

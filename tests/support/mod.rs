@@ -14,9 +14,18 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const NURL: &str = env!("CARGO_BIN_EXE_nurl");
+pub const NURLC: &str = env!("CARGO_BIN_EXE_nurlc");
 pub const NURL_WB: &str = env!("CARGO_BIN_EXE_nurl-wb");
 /// All tests share one build cache, which is not the user's. A test of the cache itself names its own.
 const SHARED_CACHE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/nurl-cache");
+
+/// The number of the one line that holds `text`.
+#[track_caller]
+pub fn line_of(source: &str, text: &str) -> usize {
+    let lines: Vec<_> = (1..).zip(source.lines()).filter(|line| line.1.contains(text)).collect();
+    assert_eq!(lines.len(), 1, "{text}");
+    lines[0].0
+}
 
 /// A temporary folder whose name holds a space and an accent.
 pub struct Project(TempDir);

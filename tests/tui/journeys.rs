@@ -3,8 +3,8 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-use crate::support::{NURL_WB, Project};
-use crate::terminal::{DOWN, ENTER, Terminal};
+use crate::support::{NURL_WB, Project, line_of};
+use crate::terminal::{DOWN, ENTER, Terminal, wait_until};
 
 const PRIMES: &str = include_str!("../programs/primes.nu");
 
@@ -24,10 +24,6 @@ int main(int argc, char **argv) {
 }
 "#;
 
-fn line_of(text: &str, mark: &str) -> usize {
-    1 + text.lines().position(|line| line.contains(mark)).unwrap()
-}
-
 #[test]
 fn run_gap_zoom_compare_leak_and_quit() {
     let project = Project::new();
@@ -43,7 +39,9 @@ fn run_gap_zoom_compare_leak_and_quit() {
         .sees(&["primes.nu a b c d"]);
     terminal.press("r").sees(&["Measured in"]).sees(&["Leak", "77 bytes"]);
     // There are 550 primes below 4,000.
-    terminal.press("7/550\r").sees(&["Search: 550"]).sees(&[" 550"]).sees_no("Nothing here");
+    terminal.press("7/550\r").sees(&["Search: 550"]);
+    wait_until(|| terminal.text().lines().any(|line| line.trim() == "550"), || terminal.text());
+    terminal.sees_no("Nothing here");
 
     terminal.press("2").sees(&["primes.nu", "%"]).press("n").sees(&["◐ 1/2", "( nurl_argc ) 4"]);
     let panic = line_of(PRIMES, "PANIC");
