@@ -119,8 +119,8 @@
         ( terminate c `unreachable` )
         ^ ( no_value )
     } {}
-    // A summary does not follow views into containers.
-    : b may_view_any & & != type TEXT ( has_trait c type HOLDS_VIEWS ) ! . summary may_lend
+    // A summary does not follow the views in an owned result, which may come through a container or a consumed argument.
+    : b may_view_any & & != type TEXT ( has_trait c type HOLDS_VIEWS ) | . summary may_own ! . summary may_lend
     : i lenders ( lenders_among arguments ? may_view_any | . summary lends ~ RAW . summary lends )
     ? ( is_mixed summary ) { ^ ( made_value type ( extract c returned 1 ) ( extract c returned 0 ) lenders ) } {}
     ( made_value type returned ? | . summary may_lend ! ( can_own c type ) NO ? . summary may_own YES EITHER lenders )

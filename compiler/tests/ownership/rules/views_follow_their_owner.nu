@@ -4,6 +4,8 @@ $ `../../support/owners.nu`
 
 @ same Parsed parsed → Parsed { parsed }
 
+@ either b is_first sink Parsed first Parsed second → Parsed { ? is_first first second }
+
 @ consume sink Parsed parsed → v { ( tell . parsed word ) }
 
 @ main → v {
@@ -22,4 +24,6 @@ $ `../../support/owners.nu`
     // A copy still views the temporary.
     ( consume ( mem_dup @ Parsed { ( st ) ( string_data ( st ) ) } ) )  // out: ab
     ( consume ( same @ Parsed { ( st ) ( string_data ( st ) ) } ) )  // out: ab
+    // So does a result that is lent on another path.
+    ( consume ( either T @ Parsed { ( st ) ( string_data ( st ) ) } parsed ) )  // out: ab
 }
