@@ -43,7 +43,7 @@ pub struct Tracker {
     pub thread_stacks: Table<usize>,
     last_block: PerLane<usize>,
     pub stacks: Stacks,
-    pub quarantine: Quarantine,
+    pub quarantines: PerLane<Quarantine>,
 }
 
 static PER_PROCESS: AtomicUsize = AtomicUsize::new(0);

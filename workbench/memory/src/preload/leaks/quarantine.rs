@@ -4,6 +4,7 @@
 use super::chunk;
 use crate::preload::blocks::Entry;
 use crate::preload::setup::FREE;
+use crate::preload::stacks;
 use crate::preload::tracker::Tracker;
 
 const MOST_BLOCKS: usize = 1024;
@@ -17,6 +18,13 @@ pub struct Quarantine {
     ring: [(usize, usize); MOST_BLOCKS],
 }
 
+impl Quarantine {
+    #[inline]
+    fn lacks_room_for(&self, size: usize) -> bool {
+        self.len == MOST_BLOCKS || self.bytes + size > MOST_BYTES
+    }
+}
+
 /// # Safety
 /// The program has just freed `block`.
 #[inline]
@@ -27,8 +35,10 @@ pub unsafe fn quarantine(tracker: &mut Tracker, block: usize, size: usize) {
         unsafe { FREE.call([block]) };
         return;
     }
-    while tracker.quarantine.len == MOST_BLOCKS || tracker.quarantine.bytes + size > MOST_BYTES {
-        let held = &mut tracker.quarantine;
+    // One for all threads would hand each the others' blocks, and so their cache lines and arenas.
+    let lane = stacks::lane();
+    while tracker.quarantines[lane].lacks_room_for(size) {
+        let held = &mut tracker.quarantines[lane];
         let (oldest, oldest_size) = held.ring[held.oldest];
         held.oldest = (held.oldest + 1) % MOST_BLOCKS;
         held.len -= 1;
@@ -44,7 +54,7 @@ pub unsafe fn quarantine(tracker: &mut Tracker, block: usize, size: usize) {
     if let Some(entry) = tracker.blocks().find(block) {
         *entry = Entry::QUARANTINED;
     }
-    let held = &mut tracker.quarantine;
+    let held = &mut tracker.quarantines[lane];
     held.ring[(held.oldest + held.len) % MOST_BLOCKS] = (block, size);
     held.len += 1;
     held.bytes += size;
