@@ -135,9 +135,9 @@ fn pruning_spares_named_runs_commits_and_the_baseline() {
     let config = "[target.t]\nprogram = 'true'\nmemgate = { max-growth = '900%' }\n";
     project.write("nurl-wb.toml", config).sh(&format!(
         "git init -q; git add .; {COMMIT}
-         $WB gate --update-baseline; $WB gate --save gate; $WB gate --save kept; $WB gate
+         \"$WB\" gate --update-baseline; \"$WB\" gate --save gate; \"$WB\" gate --save kept; \"$WB\" gate
          echo >> nurl-wb.toml
-         $WB gate; $WB gate; $WB gate"
+         \"$WB\" gate; \"$WB\" gate; \"$WB\" gate"
     ));
     project.write(".nurl-wb/runs/20200101T000000000000Z-aaaaaa-gate.json", "{ damaged");
     let files =

@@ -234,7 +234,7 @@ fn comparisons_gates_and_trends_have_their_pages() {
     let gates = "[target.shop]\nprogram = \"./shop\"\nleakgate = {}\nmemgate = { budget = \"1KiB\" }\ninstructions = { budget = 100_000_000 }\n";
     project.write("nurl-wb.toml", gates).sh(
         r#""$WB" perf count ./shop --save base; "$WB" perf compare @base ./shop --html compare.html -- more
-           ! "$WB" gate; ! "$WB" gate --html gates.html"#,
+           if "$WB" gate; then exit 1; fi; ! "$WB" gate --html gates.html"#,
     );
     let browser = &mut Browser::start();
 

@@ -36,7 +36,7 @@ fn converse(project: &Project, debugger: &str, steps: &[(&str, &str)]) {
 /// Stops at `call`, prints what both back ends show alike, and goes on with `steps`.
 #[track_caller]
 fn converse_with_gdb(project: &Project, call: &str, steps: &[(&str, &str)]) {
-    project.sh("NURL_CACHE_DIR=cache $WB gdb-script > setup");
+    project.sh("NURL_CACHE_DIR=cache \"$WB\" gdb-script > setup");
     let shared: &[(&str, &str)] = &[
         (&format!("break {call}"), "Breakpoint 1"),
         ("run", call),

@@ -27,7 +27,7 @@ fn glibc_traces_resolve_in_executables_and_libraries() {
         "gcc -g -O2 -rdynamic traces.c -o app",
         r#"gcc -g -O2 -shared -fPIC traces.c -o libt.so; gcc -L. -lt -Wl,-rpath,"$PWD" -o app"#,
     ] {
-        let log = project.sh(&format!(r#"{build}; "$PWD/app" > log; $WB symbolize log"#));
+        let log = project.sh(&format!(r#"{build}; "$PWD/app" > log; "$WB" symbolize log"#));
         assert_names(&project, &log, "traces.c", &TRACE);
     }
 }
@@ -41,7 +41,7 @@ fn a_log_keeps_every_byte_that_it_had() {
     log.extend(b"no newline");
     project
         .write("log", &log)
-        .sh("$WB symbolize < log > once; $WB symbolize once > twice; cmp once twice");
+        .sh("\"$WB\" symbolize < log > once; \"$WB\" symbolize once > twice; cmp once twice");
     let resolved = std::fs::read(project.path("once")).unwrap();
     assert_names(&project, &String::from_utf8_lossy(&resolved), "traces.c", &TRACE);
     let mut rest = resolved.iter();
@@ -75,7 +75,7 @@ fn a_sanitizer_log_needs_the_same_build_wherever_that_is_kept() {
     assert_names(&project, &project.sh("$WB symbolize --exe kept log"), "findings.c", &frames);
     let by_id = project.sh(r#"id=$(readelf -n kept | sed -n 's/.*Build ID: \(..\)/\1\//p')
         mkdir -p "store/.build-id/${id%/*}"; objcopy --only-keep-debug kept "store/.build-id/$id.debug"
-        NURL_WB_DEBUG_DIRS=store $WB symbolize log"#);
+        NURL_WB_DEBUG_DIRS=store "$WB" symbolize log"#);
     assert_names(&project, &by_id, "findings.c", &frames);
 }
 

@@ -7,6 +7,8 @@ mod repl;
 mod running;
 #[path = "../support/mod.rs"]
 mod support;
+#[path = "../support/terminal.rs"]
+mod terminal;
 
 use support::{Project, Ran};
 

@@ -1,14 +1,10 @@
 //! `nurl repl`.
 
 use std::fs::File;
-use std::io::{Read, Write};
-use std::os::fd::{AsRawFd, FromRawFd};
-use std::os::unix::process::CommandExt;
-use std::process::Child;
-use std::ptr;
 
 use crate::project;
 use crate::support::{NURL, Project, Ran};
+use crate::terminal::{COLUMNS, Terminal};
 
 const GUESTS: &str = "$ `stdlib/core/string.nu`
 : Guest { String name }
@@ -207,83 +203,35 @@ fn threads_and_initialised_globals_last_between_entries() {
     enter(&project, &["absent.nu"], "").exits(2).says("cannot read absent.nu");
 }
 
-struct Terminal {
-    keys: File,
-    repl: Child,
-}
-
-impl Terminal {
-    fn open(project: &Project) -> Self {
-        let (mut ours, mut theirs, mut command) = (0, 0, project.command(NURL));
-        let size = libc::winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 };
-        // SAFETY: both descriptors are new, and the child only makes system calls before its `exec`.
-        let (keys, screen) = unsafe {
-            assert_eq!(
-                libc::openpty(&mut ours, &mut theirs, ptr::null_mut(), ptr::null(), &size),
-                0
-            );
-            libc::fcntl(ours, libc::F_SETFD, libc::FD_CLOEXEC);
-            command.pre_exec(|| {
-                libc::setsid();
-                libc::ioctl(0, libc::TIOCSCTTY, 0);
-                libc::signal(libc::SIGINT, libc::SIG_DFL);
-                Ok(())
-            });
-            (File::from_raw_fd(ours), File::from_raw_fd(theirs))
-        };
-        command.arg("repl").env("TERM", "xterm").env("XDG_STATE_HOME", project.path("state"));
-        command
-            .stdin(screen.try_clone().unwrap())
-            .stdout(screen.try_clone().unwrap())
-            .stderr(screen);
-        let mut terminal = Self { keys, repl: command.spawn().unwrap() };
-        terminal.press("", &["nurl> "]);
-        terminal
-    }
-
-    /// Then waits for each of the texts in turn.
-    #[track_caller]
-    fn press(&mut self, keys: &str, awaited: &[&str]) {
-        self.keys.write_all(keys.as_bytes()).unwrap();
-        for text in awaited {
-            let mut seen = Vec::new();
-            while !seen.ends_with(text.as_bytes()) {
-                let mut ready =
-                    libc::pollfd { fd: self.keys.as_raw_fd(), events: libc::POLLIN, revents: 0 };
-                let mut byte = [0];
-                // SAFETY: there is one entry.
-                let has_more = unsafe { libc::poll(&mut ready, 1, 60_000) } == 1;
-                let seen_text = String::from_utf8_lossy(&seen);
-                assert!(
-                    has_more && self.keys.read_exact(&mut byte).is_ok(),
-                    "no {text:?} in {seen_text:?}"
-                );
-                seen.extend(byte);
-            }
-        }
-    }
+fn on_a_terminal(project: &Project) -> Terminal {
+    let mut command = Terminal::command(project, NURL);
+    let mut terminal =
+        Terminal::start(command.arg("repl").env("XDG_STATE_HOME", project.path("state")));
+    terminal.sees(&["nurl> "]);
+    terminal
 }
 
 #[test]
 fn a_terminal_has_history_and_ctrl_c() {
     let project = Project::new();
-    let mut terminal = Terminal::open(&project);
-    terminal.press(": kept + 40 2\r", &["\n", "nurl> "]);
-    terminal.press("( nurl_println_int 1234 ) ~ T {}\r", &["1234\r\n"]);
-    terminal.press("\x03", &["the entry is undone", "nurl> "]);
-    terminal.press("( nurl_print `open` )\r", &[&format!("open{:80}\r", ""), "nurl> "]);
-    terminal.press("( unfinished\r", &["  ... "]);
-    terminal.press("\x03", &["nurl> "]);
-    terminal.press("kept\r", &["42\r\n", "nurl> "]);
-    terminal.press("* 111\r", &["  ... "]);
-    terminal.press("3\r", &["333\r\n", "nurl> "]);
-    terminal.press("\x04", &[]);
-    assert!(terminal.repl.wait().unwrap().success());
+    let mut terminal = on_a_terminal(&project);
+    terminal.answers(": kept + 40 2\r", &["\n", "nurl> "]);
+    terminal.answers("( nurl_println_int 1234 ) ~ T {}\r", &["1234\r\n"]);
+    terminal.answers("\x03", &["the entry is undone", "nurl> "]);
+    terminal.answers(
+        "( nurl_print `open` )\r",
+        &[&format!("open{:1$}\r", "", COLUMNS.into()), "nurl> "],
+    );
+    terminal.answers("( unfinished\r", &["  ... "]);
+    terminal.answers("\x03", &["nurl> "]);
+    terminal.answers("kept\r", &["42\r\n", "nurl> "]);
+    terminal.answers("* 111\r", &["  ... "]);
+    terminal.answers("3\r", &["333\r\n", "nurl> "]);
+    assert!(terminal.press("\x04").ends_restored().success());
 
-    let mut terminal = Terminal::open(&project);
-    terminal.press("\x1b[A\r", &["333\r\n", "nurl> "]);
-    terminal.press(":quit\r", &[]);
-    assert!(terminal.repl.wait().unwrap().success());
+    let mut terminal = on_a_terminal(&project);
+    terminal.answers("\x1b[A\r", &["333\r\n", "nurl> "]);
+    assert!(terminal.press(":quit\r").ends_restored().success());
 }
 
 #[test]

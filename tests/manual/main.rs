@@ -3,8 +3,7 @@
 
 #[path = "../support/mod.rs"]
 mod support;
-#[allow(dead_code, reason = "the tests of the interactive workbench use the rest")]
-#[path = "../tui/terminal.rs"]
+#[path = "../support/terminal.rs"]
 mod terminal;
 
 mod excuses;

@@ -2,8 +2,9 @@
 
 #[path = "../support/mod.rs"]
 mod support;
+#[path = "../support/terminal.rs"]
+mod terminal;
 
 mod endings;
 mod journeys;
 mod opening;
-mod terminal;

@@ -63,7 +63,7 @@ fn two_runs_open_compared_and_a_build_folder_as_coverage() {
     let project = Project::new();
     project.write("loop.c", "int main(int argc, char **argv) {\n  for (volatile int i = 0; i < 9000 * argc; i++) {}\n  return 0;\n}\n");
     project.sh("mkdir build && cc -g --coverage -c loop.c -o build/loop.o && cc --coverage build/loop.o -o loop
-        $WB perf count ./loop --save once && $WB perf count ./loop --save twice -- again");
+        \"$WB\" perf count ./loop --save once && \"$WB\" perf count ./loop --save twice -- again");
     let mut terminal = Terminal::workbench(&project, &["tui", "@once", "@twice"]);
     terminal
         .sees(&["base", "@once"])

@@ -1,5 +1,7 @@
 //! A program on a pseudo-terminal, and what a terminal would show of it.
 
+#![allow(dead_code, reason = "each test binary uses its own part")]
+
 use std::fs::File;
 use std::io::{Read, Write};
 use std::os::fd::{AsRawFd, FromRawFd};
@@ -14,6 +16,7 @@ use crate::support::{NURL_WB, Project};
 pub const ENTER: &str = "\r";
 pub const DOWN: &str = "\x1b[B";
 pub const CTRL_C: &str = "\x03";
+pub const COLUMNS: u16 = 110;
 
 pub struct Terminal {
     child: Child,
@@ -49,7 +52,7 @@ impl Terminal {
     }
 
     pub fn start(command: &mut Command) -> Self {
-        let (rows, columns) = (28, 110);
+        let (rows, columns) = (28, COLUMNS);
         let open = |path: &str| {
             use std::os::unix::fs::OpenOptionsExt;
             File::options().read(true).write(true).custom_flags(libc::O_NOCTTY).open(path).unwrap()
@@ -127,17 +130,25 @@ impl Terminal {
     /// Waits for a line that holds these, in this order.
     #[track_caller]
     pub fn sees(&mut self, parts: &[&str]) -> &mut Self {
-        let holds = |line: &str| {
-            parts.iter().try_fold(line, |rest, part| Some(rest.split_once(part)?.1)).is_some()
-        };
         let failure = || format!("no line with {parts:?} in:\n{}", self.text());
         let is_shown = || {
             let has_ended = self.reader.as_ref().is_none_or(JoinHandle::is_finished);
-            let is_shown = self.text().lines().any(holds);
+            let is_shown = self.text().lines().any(|line| holds_in_order(line, parts));
             assert!(is_shown || !has_ended, "{}", failure());
             is_shown
         };
         wait_until(is_shown, failure);
+        self
+    }
+
+    /// Presses the keys, and waits until these are written, in this order.
+    #[track_caller]
+    pub fn answers(&mut self, keys: &str, parts: &[&str]) -> &mut Self {
+        let before = self.seen.lock().unwrap().bytes.len();
+        self.press(keys);
+        let since =
+            || String::from_utf8_lossy(&self.seen.lock().unwrap().bytes[before..]).into_owned();
+        wait_until(|| holds_in_order(&since(), parts), || format!("no {parts:?} in {:?}", since()));
         self
     }
 
@@ -171,6 +182,10 @@ impl Drop for Terminal {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+fn holds_in_order(text: &str, parts: &[&str]) -> bool {
+    parts.iter().try_fold(text, |rest, part| Some(rest.split_once(part)?.1)).is_some()
 }
 
 fn set_size(master: &File, ws_row: u16, ws_col: u16) {
