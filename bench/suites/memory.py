@@ -47,7 +47,7 @@ def leaks(settings: Settings) -> Table:
     table = Table(["Leaks of", "Alone", "memcheck", "`leakgate`", "Lead"])
     peer = ["valgrind", "--leak-check=full"]
     for name, program in workloads().items():
-        table.add(name, *race(settings.rounds(1), program, peer, "leakgate", 10))
+        table.add(name, *race(settings.rounds(3), program, peer, "leakgate", 10))
     return table
 
 
