@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
 use serde_json::Value;
+use walkdir::WalkDir;
 
 const NOTICE_NAMES: [&str; 4] = ["LICEN", "COPYING", "COPYRIGHT", "NOTICE"];
 
@@ -28,21 +29,26 @@ pub fn of_linked_crates() -> anyhow::Result<String> {
         }
         writeln!(text, "\n==== {name} {version}: {}", field("license"))?;
         writeln!(text, "Source: https://crates.io/crates/{name}/{version}")?;
+        // Some crates are published without their licence file.
+        for author in package["authors"].as_array().into_iter().flatten() {
+            writeln!(text, "Author: {}", author.as_str().unwrap_or_default())?;
+        }
         text += &notices_in(&Path::new(field("manifest_path")).with_file_name(""))?;
     }
     Ok(text)
 }
 
+/// At any depth, since a crate may carry another project's code.
 fn notices_in(folder: &Path) -> anyhow::Result<String> {
-    let mut files = BTreeSet::new();
-    for entry in fs::read_dir(folder)? {
+    let mut text = String::new();
+    for entry in WalkDir::new(folder).sort_by_file_name() {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().to_uppercase();
         if entry.path().is_file() && NOTICE_NAMES.iter().any(|start| name.starts_with(start)) {
-            files.insert(entry.path());
+            write!(text, "\n{}", fs::read_to_string(entry.path())?)?;
         }
     }
-    files.iter().map(|file| Ok(format!("\n{}", fs::read_to_string(file)?))).collect()
+    Ok(text)
 }
 
 fn cargo(arguments: &str) -> anyhow::Result<String> {
