@@ -24,12 +24,14 @@ def prepare_program(lines: int) -> None:
 
 FRONT_END_JOBS = {
     "`nurlc`": Job("nurlc app/main.nu"),
-    "`nurlc --g --split=8`": Job("nurlc --g --split=8 --split-out part app/main.nu"),
-    "`nurlc --coverage`": Job("nurlc --coverage=counts app/main.nu"),
-    "`nurlc --emit=c`": Job("nurlc --emit=c app/main.nu"),
-    "`nurlc --emit=mir`": Job("nurlc --emit=mir app/main.nu"),
-    "`check --lint --sandbox`": nurl("check --lint --sandbox app/main.nu"),
-    "`run --backend=interp`": nurl("run --backend=interp app/main.nu"),
+    "`nurlc`, in parts and with debug info": Job(
+        "nurlc --g --split=8 --split-out part app/main.nu"
+    ),
+    "`nurlc`, with coverage": Job("nurlc --coverage=counts app/main.nu"),
+    "`nurlc`, to C": Job("nurlc --emit=c app/main.nu"),
+    "`nurlc`, to MIR": Job("nurlc --emit=mir app/main.nu"),
+    "`check`, with the lints and the sandbox": nurl("check --lint --sandbox app/main.nu"),
+    "`run`, interpreted": nurl("run --backend=interp app/main.nu"),
     "`types --all`": nurl("types --all app/main.nu"),
     "`explain --all`": nurl("explain --all app/main.nu"),
     "`doc`": nurl("doc app"),
@@ -42,10 +44,10 @@ BUILD_JOBS = {
     "`build`": first("app/main.nu out"),
     "`build`, unchanged": nurl("app/main.nu out"),
     "`run`, unchanged": nurl("run app/main.nu"),
-    "`build --debug`": first("--debug app/main.nu out"),
-    "`build --coverage`": first("--coverage app/main.nu out"),
-    "`build --sanitize=address -O0`": first("--sanitize=address -O0 app/main.nu out"),
-    "`build --backend=c -O0`": first("--backend=c -O0 app/main.nu out"),
+    "`build`, with debug info": first("--debug app/main.nu out"),
+    "`build`, with coverage": first("--coverage app/main.nu out"),
+    "`build`, with ASan and unoptimised": first("--sanitize=address -O0 app/main.nu out"),
+    "`build`, through C and unoptimised": first("--backend=c -O0 app/main.nu out"),
     "`cache`": nurl("cache"),
 }
 
@@ -73,7 +75,7 @@ FUNCTION_JOBS = {
     "`test --junit`, once built": nurl("test tests.nu --junit o.xml"),
     "`doctest`, with its build": first("doctest examples.nu"),
     "`doctest`, once built": nurl("doctest examples.nu"),
-    "`build --shared`": first("--shared functions.nu"),
+    "`build`, a shared library": first("--shared functions.nu"),
     "`fuzz`, five calls of each, with its build": first("fuzz --runs 5 functions.nu"),
     "`repl`, two entries for each": nurl("repl < entries"),
 }
@@ -82,7 +84,7 @@ FUNCTION_JOBS = {
 def toolchain(settings: Settings) -> Table:
     sweep = Sweep("`nurl`", settings)
     commands = ["--help", "completions bash", "explain E0401", "runtime-path", "stdlib-path"]
-    sweep.sizeless({f"`{command}`": nurl(command) for command in commands})
+    sweep.sizeless({f"`{command.split()[0]}`": nurl(command) for command in commands})
     sweep.commands("Lines read", 200, 10_000, prepare_program, FRONT_END_JOBS)
     sweep.commands("Lines built", 200, 2_000, prepare_program, BUILD_JOBS)
     sweep.commands("Functions", 2, 100, prepare_functions, FUNCTION_JOBS)

@@ -62,7 +62,9 @@ PROJECT_JOBS = {
         f"--lcov o.info --cobertura o.cobertura {CI_FILES}",
     ),
     "`coverage report`, from lcov": wb("coverage report o.info"),
-    "`coverage report --diff --uncovered`": wb("coverage report counted --diff HEAD --uncovered"),
+    "`coverage report`, the source of a diff's gaps": wb(
+        "coverage report counted --diff HEAD --uncovered"
+    ),
     "`coverage gcov`, of each file": Job("sh -c 'exec nurl-wb coverage gcov counted/*.gcda'"),
     **with_exports("`perf count`", "perf count plain/app", PROFILES),
     **with_exports("`perf record`", "perf record --frequency 20000 plain/app", PROFILES),
