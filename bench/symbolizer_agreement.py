@@ -7,9 +7,11 @@ Names are compared after c++filt has demangled LLVM's.
 """
 
 import json
+import os
 import re
 import sys
 from collections import Counter, defaultdict
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,11 +41,17 @@ def ours(nurl_wb: Path, binary: Path, sample: list[str]) -> list[list[Frame]]:
     ]
 
 
+@cache
+def resolved(file: str) -> str:
+    """We name a file that is on this machine without `..` or symbolic links."""
+    return os.path.realpath(file) if os.path.isabs(file) and os.path.exists(file) else file
+
+
 def theirs(llvm: str, binary: Path, sample: list[str]) -> list[list[Frame]]:
     text = output([llvm, "--no-demangle", "--output-style=JSON", "-e", binary], "\n".join(sample))
     return [
         [
-            Frame(at["FunctionName"] or "??", at["FileName"], at["Line"], at["Column"])
+            Frame(at["FunctionName"] or "??", resolved(at["FileName"]), at["Line"], at["Column"])
             for at in json.loads(line)["Symbol"]
         ]
         for line in text.splitlines()
